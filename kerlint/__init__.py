@@ -1,0 +1,3 @@
+"""A linter for Keras models."""
+
+__version__ = "0.1.0"

@@ -1,0 +1,1 @@
+"""The ways in: each turns one kind of input into `Facts`."""

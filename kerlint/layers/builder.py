@@ -1,0 +1,264 @@
+"""Builds graphs call by call. Every front end goes through it, so all see a model alike."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+
+from kerlint.layers.registry import layer_specs, spec_of
+from kerlint.layers.signature import bind
+from kerlint.layers.spec import Refused, Spec, Untraceable
+from kerlint.model.facts import Facts, ShapeFault
+from kerlint.model.graph import Graph
+from kerlint.model.nodes import Call, Gap, Layer, Role, Scope, Tensor, map_tensors, tensors_in
+from kerlint.model.shape import Shape, either
+from kerlint.model.span import NOWHERE, Span
+from kerlint.model.unknown import UNKNOWN, Maybe, Unknown, agreed
+
+
+class GraphBuilder:
+    def __init__(self, facts: Facts | None = None) -> None:
+        self.facts = facts or Facts()
+        self.scope: Scope | None = None
+        self.doubt = 0  # how many unknown conditions are open
+        self.policy: Maybe[str] = "float32"  # Keras's global settings
+        self.data_format: Maybe[str] = "channels_last"
+        self._names: Counter[str] = Counter()
+
+    def fresh_name(self, class_name: str) -> str:
+        """The name that Keras gives when the user gives none: conv2d, conv2d_1..."""
+        stem = re.sub(r"(.)([A-Z][a-z]+)", r"\1_\2", class_name)
+        stem = re.sub(r"([a-z])([A-Z])", r"\1_\2", stem).lower()
+        number = self._names[stem]
+        self._names[stem] += 1
+        return f"{stem}_{number}" if number else stem
+
+    def reset_names(self) -> None:
+        self._names.clear()
+
+    def input(
+        self,
+        shape: Maybe[Shape],
+        dtype: Maybe[str] = "float32",
+        name: str | None = None,
+        span: Span = NOWHERE,
+    ) -> Tensor:
+        name = name or self.fresh_name("InputLayer")
+        return Tensor(shape, dtype, "input", span=span, name=name, doubt=self.doubt)
+
+    def layer(self, class_name: str, config: Mapping[str, object], span: Span = NOWHERE) -> Layer:
+        """A layer from the result of `Spec.configure`, or a custom one if there is no spec.
+
+        `name`, `trainable` and `dtype` (a policy's name) are read from the config.
+        """
+        spec = layer_specs().get(class_name)
+        layer = self.composite(spec.type if spec else class_name, config, span)
+        if spec:
+            layer.kind = "layer"
+            layer.sublayers = [value for value in config.values() if isinstance(value, Layer)]
+            if config.get("data_format", "") is None:
+                layer.config["data_format"] = self.data_format
+        return layer
+
+    def composite(
+        self, class_name: str, config: Mapping[str, object], span: Span = NOWHERE
+    ) -> Layer:
+        """A custom layer, whose body the front end follows inside `inside`."""
+        name, trainable, policy = (config.get(key) for key in ("name", "trainable", "dtype"))
+        if policy is None:
+            policy = self.policy
+        return Layer(
+            class_name,
+            name if isinstance(name, str | Unknown) else self.fresh_name(class_name),
+            span,
+            dict(config),
+            kind="custom",
+            named=name is not None,
+            trainable=trainable if isinstance(trainable, bool | Unknown) else True,
+            policy=policy if isinstance(policy, str) else UNKNOWN,
+        )
+
+    def apply(
+        self,
+        layer: Layer,
+        positional: Sequence[object],
+        keywords: Mapping[str, object] | None = None,
+        span: Span = NOWHERE,
+    ) -> Call:
+        """Call a layer as Python would: `apply(attention, [x, x], {"training": False})`."""
+        spec = spec_of(layer)
+        signature = spec.call_signature if spec else "inputs, second=None, third=None"
+        return self.call(layer, bind(signature, positional, keywords or {}), span)
+
+    def operate(self, op: str, arguments: Mapping[str, object], span: Span = NOWHERE) -> Call:
+        """Apply an op, as `kerlint.layers.ops.resolve_op` gave it."""
+        return self.call(Layer(op, op, span, kind="op", policy=self.policy), arguments, span)
+
+    def call(self, layer: Layer, arguments: Mapping[str, object], span: Span = NOWHERE) -> Call:
+        call = self._record(layer, arguments, span)
+        spec = spec_of(layer)
+        try:
+            if spec is None:
+                raise Untraceable(f"{layer.type} is not a layer that kerlint knows")
+            if not call.inputs and layer.kind != "op":
+                raise Untraceable(f"{layer.type} is not called on a tensor")
+            self._infer(spec, call)
+        except Refused as refusal:
+            call.failed, layer.weights_known = True, layer.built_for is not None
+            self.refuse(call, refusal)
+            self._produce(call, [UNKNOWN], UNKNOWN)
+        except Untraceable as reason:
+            self._lose(call, Gap(span, str(reason)), [UNKNOWN])
+        return call
+
+    def refuse(self, call: Call, refusal: Refused) -> None:
+        # The arm of an unknown condition may be meant for other shapes than these.
+        if not call.conditional:
+            self.facts.faults.append(
+                ShapeFault(refusal.kind, call, refusal.detail, refusal.numbers)
+            )
+
+    def opaque(
+        self,
+        inputs: Sequence[Tensor],
+        gap: Gap,
+        layer: Layer | None = None,
+        shapes: Sequence[Maybe[Shape]] = (UNKNOWN,),
+    ) -> Call:
+        """A step that could not be followed, though its output shapes may be known."""
+        layer = layer or Layer("unknown", UNKNOWN, gap.span, kind="custom")
+        call = self._record(layer, {"inputs": list(inputs)}, gap.span)
+        self._lose(call, gap, shapes)
+        return call
+
+    def choose(self, first: Tensor, second: Tensor, span: Span = NOWHERE) -> Tensor:
+        """A tensor that is one of two, by a condition that is unknown."""
+        shape, dtype = either(first.shape, second.shape), agreed(first.dtype, second.dtype)
+        return self._link("choice", [first, second], shape, dtype, span)
+
+    @contextmanager
+    def inside(
+        self,
+        layer: Layer,
+        inputs: Sequence[Tensor],
+        span: Span = NOWHERE,
+        training: Maybe[bool] | None = None,
+    ) -> Iterator[Scope]:
+        """Calls made in the block belong to a nested model or custom layer. End with `leave`."""
+        outer = self.scope
+        self.scope = scope = Scope(layer, span, outer, tuple(inputs), training=training)
+        try:
+            yield scope
+        finally:
+            self.scope = outer
+
+    def leave(self, scope: Scope, outputs: object) -> object:
+        """Name the scope's outputs, nested in any way, and return them for use outside."""
+
+        def own(tensor: Tensor) -> Tensor:
+            made_in = tensor.producer.scope if tensor.producer else None
+            if made_in is not None and scope in made_in.chain():
+                return tensor
+            # Without a call of its own, a layer that passes its input on would be lost.
+            return self._link("reshape", [tensor], tensor.shape, tensor.dtype, scope.span)
+
+        result = map_tensors(own, outputs)
+        scope.outputs = tuple(tensors_in(result))
+        return result
+
+    def replay(self, graph: Graph, inputs: Sequence[Tensor]) -> list[Tensor]:
+        """Make a model's calls again on other inputs, in the current scope; gives its outputs."""
+        copies = dict(zip(graph.inputs, inputs, strict=False))
+        home = self.scope
+        scopes: dict[Scope | None, Scope | None] = {None: home, graph.scope: home}
+
+        def copy_of(tensor: Tensor) -> Tensor:
+            return copies.get(tensor, tensor)
+
+        def scope_for(original: Scope | None) -> Scope | None:
+            if original is not None and original not in scopes:
+                scopes[original] = replace(original, parent=scope_for(original.parent))
+            return scopes[original]
+
+        try:
+            for call in graph.calls:
+                self.scope = scope_for(call.scope)
+                arguments = {key: map_tensors(copy_of, v) for key, v in call.arguments.items()}
+                outputs = self._repeat(call, arguments)
+                copies.update(zip(call.outputs, outputs, strict=False))
+        finally:
+            self.scope = home
+        for scope in scopes.values():
+            if scope is not None and scope is not home:
+                scope.inputs = tuple(map(copy_of, scope.inputs))
+                scope.outputs = tuple(map(copy_of, scope.outputs))
+        return [copy_of(tensor) for tensor in graph.outputs]
+
+    def _repeat(self, call: Call, arguments: dict[str, object]) -> Sequence[Tensor]:
+        inputs = list(tensors_in(arguments))
+        if call.gap:
+            shapes = [tensor.shape for tensor in call.outputs]
+            return self.opaque(inputs, call.gap, call.layer, shapes).outputs
+        if call.role == "choice":
+            return [self.choose(inputs[0], inputs[1], call.span)]
+        if call.layer.type == _PASS_ON:
+            return [self._link("reshape", inputs, inputs[0].shape, inputs[0].dtype, call.span)]
+        self.doubt += call.conditional
+        try:
+            again = self.call(call.layer, arguments, call.span)
+        finally:
+            self.doubt -= call.conditional
+        return again.outputs * len(call.outputs) if again.failed else again.outputs
+
+    def _record(self, layer: Layer, arguments: Mapping[str, object], span: Span) -> Call:
+        inputs = tuple(tensors_in(list(arguments.values())))
+        call = Call(layer, dict(arguments), inputs, span, len(self.facts.calls), self.scope)
+        call.conditional = self.doubt > self._root_doubt(call)
+        for tensor in inputs:
+            tensor.consumers.append(call)
+        self.facts.calls.append(call)
+        return call
+
+    def _root_doubt(self, call: Call) -> int:
+        return min([self.doubt, *(tensor.doubt for tensor in call.inputs)])
+
+    def _infer(self, spec: Spec, call: Call) -> None:
+        layer = call.layer
+        call.role = spec.role_of(call)
+        call.activation = spec.activation(call)
+        call.activation_axis = spec.activation_axis(call)
+        shapes = spec.output_shapes(call)
+        if layer.built_for is None:
+            try:
+                layer.weights = spec.weights(call)
+            except Untraceable:
+                layer.weights_known = False
+            layer.built_for = tuple(tensor.shape for tensor in call.inputs)
+        self._produce(call, shapes, spec.output_dtype(call))
+
+    def _produce(self, call: Call, shapes: Sequence[Maybe[Shape]], dtype: Maybe[str]) -> None:
+        doubt = self._root_doubt(call)
+        call.outputs = tuple(
+            Tensor(shape, dtype, producer=call, span=call.span, doubt=doubt) for shape in shapes
+        )
+
+    def _lose(self, call: Call, gap: Gap, shapes: Sequence[Maybe[Shape]]) -> None:
+        call.role, call.activation, call.gap = "opaque", UNKNOWN, gap
+        call.layer.weights_known &= call.layer.built_for is not None
+        self._produce(call, shapes, UNKNOWN)
+
+    def _link(
+        self, role: Role, inputs: list[Tensor], shape: Maybe[Shape], dtype: Maybe[str], span: Span
+    ) -> Tensor:
+        """A call of the builder's own, which computes nothing."""
+        name = "choice" if role == "choice" else _PASS_ON
+        call = self._record(Layer(name, name, span, kind="op"), {"inputs": inputs}, span)
+        call.role = role
+        self._produce(call, [shape], dtype)
+        return call.output
+
+
+_PASS_ON = "pass_on"

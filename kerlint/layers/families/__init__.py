@@ -1,0 +1,1 @@
+"""The specs of Keras's layers, one module a family."""

@@ -1,0 +1,82 @@
+"""What kerlint must know about a kind of layer or op."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import ClassVar
+
+from kerlint.layers.signature import bind
+from kerlint.model.facts import FaultKind
+from kerlint.model.nodes import Call, Layer, Role, Weight
+from kerlint.model.shape import Shape
+from kerlint.model.unknown import UNKNOWN, Maybe, Unknown
+
+
+class Refused(Exception):
+    """Keras would surely raise at this call.
+
+    `numbers` by kind. collapse: axis, size, needed. merge: shapes, axis. rank: expected (a rank,
+    or the least one), found. reshape: found, wanted. weights: expected, found (sizes or shapes).
+    """
+
+    def __init__(self, kind: FaultKind, detail: str, **numbers: object) -> None:
+        super().__init__(detail)
+        self.kind, self.detail, self.numbers = kind, detail, numbers
+
+
+class Untraceable(Exception):
+    """Not even the number of outputs is known. The message says why."""
+
+
+class Spec:
+    """Stateless. Any argument, axis or rank may be unknown; only `Refused` may be raised for it."""
+
+    type: ClassVar[str]
+    aliases: ClassVar[tuple[str, ...]] = ()
+    signature: ClassVar[str] = ""  # of the constructor, as in Python: "units, activation=None"
+    call_signature: ClassVar[str] = "inputs"
+    renamed: ClassVar[Mapping[str, str]] = {}  # keywords of Keras 1 and 2, with today's names
+    role: ClassVar[Role] = "other"
+
+    def configure(
+        self,
+        positional: Sequence[object],
+        keywords: Mapping[str, object],
+        complete: bool = True,
+        keras1: Maybe[bool] = False,
+    ) -> dict[str, object]:
+        """The layer's config. `keras1`: positional arguments are in Keras 1's order."""
+        current = {self.renamed.get(key, key): value for key, value in keywords.items()}
+        return bind(self.signature, positional, current, complete)
+
+    def output_shapes(self, call: Call) -> list[Maybe[Shape]]:
+        return [call.inputs[0].shape]
+
+    def output_dtype(self, call: Call) -> Maybe[str]:
+        return compute_dtype(call.layer)
+
+    def returns_list(self, call: Call) -> bool:
+        return len(call.outputs) != 1
+
+    def weights(self, call: Call) -> list[Weight]:
+        """Made at the first call. Raise `Untraceable` if it is not known which there are."""
+        return []
+
+    def role_of(self, call: Call) -> Role:
+        return self.role
+
+    def activation(self, call: Call) -> Maybe[str]:
+        return activation_name(call.config.get("activation"))
+
+    def activation_axis(self, call: Call) -> Maybe[int | tuple[int, ...]]:
+        return -1
+
+
+def compute_dtype(layer: Layer) -> Maybe[str]:
+    return UNKNOWN if isinstance(layer.policy, Unknown) else layer.policy.removeprefix("mixed_")
+
+
+def activation_name(activation: object) -> Maybe[str]:
+    if activation is None:
+        return "linear"
+    return activation if isinstance(activation, str) else UNKNOWN

@@ -1,0 +1,1 @@
+"""What kerlint knows about a program, whichever way it came in."""

@@ -1,0 +1,77 @@
+"""What is known of the data that a model is given."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Literal, TypeAlias
+
+from kerlint.model.shape import Dim, Shape
+from kerlint.model.span import NOWHERE, Span
+from kerlint.model.unknown import UNKNOWN, Maybe, Unknown
+
+# "ids" are whole numbers that stand for classes or tokens; "continuous" values are measurements.
+Encoding: TypeAlias = Literal["ids", "one-hot", "multi-label", "continuous", "pixels"]
+
+
+@dataclass(frozen=True)
+class Range:
+    """No value lies outside it. If `reached`, values at or near both ends do occur."""
+
+    low: float
+    high: float
+    reached: bool = True
+
+
+@dataclass(frozen=True)
+class Scaling:
+    """A step that changed the scale of pixels or labels."""
+
+    how: str  # for a message: "/ 255", "rescale=1/255", "preprocess_input"
+    span: Span
+
+
+@dataclass(frozen=True)
+class Join:
+    """The first axis is the sum of the first axes of several arrays."""
+
+    parts: Maybe[int]
+    rows_each: Maybe[int]
+    span: Span
+
+
+@dataclass(frozen=True)
+class Array:
+    """An array, a concrete tensor, or one part of each element of a data set."""
+
+    shape: Maybe[Shape] = UNKNOWN
+    dtype: Maybe[str] = UNKNOWN
+    values: Maybe[Range] = UNKNOWN
+    encoding: Maybe[Encoding] = UNKNOWN
+    classes: Maybe[int] = UNKNOWN  # how many there are in the whole data set, for labels
+    span: Span = NOWHERE  # where it was made, loaded or last encoded
+    scalings: tuple[Scaling, ...] = ()
+    join: Join | None = None
+
+    @property
+    def rows(self) -> Dim:
+        return UNKNOWN if isinstance(self.shape, Unknown) or not self.shape else self.shape[0]
+
+
+@dataclass(frozen=True)
+class Feed:
+    """The data of one `fit`, `evaluate` or `predict`, or the validation data.
+
+    For "arrays", `x` and `y` are the whole arrays. For the other kinds they are one element, as
+    the model gets it: with a batch axis only if the source adds one.
+    """
+
+    kind: Maybe[Literal["arrays", "dataset", "generator", "sequence"]] = UNKNOWN
+    x: Maybe[tuple[Array, ...]] = UNKNOWN  # one for each input
+    y: Maybe[tuple[Array, ...]] = UNKNOWN  # one for each output; empty if there are no targets
+    x_keys: tuple[str, ...] | None = None  # when given as a dict
+    y_keys: tuple[str, ...] | None = None
+    batch_size: Maybe[int] = UNKNOWN  # the rows that the model really gets in one step
+    batches: Maybe[float] = UNKNOWN  # in one pass; `math.inf` if it never ends
+    shuffled: Maybe[bool] = UNKNOWN
+    span: Span = NOWHERE  # where the source was made
+    batch_span: Span = NOWHERE  # where the batch size is set

@@ -1,0 +1,47 @@
+"""Everything learnt about one program. Rules and the memory model are pure functions of it."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Literal, TypeAlias, TypeVar
+
+from kerlint.model.graph import Graph
+from kerlint.model.nodes import Call, Gap
+from kerlint.model.span import Span
+from kerlint.model.training import Compile, Run
+
+E = TypeVar("E", bound="Event")
+
+# "weights" is a built layer, or a functional model, given another size than it was made for.
+FaultKind: TypeAlias = Literal["collapse", "merge", "rank", "reshape", "weights", "argument"]
+
+
+class Event:
+    """Something a program does that only a few rules care about; see `kerlint.model.events`."""
+
+
+@dataclass(eq=False)
+class ShapeFault:
+    """A call that Keras refuses."""
+
+    kind: FaultKind
+    call: Call
+    detail: str  # a clause about the call, with its numbers: "needs 3 axes, and gets (None, 24)"
+    numbers: Mapping[str, object]  # the same for programs; see `kerlint.layers.spec.Refused`
+
+
+@dataclass(eq=False)
+class Facts:
+    origin: Literal["source", "built", "saved"] = "source"
+    graphs: list[Graph] = field(default_factory=list)  # one a model, in the order they were made
+    calls: list[Call] = field(default_factory=list)  # all, whether in a model or not
+    faults: list[ShapeFault] = field(default_factory=list)
+    compiles: list[Compile] = field(default_factory=list)
+    runs: list[Run] = field(default_factory=list)
+    events: list[Event] = field(default_factory=list)  # in the order they happen
+    abandoned: dict[Span, Gap] = field(default_factory=dict)  # models with no graph, by place
+    complete: bool = True  # False if part of the program was skipped: absence proves nothing
+
+    def events_of(self, kind: type[E]) -> list[E]:
+        return [event for event in self.events if isinstance(event, kind)]

@@ -1,0 +1,175 @@
+"""A model: the calls that lie between its inputs and its outputs, and questions about them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Literal, TypeAlias
+
+from kerlint.model.nodes import Call, Gap, Layer, Scope, Tensor
+from kerlint.model.span import Span
+from kerlint.model.unknown import UNKNOWN, Maybe
+
+if TYPE_CHECKING:
+    import networkx
+
+Style: TypeAlias = Literal["sequential", "functional", "subclassed"]
+
+
+@dataclass(frozen=True)
+class Head:
+    """How an output of a model comes about, looking through reshapes and dropout."""
+
+    output: Tensor
+    call: Call  # the last call that changes the values
+
+    @property
+    def activation(self) -> Maybe[str]:
+        """Unknown unless the call is a layer that ends in an activation, or in none."""
+        ends_plainly = self.call.role in ("affine", "activation", "recurrent")
+        return self.call.activation if ends_plainly else UNKNOWN
+
+
+class Graph:
+    """Immutable once made. A Sequential that grows gets a new graph around the same `layer`."""
+
+    def __init__(
+        self,
+        layer: Layer,
+        inputs: Sequence[Tensor],
+        outputs: Sequence[Tensor],
+        style: Style = "functional",
+        scope: Scope | None = None,
+        input_keys: Sequence[str] | None = None,
+        output_keys: Sequence[str] | None = None,
+        declared_input: bool = True,
+    ) -> None:
+        self.layer = layer
+        self.inputs = tuple(inputs)
+        self.outputs = tuple(outputs)
+        self.style = style
+        self.scope = scope  # the scope that the model's own layers were called in
+        self.input_keys = input_keys  # when the inputs, or the outputs, are a dict
+        self.output_keys = output_keys
+        self.declared_input = declared_input  # False when the shapes were taken from the data
+
+    @property
+    def span(self) -> Span:
+        return self.layer.span
+
+    @cached_property
+    def calls(self) -> list[Call]:
+        """In an order in which they can run."""
+        seen, calls = set(self.inputs), set()
+        pending = list(self.outputs)
+        while pending:
+            tensor = pending.pop()
+            if tensor not in seen and tensor.producer is not None:
+                seen.add(tensor)
+                calls.add(tensor.producer)
+                pending.extend(tensor.producer.inputs)
+        return sorted(calls, key=lambda call: call.serial)
+
+    @cached_property
+    def _members(self) -> frozenset[Call]:
+        return frozenset(self.calls)
+
+    def __contains__(self, call: Call) -> bool:
+        return call in self._members
+
+    @cached_property
+    def steps(self) -> list[Call | Scope]:
+        """The calls as `model.summary()` has them: a nested model or custom layer is one step."""
+        return list(dict.fromkeys(map(self.step_of, self.calls)))
+
+    def step_of(self, call: Call) -> Call | Scope:
+        if call.scope is None or call.scope is self.scope:
+            return call
+        around = self.scope.chain() if self.scope else []
+        return next((scope for scope in call.scope.chain() if scope not in around), call)
+
+    @cached_property
+    def layers(self) -> list[Layer]:
+        """Every layer at any depth, the model's own first, and each once."""
+        roots = [self.layer, *(step.layer for step in self.steps)]
+        roots += [call.layer for call in self.calls]
+        found: dict[Layer, None] = {}
+        for root in roots:
+            if root not in found:
+                found.update(dict.fromkeys(root.family()))
+        return list(found)
+
+    @cached_property
+    def gaps(self) -> list[Gap]:
+        return list(dict.fromkeys(call.gap for call in self.calls if call.gap))
+
+    @property
+    def followed(self) -> bool:
+        """Every call from the inputs to the outputs is known, though sizes may not be."""
+        return not self.gaps
+
+    @cached_property
+    def certain(self) -> bool:
+        """Followed, accepted by Keras, and the same layers whichever way conditions go."""
+        return self.followed and not any(
+            call.failed or (call.conditional and call.layer.params != 0) for call in self.calls
+        )
+
+    @cached_property
+    def params(self) -> Maybe[int]:
+        """As Keras's `count_params()`."""
+        return Layer("", "", sublayers=self.layers).params if self.certain else UNKNOWN
+
+    @cached_property
+    def missing_inputs(self) -> list[Tensor]:
+        """`Input` tensors that the outputs need and the model does not list."""
+        needed = [*(tensor for call in self.calls for tensor in call.inputs), *self.outputs]
+        return [t for t in dict.fromkeys(needed) if t.source == "input" and t not in self.inputs]
+
+    def consumers(self, tensor: Tensor) -> list[Call]:
+        return [call for call in dict.fromkeys(tensor.consumers) if call in self]
+
+    def producer(self, tensor: Tensor) -> Call | None:
+        """`None` at the model's inputs, even where they were cut from another model."""
+        return None if tensor in self.inputs else tensor.producer
+
+    def head(self, output: Tensor) -> Head | None:
+        call = self.producer(output)
+        while call and call.role in ("reshape", "dropout") and call.inputs and not call.failed:
+            call = self.producer(call.inputs[0])
+        return Head(output, call) if call else None
+
+    def output_name(self, index: int) -> Maybe[str]:
+        """The name by which `compile` and `fit` refer to an output."""
+        if self.output_keys is not None:
+            return self.output_keys[index]
+        call = self.producer(self.outputs[index])
+        return self.step_of(call).layer.name if call else UNKNOWN
+
+    def depths(self) -> list[list[Call]]:
+        """The calls in rows, each row needing only the rows before it."""
+        import networkx
+
+        return [list(row) for row in networkx.topological_generations(_digraph(self.calls))]
+
+
+def connected_groups(calls: Iterable[Call]) -> list[list[Call]]:
+    """Split calls into the groups that tensors join, each in running order."""
+    import networkx
+
+    groups = networkx.weakly_connected_components(_digraph(list(calls)))
+    ordered = (sorted(group, key=lambda call: call.serial) for group in groups)
+    return sorted(ordered, key=lambda group: group[0].serial)
+
+
+def _digraph(calls: list[Call]) -> networkx.DiGraph[Call]:
+    import networkx
+
+    digraph: networkx.DiGraph[Call] = networkx.DiGraph()
+    digraph.add_nodes_from(calls)
+    for call in calls:
+        for tensor in call.inputs:
+            if tensor.producer is not None and tensor.producer in digraph:
+                digraph.add_edge(tensor.producer, call)
+    return digraph

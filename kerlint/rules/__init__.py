@@ -1,0 +1,61 @@
+"""The rules. Each is a module named after it, with a function `check(context)` that yields hits."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from importlib import import_module
+
+from kerlint.catalogue import Rule
+from kerlint.model.facts import Facts
+from kerlint.model.finding import SEVERITIES, Finding, Related
+from kerlint.model.target import Target
+from kerlint.rules.context import Context, Hit, Machine
+
+FAMILIES = ("reading", "outputs", "structure", "shapes", "memory", "training", "api")
+
+
+def run_rules(
+    facts: Facts, rules: Iterable[Rule], target: Target, machine: Machine
+) -> list[Finding]:
+    """The findings of the given rules: one for each code and place."""
+    shared = Context(facts, target, machine)
+    findings: dict[object, Finding] = {}
+    for rule in rules:
+        for hit in _check_of(rule)(replace(shared, thresholds=rule.thresholds)):
+            if hit.span.guard == "test" or (hit.span.guard == "try" and rule.raises):
+                continue
+            # Without a column, only the message tells two places apart.
+            key = (rule.code, hit.span, hit.message if hit.span.column is None else None)
+            findings.setdefault(key, _finding(rule, hit))
+    return list(findings.values())
+
+
+def module_name(rule: Rule) -> str:
+    return f"{__name__}.{FAMILIES[int(rule.code[2])]}.{rule.name.replace('-', '_')}"
+
+
+def _check_of(rule: Rule) -> Callable[[Context], Iterable[Hit]]:
+    try:
+        check: Callable[[Context], Iterable[Hit]] = import_module(module_name(rule)).check
+    except ModuleNotFoundError:  # TEMPORARY: until every rule has its module
+        return lambda context: ()
+    return check
+
+
+def _finding(rule: Rule, hit: Hit) -> Finding:
+    span = hit.span
+    places = [*hit.related, *((caller, "called from here") for caller in span.callers)]
+    related = [Related(at.path, at.cell, at.line, text) for at, text in places if at.line]
+    return Finding(
+        code=rule.code,
+        name=rule.name,
+        severity=max(rule.level, hit.level or rule.level, key=SEVERITIES.index),
+        message=hit.message,
+        path=span.path,
+        cell=span.cell,
+        line=span.line,
+        column=span.column,
+        end_line=span.end_line,
+        end_column=span.end_column,
+        memory_bytes=hit.memory_bytes,
+        related=tuple(dict.fromkeys(related)),
+    )

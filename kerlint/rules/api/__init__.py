@@ -1,0 +1,1 @@
+"""KL6xx: names and arguments that the target Keras does not take."""

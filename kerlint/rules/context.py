@@ -1,0 +1,49 @@
+"""What a rule is given, and what it gives back."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, TypeVar
+
+from kerlint.model.facts import Facts
+from kerlint.model.finding import Severity
+from kerlint.model.span import Span
+from kerlint.model.target import Target
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Machine:
+    """The memory that training has to fit in, in bytes."""
+
+    device_memory: int = 16 * 2**30
+    host_memory: int = 32 * 2**30
+
+
+@dataclass(frozen=True)
+class Hit:
+    """A finding without the rule's own code, name and level."""
+
+    span: Span  # the place to edit
+    message: str  # one line: the fact in the user's numbers, the effect, the edit
+    related: Sequence[tuple[Span, str]] = ()
+    memory_bytes: int | None = None
+    level: Severity | None = None  # where this case is milder than the rule's level
+
+
+@dataclass(frozen=True)
+class Context:
+    facts: Facts
+    target: Target
+    machine: Machine
+    thresholds: Mapping[str, float] = field(default_factory=dict)  # of the rule that is running
+    _answers: dict[object, Any] = field(default_factory=dict)
+
+    def ask(self, query: Callable[[Context], T]) -> T:
+        """The answer to a question that several rules have, worked out once a program."""
+        if query not in self._answers:
+            self._answers[query] = query(self)
+        answer: T = self._answers[query]
+        return answer

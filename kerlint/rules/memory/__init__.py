@@ -1,0 +1,1 @@
+"""KL4xx: what will not fit in memory."""

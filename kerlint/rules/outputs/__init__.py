@@ -1,0 +1,1 @@
+"""KL1xx: outputs, losses, labels and metrics that do not fit each other."""

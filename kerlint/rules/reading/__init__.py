@@ -1,0 +1,1 @@
+"""KL0xx: what could not be read or followed."""

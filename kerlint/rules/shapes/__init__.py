@@ -1,0 +1,1 @@
+"""KL3xx: shapes that Keras refuses."""

@@ -1,0 +1,1 @@
+"""KL2xx: how layers are wired."""

@@ -1,0 +1,1 @@
+"""KL5xx: the training run and its data pipeline."""

@@ -1,0 +1,43 @@
+"""The one way in which tests lint source text."""
+
+import re
+from textwrap import dedent
+
+from kerlint.catalogue import load_catalogue
+from kerlint.frontends.source import read_source
+from kerlint.frontends.source.document import document_from_text
+from kerlint.model.target import Target
+from kerlint.rules import run_rules
+from kerlint.rules.context import Machine
+
+MARK = re.compile(r"# expect: ([\w, ]+)")
+
+
+def facts_of(source, keras=3):
+    target = keras if isinstance(keras, Target) else Target(keras)
+    return read_source(document_from_text(dedent(source), "program.py"), target)
+
+
+def lint(source, select=None, keras=3):
+    """The findings of the default rules, or of those whose codes start with `select`."""
+    target = keras if isinstance(keras, Target) else Target(keras)
+    rules = [
+        rule
+        for rule in load_catalogue().values()
+        if (rule.code.startswith(select) if select else rule.level != "advice")
+    ]
+    return run_rules(facts_of(source, target), rules, target, Machine())
+
+
+def check(source, select=None, keras=3):
+    """Assert that the findings are exactly those marked `# expect: KL101`, and return them."""
+    expected = [
+        (number, code)
+        for number, line in enumerate(source.split("\n"), 1)
+        for mark in MARK.findall(line)
+        for code in mark.replace(",", " ").split()
+    ]
+    findings = lint(source, select, keras)
+    found = sorted((finding.line, finding.code) for finding in findings)
+    assert found == sorted(expected), [(f.line, f.code, f.message) for f in findings]
+    return findings
