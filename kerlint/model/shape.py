@@ -5,7 +5,7 @@ from typing import TypeAlias
 
 from kerlint.model.unknown import UNKNOWN, Maybe, Unknown, agreed
 
-Dim: TypeAlias = int | None | Unknown
+Dim: TypeAlias = int | Unknown | None
 Shape: TypeAlias = tuple[Dim, ...]
 
 ITEM_BYTES = {
