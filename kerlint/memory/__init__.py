@@ -1,0 +1,6 @@
+"""What a step of training or inference costs in memory."""
+
+from kerlint.memory.estimate import Estimate, Largest
+from kerlint.memory.workload import Device, Workload
+
+__all__ = ["Device", "Estimate", "Largest", "Workload"]
