@@ -1,0 +1,68 @@
+"""The options that are also settings, for any subcommand to take its pick of."""
+
+from argparse import ArgumentParser, Namespace
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+from kerlint.runner import values
+from kerlint.runner.settings import FINDING_FORMATS, Settings, load_settings
+
+# Name: what it takes (None for a flag), and its help.
+_OPTIONS: dict[str, tuple[str | None, str]] = {
+    "format": ("FORMAT", "{formats} (default: text)"),
+    "select": ("RULES", "run only these codes, prefixes or names, split by commas"),
+    "ignore": ("RULES", "do not run these"),
+    "extend-select": ("RULES", "run these as well; advice is off unless selected"),
+    "extend-ignore": ("RULES", "ignore these as well as those in the settings"),
+    "per-file-ignores": ("LIST", "ignore rules in some files: 'tests/*:KL101,KL2 old.py:KL6'"),
+    "rules": ("FILE", "a YAML file that changes levels and thresholds"),
+    "keras-version": ("2|3", "the Keras to check against (default: the project's pin, else 3)"),
+    "device-memory": ("SIZE", "a size such as 16GiB, or a GPU's name such as T4"),
+    "host-memory": ("SIZE", "the machine's main memory (default: 32GiB)"),
+    "batch-size": ("N", "rows in a batch (default: the one in fit, else 32)"),
+    "device": ("gpu|cpu", "where training runs (default: gpu)"),
+    "exclude": ("PATTERNS", "skip these files and folders, split by commas"),
+    "extend-exclude": ("PATTERNS", "skip these as well as those in the settings"),
+    "force-exclude": (None, "skip excluded files even when they are named"),
+    "baseline": ("FILE", "report only the findings that are not in FILE"),
+    "fail-on": ("LEVEL", "exit 1 only for this level or worse: error, warning or advice"),
+    "exit-zero": (None, "exit 0 even if there are findings"),
+    "statistics": (None, "count the findings of each rule"),
+    "quiet": (None, "print the findings and nothing else"),
+    "jobs": ("N", "the most processes to use (default: one a core)"),
+}
+_SHORT = {"quiet": ["-q"], "jobs": ["-j"]}
+_REPEATABLE = ("RULES", "PATTERNS", "LIST")
+
+# Those that decide what is found in a program, and those that `print_outcome` reads.
+FINDING_OPTIONS = (
+    *("select", "ignore", "extend-select", "extend-ignore", "per-file-ignores", "rules"),
+    *("keras-version", "device-memory", "host-memory"),
+)
+OUTPUT_OPTIONS = ("format", "fail-on", "exit-zero", "statistics", "quiet")
+
+
+def add_settings(
+    parser: ArgumentParser, *names: str, formats: Sequence[str] = FINDING_FORMATS
+) -> None:
+    parser.set_defaults(formats=formats)
+    for name in names:
+        takes, help_text = _OPTIONS[name]
+        flags = [*_SHORT.get(name, []), f"--{name}"]
+        help_text = help_text.format(formats=", ".join(formats))
+        if takes is None:
+            parser.add_argument(*flags, action="store_const", const=True, help=help_text)
+        else:
+            action = "append" if takes in _REPEATABLE else "store"
+            parser.add_argument(*flags, action=action, metavar=takes, help=help_text)
+
+
+def settings_from(arguments: Namespace, paths: Iterable[str] = ()) -> Settings:
+    """The options that were given, over the settings of the project that `paths` are in."""
+    given = {name: getattr(arguments, name.replace("-", "_"), None) for name in _OPTIONS}
+    given = {name: ",".join(v) if isinstance(v, list) else v for name, v in given.items()}
+    if given["format"] is not None:
+        values.one_of(*arguments.formats)(given["format"])
+    settings = load_settings(given, paths)
+    # The project's format may be one that only another subcommand has.
+    return settings if settings.format in arguments.formats else replace(settings, format="text")

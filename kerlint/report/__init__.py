@@ -1,0 +1,1 @@
+"""Results as people and other tools read them: one format a file."""

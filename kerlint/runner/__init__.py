@@ -1,0 +1,1 @@
+"""From paths and settings to findings: discovery, selection, suppression, baseline and pool."""

@@ -1,0 +1,152 @@
+"""Settings: options and keyword arguments, over `[tool.kerlint]`, over the defaults."""
+
+import os
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Literal
+
+from kerlint.frontends.source.decoding import decode
+from kerlint.model.errors import KerlintError
+from kerlint.model.finding import SEVERITIES, Severity
+from kerlint.runner import values
+
+FINDING_FORMATS = ("text", "full", "json", "github", "sarif", "gitlab")
+MAX_SETTINGS_BYTES = 2**20
+
+
+@dataclass(frozen=True)
+class Settings:
+    """`None` stands for a setting that was not given."""
+
+    root: str = "."  # the folder of pyproject.toml
+    format: str = "text"
+    select: tuple[str, ...] | None = None
+    ignore: tuple[str, ...] = ()
+    extend_select: tuple[str, ...] = ()
+    extend_ignore: tuple[str, ...] = ()
+    per_file_ignores: tuple[tuple[str, tuple[str, ...]], ...] = ()
+    exclude: tuple[str, ...] = ()
+    extend_exclude: tuple[str, ...] = ()
+    force_exclude: bool = False
+    rules: str | None = None
+    baseline: str | None = None
+    fail_on: Severity = "advice"
+    exit_zero: bool = False
+    statistics: bool = False
+    quiet: bool = False
+    jobs: int | None = None
+    keras_version: tuple[int, ...] | None = None  # (3,) or (2, 13)
+    device_memory: int | None = None  # bytes
+    host_memory: int | None = None
+    batch_size: int | None = None
+    device: Literal["gpu", "cpu"] = "gpu"
+
+
+_CHECKS: dict[str, Callable[[object], object]] = {
+    "format": values.one_of(*FINDING_FORMATS, "html"),
+    "select": values.selectors,
+    "ignore": values.selectors,
+    "extend_select": values.selectors,
+    "extend_ignore": values.selectors,
+    "per_file_ignores": values.ignores_by_pattern,
+    "exclude": values.patterns,
+    "extend_exclude": values.patterns,
+    "force_exclude": values.flag,
+    "rules": values.file_name,
+    "baseline": values.file_name,
+    "fail_on": values.one_of(*SEVERITIES),
+    "exit_zero": values.flag,
+    "statistics": values.flag,
+    "quiet": values.flag,
+    "jobs": values.job_count,
+    "keras_version": values.keras_version,
+    "device_memory": values.device_size,
+    "host_memory": values.size,
+    "batch_size": values.positive,
+    "device": values.one_of("gpu", "cpu"),
+}
+
+
+def load_settings(given: Mapping[str, object], paths: Iterable[str] = ()) -> Settings:
+    """The settings for work on `paths`. A value of `None` in `given` counts as not given."""
+    chosen: dict[str, Any] = {}
+    if project := _find_project(paths):
+        file, table = project
+        chosen = _checked(table, f"{os.path.relpath(file)}: [tool.kerlint] ")
+        chosen["root"] = str(file.parent)
+        for name in {"rules", "baseline"} & set(chosen):
+            chosen[name] = os.path.relpath(file.parent / chosen[name])
+    for name, value in _checked(given, "").items():
+        chosen[name] = (*chosen.get(name, ()), *value) if name.startswith("extend_") else value
+    return Settings(**chosen)
+
+
+def read_small_file(path: str | Path, limit: int = MAX_SETTINGS_BYTES) -> str:
+    try:
+        with open(path, "rb") as file:
+            data = file.read(limit + 1)
+    except OSError as error:
+        raise KerlintError(f"{path}: {error.strerror}") from error
+    if len(data) > limit:
+        raise KerlintError(f"{path}: larger than the limit of {limit >> 20} MiB")
+    return decode(data)
+
+
+def read_toml(path: Path) -> dict[str, Any]:
+    import tomllib
+
+    name = os.path.relpath(path)
+    text = read_small_file(name)
+    try:
+        try:
+            return tomllib.loads(text)
+        except tomllib.TOMLDecodeError:  # perhaps pasted from a web page
+            return tomllib.loads(text.replace("\xa0", " "))
+    except RecursionError:
+        raise KerlintError(f"{name}: nested too deeply") from None
+    except ValueError as error:
+        raise KerlintError(f"{name}: not valid TOML: {error}") from error
+
+
+def folders_up(start: Path) -> list[Path]:
+    """From a folder up to the root of its repository, or of the file system."""
+    folders = []
+    for folder in (start, *start.parents):
+        folders.append(folder)
+        if os.path.exists(folder / ".git"):
+            break
+    return folders
+
+
+def _find_project(paths: Iterable[str]) -> tuple[Path, Mapping[str, object]] | None:
+    """The nearest `[tool.kerlint]` above all the paths, or else above the working directory."""
+    try:
+        common = Path(os.path.commonpath([os.path.abspath(path) for path in paths]))
+    except ValueError:  # no paths, or paths on several drives
+        common = Path.cwd()
+    for folder in dict.fromkeys([*folders_up(common), *folders_up(Path.cwd())]):
+        file = folder / "pyproject.toml"
+        if not os.path.isfile(file) or "kerlint" not in read_small_file(file):
+            continue
+        tools = read_toml(file).get("tool")
+        if isinstance(tools, dict) and "kerlint" in tools:
+            if not isinstance(tools["kerlint"], dict):
+                raise KerlintError(f"{os.path.relpath(file)}: tool.kerlint must be a table")
+            return file, tools["kerlint"]
+    return None
+
+
+def _checked(table: Mapping[str, object], where: str) -> dict[str, Any]:
+    checked = {}
+    for key, value in table.items():
+        name = key.replace("-", "_")
+        if name not in _CHECKS:
+            known = [each.replace("_", "-") if where else each for each in _CHECKS]
+            raise KerlintError(f"{where}unknown setting {key!r}{values.did_you_mean(key, known)}")
+        if value is not None:
+            try:
+                checked[name] = _CHECKS[name](value)
+            except KerlintError as error:
+                raise KerlintError(f"{where}{name.replace('_', '-')}: {error}") from error
+    return checked
