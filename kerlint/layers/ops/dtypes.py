@@ -1,0 +1,72 @@
+"""The element types of ops' results. Where the backends differ, they are unknown."""
+
+from collections.abc import Callable
+
+from kerlint.layers.ops.arguments import Arguments
+from kerlint.model.data import Array
+from kerlint.model.nodes import Tensor, tensors_in
+from kerlint.model.shape import ITEM_BYTES
+from kerlint.model.unknown import UNKNOWN, Maybe, Unknown
+
+DtypeRule = Callable[[Arguments], Maybe[str]]
+
+_OPERANDS = ("x1", "x2", "xs", "operands")
+
+
+def is_float(dtype: Maybe[str]) -> bool:
+    return isinstance(dtype, str) and "float" in dtype
+
+
+def kept(arguments: Arguments) -> Maybe[str]:
+    """That of the `dtype` argument if there is one, or else of the first operand."""
+    return _of(arguments.first) if arguments["dtype"] is None else _named(arguments["dtype"])
+
+
+def floating(arguments: Arguments) -> Maybe[str]:
+    dtype = kept(arguments) if "x1" not in arguments.values else promoted(arguments)
+    return dtype if is_float(dtype) else UNKNOWN
+
+
+def summed(arguments: Arguments) -> Maybe[str]:
+    """Narrow integers are widened by some backends."""
+    dtype = kept(arguments)
+    return dtype if is_float(dtype) or dtype == "int32" else UNKNOWN
+
+
+def promoted(arguments: Arguments) -> Maybe[str]:
+    operands = [arguments[name] for name in _OPERANDS]
+    dtypes = {tensor.dtype for tensor in tensors_in(operands)}
+    dtypes |= {operand.dtype for operand in operands if isinstance(operand, Array)}
+    if any(isinstance(dtype, Unknown) for dtype in dtypes):
+        return UNKNOWN
+    floats = set(filter(is_float, dtypes))
+    if floats:
+        return floats.pop() if len(floats) == 1 else UNKNOWN
+    widened = any(isinstance(operand, float | Unknown) for operand in operands)
+    return dtypes.pop() if len(dtypes) == 1 and not widened else UNKNOWN
+
+
+def fixed(default: Maybe[str]) -> DtypeRule:
+    """The same whatever the operands are, unless a `dtype` argument says otherwise."""
+    return lambda given: default if given["dtype"] is None else _named(given["dtype"])
+
+
+def counted(arguments: Arguments) -> Maybe[str]:
+    """Of a range."""
+    if arguments["dtype"] is not None:
+        return _named(arguments["dtype"])
+    bounds = [arguments[name] for name in ("start", "stop", "step")]
+    if any(isinstance(bound, float) for bound in bounds):
+        return "float32"
+    whole = all(bound is None or bound is ... or isinstance(bound, int) for bound in bounds)
+    return "int32" if whole else UNKNOWN
+
+
+def _named(dtype: object) -> Maybe[str]:
+    return dtype if isinstance(dtype, str) and dtype in ITEM_BYTES else UNKNOWN
+
+
+def _of(operand: object) -> Maybe[str]:
+    if isinstance(operand, Tensor | Array):
+        return operand.dtype
+    return "float32" if isinstance(operand, float) else UNKNOWN
