@@ -8,7 +8,7 @@ from typing import ClassVar
 from kerlint.layers.signature import bind
 from kerlint.model.facts import FaultKind
 from kerlint.model.nodes import Call, Layer, Role, Weight
-from kerlint.model.shape import Shape
+from kerlint.model.shape import Shape, as_dim, as_shape
 from kerlint.model.unknown import UNKNOWN, Maybe, Unknown
 
 
@@ -48,6 +48,21 @@ class Spec:
         """The layer's config. `keras1`: positional arguments are in Keras 1's order."""
         current = {self.renamed.get(key, key): value for key, value in keywords.items()}
         return bind(self.signature, positional, current, complete)
+
+    def declared_input(self, config: Mapping[str, object]) -> Maybe[Shape] | None:
+        """The input shape, with its batch axis, that a first layer declares; `None` if none."""
+        for key in ("batch_input_shape", "batch_shape"):
+            if config.get(key) is not None:
+                return as_shape(config[key])
+        sample = self.declared_sample(config)
+        if sample is None or isinstance(sample, Unknown):
+            return sample
+        return (as_dim(config.get("batch_size")), *sample)
+
+    def declared_sample(self, config: Mapping[str, object]) -> Maybe[Shape] | None:
+        if config.get("input_shape") is not None:
+            return as_shape(config["input_shape"])
+        return None if config.get("input_dim") is None else (as_dim(config["input_dim"]),)
 
     def output_shapes(self, call: Call) -> list[Maybe[Shape]]:
         return [call.inputs[0].shape]

@@ -1,0 +1,125 @@
+"""What all of Keras's own layers have in common."""
+
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from typing import ClassVar
+
+from kerlint.layers.families.arguments import Config, decided, sole_input
+from kerlint.layers.families.nested import build_inner, from_json, inner_call, stand_in
+from kerlint.layers.spec import Spec, Untraceable, activation_name, compute_dtype
+from kerlint.model.nodes import Call, Layer, Weight
+from kerlint.model.shape import Dim, Shape, as_dim
+from kerlint.model.unknown import UNKNOWN, Maybe, Unknown
+
+# Runs of parameters that many constructors share.
+INITIALIZERS = 'kernel_initializer="glorot_uniform", bias_initializer="zeros"'
+PENALTIES = (
+    "kernel_regularizer=None, bias_regularizer=None, activity_regularizer=None, "
+    "kernel_constraint=None, bias_constraint=None"
+)
+KERNEL_AND_BIAS = f"activation=None, use_bias=True, {INITIALIZERS}, {PENALTIES}"
+LORA = "lora_rank=None, lora_alpha=None, quantization_config=None"
+
+KERAS1_KERNEL = {
+    "init": "kernel_initializer",
+    "bias": "use_bias",
+    "W_regularizer": "kernel_regularizer",
+    "b_regularizer": "bias_regularizer",
+    "W_constraint": "kernel_constraint",
+    "b_constraint": "bias_constraint",
+}
+_ORDERINGS = {"th": "channels_first", "tf": "channels_last", "default": None}
+# Keras 2 takes the name of an activation layer for an activation.
+_ACTIVATION_NAMES = {
+    "ReLU": "relu",
+    "LeakyReLU": "leaky_relu",
+    "PReLU": "prelu",
+    "ELU": "elu",
+    "Softmax": "softmax",
+    "softmax_v2": "softmax",
+}
+
+
+class KerasLayer(Spec):
+    """Named after its class. Unless it says otherwise, one tensor goes in and one comes out."""
+
+    keeps_integers: ClassVar[bool] = False  # most layers declare a float output for any input
+
+    def __init_subclass__(cls) -> None:
+        cls.type = cls.__name__
+
+    def configure(
+        self,
+        positional: Sequence[object],
+        keywords: Mapping[str, object],
+        complete: bool = True,
+        keras1: Maybe[bool] = False,
+    ) -> dict[str, object]:
+        plain = {key: from_json(value) for key, value in keywords.items()}
+        if "dim_ordering" in plain:
+            plain["data_format"] = _ORDERINGS.get(str(plain.pop("dim_ordering")), UNKNOWN)
+        return super().configure(positional, plain, complete)
+
+    def output_shapes(self, call: Call) -> list[Maybe[Shape]]:
+        return [self.shape_after(call, sole_input(call).shape)]
+
+    def shape_after(self, call: Call, shape: Maybe[Shape]) -> Maybe[Shape]:
+        return shape
+
+    def output_dtype(self, call: Call) -> Maybe[str]:
+        given = call.inputs[0].dtype
+        if self.keeps_integers and (isinstance(given, Unknown) or "float" not in given):
+            return given
+        return compute_dtype(call.layer)
+
+    def weights(self, call: Call) -> list[Weight]:
+        activation = call.config.get("activation")
+        if isinstance(activation, Layer):
+            result = stand_in(call, self.output_shapes(call)[0])
+            build_inner(call, *inner_call(call, activation, result))
+        elif activation == "PReLU":
+            raise Untraceable("the activation has weights")
+        return self.own_weights(call, call.inputs[0].shape)
+
+    def own_weights(self, call: Call, shape: Maybe[Shape]) -> list[Weight]:
+        return []
+
+    def activation(self, call: Call) -> Maybe[str]:
+        given = call.config.get("activation")
+        if not isinstance(given, Layer):
+            name = activation_name(given)
+            return name if isinstance(name, Unknown) else _ACTIVATION_NAMES.get(name, name)
+        with suppress(Untraceable):
+            spec, inner = inner_call(call, given, stand_in(call, UNKNOWN))
+            if spec.role == "activation":
+                return spec.activation(inner)
+        return UNKNOWN
+
+    def activation_axis(self, call: Call) -> Maybe[int | tuple[int, ...]]:
+        given = call.config.get("activation")
+        if isinstance(given, Layer) and given.kind == "layer":
+            spec, inner = inner_call(call, given, stand_in(call, UNKNOWN))
+            return spec.activation_axis(inner)
+        return -1
+
+
+def weight(call: Call, name: str, *dims: Dim, trainable: bool = True) -> Weight:
+    policy = call.layer.policy
+    dtype = "float32" if isinstance(policy, str) and policy.startswith("mixed_") else policy
+    return Weight(name, tuple(UNKNOWN if dim is None else dim for dim in dims), trainable, dtype)
+
+
+def bias(call: Call, *dims: Dim, name: str = "bias") -> list[Weight]:
+    return [weight(call, name, *dims)] if decided(call.config, "use_bias") else []
+
+
+def check_plain_kernel(config: Config) -> None:
+    if config.get("lora_rank") is not None or config.get("quantization_config") is not None:
+        raise Untraceable("the kernel may be adapted or quantized")
+
+
+def declared_steps(config: Config) -> Shape | None:
+    """The older way to declare a sequence: `input_dim` features at `input_length` steps."""
+    if config.get("input_shape") is not None or config.get("input_dim") is None:
+        return None
+    return (as_dim(config.get("input_length")), as_dim(config["input_dim"]))

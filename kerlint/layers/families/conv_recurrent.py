@@ -1,0 +1,58 @@
+"""LSTMs whose gates are convolutions."""
+
+from typing import ClassVar
+
+from kerlint.layers.families.arguments import size, times
+from kerlint.layers.families.base import bias, weight
+from kerlint.layers.families.convolution import Convolution
+from kerlint.layers.families.recurrent import (
+    LSTM_OPTIONS,
+    SEQUENCE_CALL,
+    Recurrent,
+    recurrent_outputs,
+    sequence_and_states,
+)
+from kerlint.layers.registry import register
+from kerlint.model.nodes import Call, Weight
+from kerlint.model.shape import Shape
+from kerlint.model.unknown import UNKNOWN, Maybe, Unknown
+
+
+class ConvLSTM(Convolution):
+    signature = (
+        'filters, kernel_size, strides=1, padding="valid", data_format=None, dilation_rate=1, '
+        + LSTM_OPTIONS
+    )
+    call_signature = SEQUENCE_CALL
+    renamed: ClassVar = {**Recurrent.renamed, **Convolution.renamed}
+    role = "recurrent"
+    leading_axes = 2
+
+    def output_shapes(self, call: Call) -> list[Maybe[Shape]]:
+        sequence = self.shape_after(call, sequence_and_states(call)[0].shape)
+        last = UNKNOWN if isinstance(sequence, Unknown) else (sequence[0], *sequence[2:])
+        return recurrent_outputs(call, sequence, last, [last, last])
+
+    def own_weights(self, call: Call, shape: Maybe[Shape]) -> list[Weight]:
+        kernel, filters = self.kernel(call.config), size(call.config, "filters")
+        width = times(filters, 4)
+        return [
+            weight(call, "kernel", *kernel, self.channels_in(call, shape), width),
+            weight(call, "recurrent_kernel", *kernel, filters, width),
+            *bias(call, width),
+        ]
+
+
+@register
+class ConvLSTM1D(ConvLSTM):
+    rank = 1
+
+
+@register
+class ConvLSTM2D(ConvLSTM):
+    rank = 2
+
+
+@register
+class ConvLSTM3D(ConvLSTM):
+    rank = 3

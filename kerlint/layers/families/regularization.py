@@ -1,0 +1,63 @@
+"""Dropout, noise, and penalties on activity."""
+
+from typing import ClassVar
+
+from kerlint.layers.families.base import KerasLayer
+from kerlint.layers.families.checks import of_rank
+from kerlint.layers.registry import register
+from kerlint.model.nodes import Call
+from kerlint.model.shape import Shape
+from kerlint.model.unknown import Maybe
+
+
+@register
+class Dropout(KerasLayer):
+    signature = "rate, noise_shape=None, seed=None"
+    call_signature = "inputs, training=None"
+    renamed: ClassVar = {"p": "rate", "sigma": "stddev"}
+    role = "dropout"
+
+
+@register
+class AlphaDropout(Dropout):
+    pass
+
+
+@register
+class GaussianDropout(Dropout):
+    signature = "rate, seed=None"
+
+
+@register
+class GaussianNoise(Dropout):
+    signature = "stddev, seed=None"
+
+
+class SpatialDropout(Dropout):
+    signature = "rate, data_format=None, seed=None, name=None, dtype=None"
+    rank: ClassVar[int]
+
+    def shape_after(self, call: Call, shape: Maybe[Shape]) -> Maybe[Shape]:
+        return of_rank(shape, self.rank + 2)
+
+
+@register
+class SpatialDropout1D(SpatialDropout):
+    signature = "rate, seed=None, name=None, dtype=None"
+    rank = 1
+
+
+@register
+class SpatialDropout2D(SpatialDropout):
+    rank = 2
+
+
+@register
+class SpatialDropout3D(SpatialDropout):
+    rank = 3
+
+
+@register
+class ActivityRegularization(KerasLayer):
+    signature = "l1=0.0, l2=0.0"
+    role = "reshape"

@@ -1,0 +1,164 @@
+"""Layers that apply other layers, and leave the details to their specs."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+from kerlint.layers.families.arguments import axis_size, listed, plus, sole_input
+from kerlint.layers.families.base import KerasLayer, weight
+from kerlint.layers.families.checks import of_rank
+from kerlint.layers.families.nested import build_inner, inner_call, stand_in, unbuilt_copy
+from kerlint.layers.families.recurrent import SEQUENCE_CALL, sequence_and_states
+from kerlint.layers.registry import register
+from kerlint.layers.spec import Refused, Spec, Untraceable
+from kerlint.model.nodes import Call, Role, Tensor, Weight
+from kerlint.model.shape import Shape, either
+from kerlint.model.unknown import UNKNOWN, Maybe, Unknown, agreed
+from kerlint.model.wording import format_shape
+
+
+class Delegate(KerasLayer):
+    """It is what the last of the calls that it makes is."""
+
+    def inner_calls(self, call: Call) -> list[tuple[Spec, Call]]:
+        return [inner_call(call, call.config.get("layer"), sole_input(call))]
+
+    def output_shapes(self, call: Call) -> list[Maybe[Shape]]:
+        spec, inner = self.inner_calls(call)[-1]
+        return spec.output_shapes(inner)
+
+    def output_dtype(self, call: Call) -> Maybe[str]:
+        spec, inner = self.inner_calls(call)[-1]
+        return agreed(spec.output_dtype(inner), super().output_dtype(call))
+
+    def weights(self, call: Call) -> list[Weight]:
+        for spec, inner in self.inner_calls(call):
+            build_inner(call, spec, inner)
+        return []
+
+    def role_of(self, call: Call) -> Role:
+        spec, inner = self.inner_calls(call)[-1]
+        return spec.role_of(inner)
+
+    def activation(self, call: Call) -> Maybe[str]:
+        spec, inner = self.inner_calls(call)[-1]
+        return spec.activation(inner)
+
+    def activation_axis(self, call: Call) -> Maybe[int | tuple[int, ...]]:
+        spec, inner = self.inner_calls(call)[-1]
+        return spec.activation_axis(inner)
+
+
+@register
+class TimeDistributed(Delegate):
+    signature = "layer"
+    call_signature = "inputs, training=None, mask=None"
+
+    def inner_calls(self, call: Call) -> list[tuple[Spec, Call]]:
+        shape = sole_input(call).shape
+        step = UNKNOWN if isinstance(shape, Unknown) else (*shape[:1], *shape[2:])
+        return [inner_call(call, call.config.get("layer"), stand_in(call, step))]
+
+    def output_shapes(self, call: Call) -> list[Maybe[Shape]]:
+        shape = sole_input(call).shape
+        batch, steps, *_ = of_rank(shape, 3, or_more=True)
+        try:
+            results = super().output_shapes(call)
+        except Refused as refusal:
+            raise _with_time_axis(refusal, shape) from None
+        return [UNKNOWN if isinstance(r, Unknown) else (batch, steps, *r[1:]) for r in results]
+
+    def activation_axis(self, call: Call) -> Maybe[int | tuple[int, ...]]:
+        axis = super().activation_axis(call)
+        return axis + (axis > 0) if isinstance(axis, int) else UNKNOWN
+
+
+def _with_time_axis(refusal: Refused, shape: Maybe[Shape]) -> Refused:
+    """The wrapped layer's complaint, in terms of the wrapper's input."""
+    shifted = {"rank": ("expected", "found"), "collapse": ("axis",)}.get(refusal.kind, ())
+    numbers = {
+        key: value + 1 if key in shifted and isinstance(value, int) else value
+        for key, value in refusal.numbers.items()
+    }
+    detail = f"{refusal.detail} at each step of {format_shape(shape)}"
+    return Refused(refusal.kind, detail, **numbers)
+
+
+@register
+class Bidirectional(Delegate):
+    signature = 'layer, merge_mode="concat", weights=None, backward_layer=None'
+    call_signature = SEQUENCE_CALL
+
+    def configure(
+        self,
+        positional: Sequence[object],
+        keywords: Mapping[str, object],
+        complete: bool = True,
+        keras1: Maybe[bool] = False,
+    ) -> dict[str, object]:
+        """Keras copies the layer that it is given, once for each direction."""
+        config = super().configure(positional, keywords, complete)
+        config["layer"] = unbuilt_copy(config["layer"])
+        if config["backward_layer"] is None:
+            config["backward_layer"] = unbuilt_copy(config["layer"])
+        return config
+
+    def inner_calls(self, call: Call) -> list[tuple[Spec, Call]]:
+        sequence, states = sequence_and_states(call)
+        half = len(states) // 2 if all(isinstance(state, Tensor) for state in states) else 0
+        directions = {"layer": states[:half], "backward_layer": states[len(states) - half :]}
+        return [
+            inner_call(call, call.config.get(key), sequence, initial or None)
+            for key, initial in directions.items()
+        ]
+
+    def output_shapes(self, call: Call) -> list[Maybe[Shape]]:
+        (forward, *forward_states), (backward, *backward_states) = (
+            spec.output_shapes(inner) for spec, inner in self.inner_calls(call)
+        )
+        mode = call.config.get("merge_mode")
+        outputs = [forward, backward]
+        if mode == "concat":
+            width = plus(axis_size(forward, -1), axis_size(backward, -1))
+            outputs = [UNKNOWN if isinstance(forward, Unknown) else (*forward[:-1], width)]
+        elif isinstance(mode, str):
+            outputs = [either(forward, backward)]
+        elif mode is not None:
+            raise Untraceable("the value of merge_mode is not known")
+        return [*outputs, *forward_states, *backward_states]
+
+    def activation(self, call: Call) -> Maybe[str]:
+        forward, backward = (spec.activation(inner) for spec, inner in self.inner_calls(call))
+        keeps_range = call.config.get("merge_mode") in ("concat", "ave", None)
+        return agreed(forward, backward) if keeps_range and forward != "softmax" else UNKNOWN
+
+
+@register
+class SpectralNormalization(Delegate):
+    signature = "layer, power_iterations=1"
+    call_signature = "inputs, training=None"
+
+    def weights(self, call: Call) -> list[Weight]:
+        super().weights(call)
+        wrapped = self.inner_calls(call)[0][1].layer.weights
+        if not wrapped:
+            raise Untraceable("the kernel to normalize is not known")
+        return [weight(call, "vector_u", 1, axis_size(wrapped[0].shape, -1), trainable=False)]
+
+
+@register
+class Pipeline(Delegate):
+    signature = "layers, name=None"
+    call_signature = "inputs, training=True, mask=None"
+
+    def inner_calls(self, call: Call) -> list[tuple[Spec, Call]]:
+        return list(self._chain(call))
+
+    def _chain(self, call: Call) -> Iterator[tuple[Spec, Call]]:
+        tensor = sole_input(call)
+        for layer in listed(call.config.get("layers")) or [UNKNOWN]:
+            spec, inner = inner_call(call, layer, tensor)
+            yield spec, inner
+            tensor = Tensor(spec.output_shapes(inner)[0], spec.output_dtype(inner))
+
+    def role_of(self, call: Call) -> Role:
+        roles = {spec.role_of(inner) for spec, inner in self.inner_calls(call)}
+        return roles.pop() if len(roles) == 1 else "other"
