@@ -28,6 +28,7 @@ class Scaling:
 
     how: str  # for a message: "/ 255", "rescale=1/255", "preprocess_input"
     span: Span
+    factor: Maybe[float] = UNKNOWN  # what the values were multiplied by
 
 
 @dataclass(frozen=True)
@@ -37,6 +38,16 @@ class Join:
     parts: Maybe[int]
     rows_each: Maybe[int]
     span: Span
+    meant: Maybe[int] = UNKNOWN  # what the code around it calls its batch size
+
+
+@dataclass(frozen=True)
+class Trail:
+    """Places that an array has passed; what is computed from it has passed them too."""
+
+    predicted: Span | None = None  # a model gave it
+    shuffled: Span | None = None  # for a source that this shuffles, so the rows match no others
+    grown: Span | None = None  # it was joined onto itself in a loop
 
 
 @dataclass(frozen=True)
@@ -51,10 +62,15 @@ class Array:
     span: Span = NOWHERE  # where it was made, loaded or last encoded
     scalings: tuple[Scaling, ...] = ()
     join: Join | None = None
+    first_axis: Maybe[int] = UNKNOWN  # where that is all that is known of the shape
+    mixed: bool = False  # the rows are in no order, so a run of them is a fair sample
+    trail: Trail = Trail()
 
     @property
     def rows(self) -> Dim:
-        return UNKNOWN if isinstance(self.shape, Unknown) or not self.shape else self.shape[0]
+        if isinstance(self.shape, Unknown):
+            return self.first_axis
+        return self.shape[0] if self.shape else UNKNOWN
 
 
 @dataclass(frozen=True)
