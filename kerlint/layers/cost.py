@@ -1,13 +1,16 @@
-"""The words in which a layer states what it costs to run and to differentiate."""
+"""The words in which a layer states what it costs to run and to differentiate.
+
+Every factor in a cost was read from a trace of TensorFlow's allocator; see docs/memory.md.
+"""
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import prod
 from typing import Literal, TypeAlias
 
-# Where a result goes: a "new" buffer, "over" its source if nothing else needs that, or the "same"
-# buffer as its source, seen in another shape.
+# Where a result goes: into a "new" buffer, "over" a source that nothing else needs, or into the
+# "same" buffer as its source, seen in another shape. A result of another size is always new.
 Placement: TypeAlias = Literal["new", "over", "same"]
 
 
@@ -33,9 +36,10 @@ class Sizes:
 
     inputs: tuple[Block, ...]
     outputs: tuple[Block, ...]
-    training: bool  # dropout is on, and batch statistics are taken
-    taped: bool  # a gradient will flow back through the call
-    cpu: bool  # count the scratch space of the CPU kernels
+    training: bool = True  # dropout is on, and batch statistics are taken
+    learns: bool = True  # the call's own weights are trained
+    taped: bool = True  # a gradient flows back to its weights or its inputs
+    cpu: bool = False  # count what only the CPU's kernels need
 
     @property
     def input(self) -> Block:
@@ -45,6 +49,10 @@ class Sizes:
     def output(self) -> Block:
         return self.outputs[0]
 
+    def between(self, source: Block, result: Block) -> Sizes:
+        """The sizes of one part of the call."""
+        return replace(self, inputs=(source,), outputs=(result,))
+
 
 @dataclass(frozen=True)
 class Stage:
@@ -53,16 +61,46 @@ class Stage:
     keeps_input: bool = False  # for the backward pass
     keeps_output: bool = False
     result: Placement = "new"
-    gradient: Placement = "new"  # of the input, whose source is the gradient of the output
+    gradient: Placement = "new"  # of the input
     size: int | None = None  # of the result, where it is not that of the call's output
+    inner: Block | None = None  # a large tensor that it makes on the way, and keeps
     kept: float = 0  # other tensors that wait for the backward pass
     forward: float = 0  # temporaries, at their highest
     backward: float = 0
+    # Where the layer's weights are used, by default in its first stage. Their gradient comes
+    # "together" with that of the input, or from a kernel "apart", which may run much later.
+    weights: Literal["together", "apart"] | None = None
+    weight_scratch: float = 0  # the temporaries of that kernel
     certain: bool = False  # no compiler fuses it away, so it counts towards the lower bound
-    inner: Block | None = None  # its largest inner tensor, which is kept too
+    guessed: bool = False  # there is no rule for it
 
+    def times(self, block: Block) -> Stage:
+        """In bytes, from a stage whose sizes are given as multiples of one tensor."""
+        unit = block.bytes
+        kept, forward, backward = self.kept * unit, self.forward * unit, self.backward * unit
+        return replace(self, kept=kept, forward=forward, backward=backward)
+
+
+MASK = 1 / 4  # a tensor of booleans, against one of float32
 
 VIEW = Stage(result="same", gradient="same")
 COPY = Stage()
-LINEAR = Stage(keeps_input=True, certain=True)
-ELEMENTWISE = Stage(result="over", gradient="over")
+IN_PLACE = Stage(result="over", gradient="over")
+GUESS = Stage(guessed=True)
+
+
+def in_place(
+    keeps_input: bool = False, kept: float = 0, forward: float = 0, backward: float = 0
+) -> Stage:
+    """Element by element, so that a buffer is reused unless it is kept."""
+    return replace(IN_PLACE, keeps_input=keeps_input, kept=kept, forward=forward, backward=backward)
+
+
+def linear(sizes: Sizes) -> Stage:
+    """A product with a kernel. Only the kernel's gradient needs the input."""
+    return Stage(keeps_input=sizes.learns, size=sizes.output.bytes, weights="apart", certain=True)
+
+
+def is_on(rate: object) -> bool:
+    """Whether a dropout rate is known to drop something."""
+    return isinstance(rate, int | float) and rate > 0

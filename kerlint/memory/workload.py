@@ -3,20 +3,22 @@
 from __future__ import annotations
 
 from bisect import bisect_right
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal, TypeAlias
 
-from kerlint.layers.cost import COPY, ELEMENTWISE, LINEAR, VIEW
-from kerlint.memory.estimate import Estimate, Largest
-from kerlint.memory.optimizers import slot_count
-from kerlint.memory.sizing import Sizing, item_bytes
-from kerlint.memory.timeline import Step, Timeline, Value
+from kerlint.memory.estimate import Estimate
+from kerlint.memory.optimizers import ASSUMED, Optimizer, optimizer_of
+from kerlint.memory.sizing import Sizing
+from kerlint.memory.tape import UNKNOWN_SIZES, Tape
+from kerlint.memory.timeline import Timeline
+from kerlint.memory.weights import Weights
+from kerlint.model.data import Array
 from kerlint.model.graph import Graph
 from kerlint.model.nodes import Layer
-from kerlint.model.shape import Shape, element_count
+from kerlint.model.shape import Shape
 from kerlint.model.training import Compile, Run
-from kerlint.model.unknown import UNKNOWN, Maybe, Unknown, or_none
+from kerlint.model.unknown import UNKNOWN, Maybe, Unknown
 
 Device: TypeAlias = Literal["gpu", "cpu"]
 
@@ -37,53 +39,64 @@ class Workload:
         """`None` if the model is unknown."""
         if run.graph is None:
             return None
-        arrays = () if isinstance(run.data.x, Unknown) else run.data.x
+        arrays = _in_input_order(run, run.graph)
         shapes = tuple(UNKNOWN if isinstance(x.shape, Unknown) else x.shape[1:] for x in arrays)
         return cls(run.graph, run.trains, run.compile, run.frozen, shapes, device)
+
+    @cached_property
+    def optimizer(self) -> Optimizer:
+        optimizer = optimizer_of(self.compile.optimizer) if self.compile else ASSUMED
+        if self.graph.layer.policy == "mixed_float16":  # loss scaling checks all gradients
+            optimizer = replace(optimizer, gathers=True)
+        return optimizer if self.device == "cpu" else replace(optimizer, early=0)
+
+    @cached_property
+    def weights(self) -> Weights:
+        return Weights(self.graph, self.frozen)
 
     @cached_property
     def _sizing(self) -> Sizing:
         return Sizing(self.graph, self.sample_shapes)
 
     def estimate(self, batch_size: int) -> Estimate:
-        graph, blocks = self.graph, self._sizing.blocks(batch_size)
-        frozen = self.frozen if isinstance(self.frozen, frozenset) else frozenset()
-        weights = trained = 0
-        learning = set()
-        for layer in graph.layers:
-            for weight in layer.weights:
-                size = (or_none(element_count(weight.shape)) or 0) * item_bytes(weight.dtype)
-                weights += size
-                on = layer.trainable is True if self.frozen is None else layer not in frozen
-                if self.training and weight.trainable and on:
-                    trained += size
-                    learning.add(layer)
-        values = {t: Value(blocks[t].bytes if t in blocks else 0) for t in graph.inputs}
-        timeline, steps = Timeline(values.values()), []
-        stages = {"affine": LINEAR, "reshape": VIEW, "activation": ELEMENTWISE}
-        for call in graph.calls:
-            inputs = [values[t] for t in call.inputs if t in values]
-            taped = call.layer in learning or any(value.learns for value in inputs)
-            outputs = [Value(blocks[t].bytes if t in blocks else 0, taped) for t in call.outputs]
-            values.update(zip(call.outputs, outputs, strict=True))
-            steps.append(Step(stages.get(call.role, COPY), inputs, outputs, call, taped))
-        usage = timeline.run(steps, [values[t] for t in graph.outputs if t in values])
-        slots = slot_count(self.compile.optimizer) if self.compile else None
-        state = trained * (2 if slots is None else slots)
-        made = [(c, blocks[c.output]) for c in graph.calls if c.outputs and c.output in blocks]
-        top = max(made, key=lambda pair: pair[1].bytes, default=None)
+        weights, optimizer, cpu = self.weights, self.optimizer, self.device == "cpu"
+        blocks = self._sizing.blocks(batch_size)
+        tape = Tape(self.graph, blocks, weights, self.training, cpu)
+        tape.finish(self.compile)
+        usage = Timeline(optimizer).run(tape.batch, tape.steps)
+        peak = usage.peak
+        if cpu and self.training:
+            # Which of a layer's two gradients comes first is a toss-up there.
+            peak = (peak + Timeline(optimizer, lazy=True).run(tape.batch, tape.steps).peak) / 2
+        resident = sum(weights.sizes.values())
+        slots = optimizer.slots * weights.bytes_of(weights.trained) * self.training
+        omissions = tape.omissions | ({} if weights.known else {UNKNOWN_SIZES: None})
         return Estimate(
             batch_size,
-            peak=round(weights + state + usage.peak),
-            lower_bound=round(weights + trained * (slots or 0) + usage.floor),
-            weights=weights,
-            optimizer=state,
+            peak=round(resident + slots + peak),
+            lower_bound=self._lower_bound(batch_size, usage.floor),
+            weights=resident,
+            optimizer=slots,
             activations=usage.held.total(),
-            largest=Largest(top[0], top[1].shape, top[1].bytes) if top else None,
-            outputs={call: block.bytes for call, block in made},
+            largest=max(tape.tensors, key=lambda tensor: tensor.bytes, default=None),
+            outputs={
+                call: sum(blocks[tensor].bytes for tensor in call.outputs)
+                for call in self.graph.calls
+                if all(tensor in blocks for tensor in call.outputs)
+            },
             held={call: size for call, size in usage.held.items() if call},
-            omissions=() if len(made) == len(graph.calls) else ("some sizes are unknown",),
+            omissions=tuple(omissions),
         )
+
+    def _lower_bound(self, batch_size: int, floor: float) -> int:
+        weights = self.weights
+        if self.training and not weights.surely_trained:
+            return replace(self, training=False).estimate(batch_size).lower_bound
+        if any(isinstance(call.layer.policy, Unknown) for call in self.graph.calls):
+            floor /= 2  # it may be half precision
+        slots = self.optimizer.slots if self.training and not self.optimizer.assumed else 0
+        state = slots * weights.bytes_of(weights.trained & weights.certain)
+        return round(weights.bytes_of(weights.certain) + state + floor)
 
     def sample_bytes(self) -> int:
         """What one more sample adds to the peak, once the batch outweighs the weights."""
@@ -93,9 +106,20 @@ class Workload:
 
     def largest_batch(self, memory: int) -> int | None:
         """The largest batch whose estimate fits: 0 if none does, `None` if its cost is unknown."""
-        high = 1
+        low, high = 0, 1
         while self.estimate(high).peak <= memory:
-            high *= 16
+            low, high = high, high * 16
             if high > _HUGE_BATCH:
                 return None
-        return bisect_right(range(1, high), memory, key=lambda size: self.estimate(size).peak)
+        between = range(low + 1, high)
+        return low + bisect_right(between, memory, key=lambda size: self.estimate(size).peak)
+
+
+def _in_input_order(run: Run, graph: Graph) -> list[Array]:
+    if isinstance(run.data.x, Unknown):
+        return []
+    if run.data.x_keys is None:
+        return list(run.data.x)
+    by_name = dict(zip(run.data.x_keys, run.data.x, strict=False))
+    names = graph.input_keys or [tensor.name or "" for tensor in graph.inputs]
+    return [by_name.get(name, Array()) for name in names]
