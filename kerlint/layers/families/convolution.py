@@ -17,7 +17,7 @@ from kerlint.layers.families.checks import check_fits_weights
 from kerlint.layers.families.spatial import Grid, Spatial, dilated, padding_of, possible_orders
 from kerlint.layers.registry import register
 from kerlint.layers.spec import Refused, Untraceable
-from kerlint.model.nodes import Call, Weight
+from kerlint.model.nodes import Call, Role, Weight
 from kerlint.model.shape import Dim, Shape
 from kerlint.model.unknown import UNKNOWN, Maybe, Unknown, agreed
 
@@ -36,7 +36,7 @@ _SINCE_KERAS2 = ("kernel_size", "padding", "strides", "data_format")
 
 class Convolution(Spatial):
     renamed: ClassVar = _KERAS1
-    role = "affine"
+    role: ClassVar[Role] = "affine"
 
     def configure(
         self,
@@ -54,6 +54,7 @@ class Convolution(Spatial):
         today = super().configure(positional, keywords, complete)
         if (
             keras1 is False
+            or not axes
             or len(kernel) != len(axes)
             or not all(isinstance(each, int | Unknown) for each in kernel)
             or any(key in keywords for key in _SINCE_KERAS2)
@@ -61,7 +62,7 @@ class Convolution(Spatial):
         ):
             return today
         rest = {key: value for key, value in keywords.items() if key not in axes}
-        then = super().configure([*positional[:1], tuple(kernel)], rest, complete)
+        then = super().configure(positional[:1], {**rest, "kernel_size": tuple(kernel)}, complete)
         if keras1 is True:
             return then
         shared = {key: agreed(value, today[key]) for key, value in then.items()}

@@ -33,10 +33,8 @@ def _solve(call: Call, shape: Shape) -> _Solution:
     of_rank(shape, len(given), or_more=bool(left or right))
     start = len(shape) - len(given) if left else 0
     declared = [as_dim(dim) for dim in listed(call.config.get("output_shape"))]
-    sizes = dict(zip(output if left else output[1:], declared, strict=False))
-    for letter, dim in zip(given, shape[start:], strict=False):
-        if sizes.get(letter) is None:
-            sizes[letter] = dim
+    sizes = dict(zip(given, shape[start:], strict=False))
+    sizes.update(zip(output if left else output[1:], declared, strict=False))
     return _Solution(sizes, kernel, output, shape[:start], shape[start + len(given) :])
 
 

@@ -7,7 +7,7 @@ from kerlint.layers.families.base import KerasLayer, weight
 from kerlint.layers.families.checks import axes_in, check_fits_weights, of_rank
 from kerlint.layers.registry import register
 from kerlint.layers.spec import Refused
-from kerlint.model.nodes import Call, Weight
+from kerlint.model.nodes import Call, Role, Weight
 from kerlint.model.shape import Shape
 from kerlint.model.unknown import UNKNOWN, Maybe, Unknown
 
@@ -20,7 +20,7 @@ _PENALTIES = (
 class AlongAxes(KerasLayer):
     """Its weights have the sizes of the axes that its `axis` names."""
 
-    role = "normalization"
+    role: ClassVar[Role] = "normalization"
 
     def shape_after(self, call: Call, shape: Maybe[Shape]) -> Maybe[Shape]:
         if isinstance(shape, Unknown):

@@ -1,5 +1,7 @@
 """Layers that scale numbers, or turn text and categories into numbers."""
 
+from typing import ClassVar
+
 from kerlint.layers.families.arguments import (
     Config,
     axis_size,
@@ -46,6 +48,7 @@ class Encoder(KerasLayer):
     """Maps each value to an index, and gives the indices as its `output_mode` says."""
 
     role = "preprocessing"
+    index_dtype: ClassVar[str] = "int64"
 
     def depth(self, config: Config) -> Dim:
         """How many indices there are."""
@@ -68,7 +71,7 @@ class Encoder(KerasLayer):
         mode = call.config.get("output_mode")
         if not isinstance(mode, str) or flag(call.config, "invert") is not False:
             return UNKNOWN
-        return "int64" if mode == "int" else compute_dtype(call.layer)
+        return self.index_dtype if mode == "int" else compute_dtype(call.layer)
 
 
 @register
@@ -86,6 +89,7 @@ class Discretization(Encoder):
         'bin_boundaries=None, num_bins=None, epsilon=0.01, output_mode="int", sparse=False, '
         "dtype=None, name=None"
     )
+    index_dtype = "int32"
 
     def depth(self, config: Config) -> Dim:
         bounds = config.get("bin_boundaries")
