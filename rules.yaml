@@ -18,139 +18,810 @@ rules:
   - code: KL101
     name: softmax-one-unit
     level: error
-    summary: Softmax one unit
+    summary: Softmax over an axis of size 1 always gives 1.0
+    explanation: >-
+      A softmax shares a total of 1 among the values of an axis, so a single value gets all of it,
+      whatever the input. With binary cross-entropy the loss still falls, because Keras computes
+      it from the logits, and the fault shows only in the predictions. The softmax may be an
+      argument, a layer or an op. A softmax over the time steps after `Dense(1)` is not reported,
+      nor is attention over a sequence of one step.
+    bad: |
+      import keras
+      import numpy as np
+      from keras import layers
+
+      x, y = np.random.rand(64, 8), np.random.randint(0, 2, 64)
+      model = keras.Sequential([
+          keras.Input((8,)),
+          layers.Dense(1, activation="softmax"),
+      ])
+      model.compile("adam", "binary_crossentropy")
+      model.fit(x, y)
+    good: |
+      import keras
+      import numpy as np
+      from keras import layers
+
+      x, y = np.random.rand(64, 8), np.random.randint(0, 2, 64)
+      model = keras.Sequential([
+          keras.Input((8,)),
+          layers.Dense(1, activation="sigmoid"),
+      ])
+      model.compile("adam", "binary_crossentropy")
+      model.fit(x, y)
 
   - code: KL102
     name: categorical-loss-one-unit
     level: error
-    summary: Categorical loss one unit
+    summary: A cross-entropy over classes is given an output with one unit
+    explanation: >-
+      The categorical losses compare the units of the output with each other. With one unit there
+      is nothing to compare: categorical cross-entropy is always 0, and the sparse one rejects
+      every label but 0. Two classes need binary cross-entropy on one sigmoid unit, or two softmax
+      units. A loss whose `axis` is not the last is not reported.
+    bad: |
+      import keras
+      import numpy as np
+      from keras import layers
+
+      x, y = np.random.rand(64, 8), np.random.randint(0, 2, 64)
+      model = keras.Sequential([
+          keras.Input((8,)),
+          layers.Dense(1, activation="sigmoid"),
+      ])
+      model.compile("adam", "categorical_crossentropy")
+      model.fit(x, y)
+    good: |
+      import keras
+      import numpy as np
+      from keras import layers
+
+      x, y = np.random.rand(64, 8), np.random.randint(0, 2, 64)
+      model = keras.Sequential([
+          keras.Input((8,)),
+          layers.Dense(1, activation="sigmoid"),
+      ])
+      model.compile("adam", "binary_crossentropy")
+      model.fit(x, y)
 
   - code: KL103
     name: label-encoding-mismatch
     level: error
     raises: true
-    summary: Label encoding mismatch
+    summary: Class ids go to the one-hot loss, or one-hot labels to the sparse loss
+    explanation: >-
+      Categorical cross-entropy takes a row of classes for each prediction, and sparse categorical
+      cross-entropy takes one id. Given the other kind, `fit` fails in its first step.
+      `image_dataset_from_directory` gives ids by default, and `flow_from_directory` one-hot rows.
+      Labels of unknown shape and encoding are not reported.
+    bad: |
+      import keras
+      import numpy as np
+      from keras import layers
+
+      x, y = np.random.rand(64, 8), np.random.randint(0, 5, 64)
+      model = keras.Sequential([
+          keras.Input((8,)),
+          layers.Dense(5, activation="softmax"),
+      ])
+      model.compile("adam", "categorical_crossentropy")
+      model.fit(x, y)
+    good: |
+      import keras
+      import numpy as np
+      from keras import layers
+
+      x, y = np.random.rand(64, 8), np.random.randint(0, 5, 64)
+      model = keras.Sequential([
+          keras.Input((8,)),
+          layers.Dense(5, activation="softmax"),
+      ])
+      model.compile("adam", "sparse_categorical_crossentropy")
+      model.fit(x, y)
 
   - code: KL104
     name: labels-out-of-range
     level: error
     raises: true
-    summary: Labels out of range
+    summary: Labels lie outside the range that the cross-entropy accepts
+    explanation: >-
+      With the sparse loss, ids must run from 0 to one less than the number of units: others fail
+      on a CPU, and make the loss NaN on a GPU or under XLA. Ids that were divided along with the
+      pixels are cut to whole numbers. Binary cross-entropy needs targets from 0 to 1, and falls
+      below 0 without end on others. A loss with `ignore_class` is not reported, nor are labels
+      that noise or smoothing takes just past a limit.
+    bad: |
+      import keras
+      import numpy as np
+      from keras import layers
+
+      x, y = np.random.rand(64, 8), np.random.randint(0, 5, 64)
+      model = keras.Sequential([
+          keras.Input((8,)),
+          layers.Dense(3, activation="softmax"),
+      ])
+      model.compile("adam", "sparse_categorical_crossentropy")
+      model.fit(x, y)
+    good: |
+      import keras
+      import numpy as np
+      from keras import layers
+
+      x, y = np.random.rand(64, 8), np.random.randint(0, 5, 64)
+      model = keras.Sequential([
+          keras.Input((8,)),
+          layers.Dense(5, activation="softmax"),
+      ])
+      model.compile("adam", "sparse_categorical_crossentropy")
+      model.fit(x, y)
 
   - code: KL105
     name: loss-needs-probabilities
     level: error
-    summary: Loss needs probabilities
+    summary: A cross-entropy without from_logits is given values that are not probabilities
+    explanation: >-
+      Unless `from_logits=True`, a cross-entropy clips its input to the range from 0 to 1. The
+      output of a linear, relu or tanh layer is mostly outside it, so the loss is wrong and the
+      clipped values get no gradient. Keras says nothing. An activation applied later, in `call`
+      or in an outer model, counts. A last step that kerlint cannot follow is not reported.
+    bad: |
+      import keras
+      import numpy as np
+      from keras import layers
+
+      x, y = np.random.rand(64, 8), np.random.randint(0, 5, 64)
+      model = keras.Sequential([
+          keras.Input((8,)),
+          layers.Dense(5),
+      ])
+      model.compile("adam", "sparse_categorical_crossentropy")
+      model.fit(x, y)
+    good: |
+      import keras
+      import numpy as np
+      from keras import layers
+
+      x, y = np.random.rand(64, 8), np.random.randint(0, 5, 64)
+      model = keras.Sequential([
+          keras.Input((8,)),
+          layers.Dense(5, activation="softmax"),
+      ])
+      model.compile("adam", "sparse_categorical_crossentropy")
+      model.fit(x, y)
 
   - code: KL106
     name: from-logits-on-probabilities
     level: warning
-    summary: From logits on probabilities
+    summary: from_logits=True follows a softmax or a sigmoid
+    explanation: >-
+      The loss is told to expect logits and gets probabilities. When the activation is the very
+      last step, Keras recovers the logits and the loss is right; after a reshape, or in another
+      backend, the activation is applied twice. Either way, code that takes the predictions for
+      logits misreads them.
+    bad: |
+      import keras
+      import numpy as np
+      from keras import layers
+
+      x, y = np.random.rand(64, 8), np.random.randint(0, 5, 64)
+      model = keras.Sequential([
+          keras.Input((8,)),
+          layers.Dense(5, activation="softmax"),
+      ])
+      model.compile("adam", keras.losses.SparseCategoricalCrossentropy(from_logits=True))
+      model.fit(x, y)
+    good: |
+      import keras
+      import numpy as np
+      from keras import layers
+
+      x, y = np.random.rand(64, 8), np.random.randint(0, 5, 64)
+      model = keras.Sequential([
+          keras.Input((8,)),
+          layers.Dense(5),
+      ])
+      model.compile("adam", keras.losses.SparseCategoricalCrossentropy(from_logits=True))
+      model.fit(x, y)
 
   - code: KL107
     name: activation-loss-mismatch
     level: warning
-    summary: Activation loss mismatch
+    summary: The output's activation, the loss and the labels describe different tasks
+    explanation: >-
+      One class a sample needs a softmax and a categorical loss; several need sigmoids and the
+      binary loss. The rule reports a sigmoid with a categorical loss, a softmax wider than 2 with
+      the binary loss, sigmoids and the binary loss on one-hot classes, a softmax on multi-label
+      targets, and a relu, tanh or sigmoid that squeezes the logits just before they become
+      probabilities. All of these train without a word. True multi-label heads and two-unit heads
+      with the binary loss are not reported.
+    bad: |
+      import keras
+      import numpy as np
+      from keras import layers
+
+      x = np.random.rand(64, 8)
+      y = keras.utils.to_categorical(np.random.randint(0, 5, 64), 5)
+      model = keras.Sequential([
+          keras.Input((8,)),
+          layers.Dense(5, activation="softmax"),
+      ])
+      model.compile("adam", "binary_crossentropy")
+      model.fit(x, y)
+    good: |
+      import keras
+      import numpy as np
+      from keras import layers
+
+      x = np.random.rand(64, 8)
+      y = keras.utils.to_categorical(np.random.randint(0, 5, 64), 5)
+      model = keras.Sequential([
+          keras.Input((8,)),
+          layers.Dense(5, activation="softmax"),
+      ])
+      model.compile("adam", "categorical_crossentropy")
+      model.fit(x, y)
 
   - code: KL108
     name: output-cannot-reach-targets
     level: error
-    summary: Output cannot reach targets
+    summary: The range of the output's activation leaves out the targets
+    explanation: >-
+      A sigmoid stays between 0 and 1, tanh between -1 and 1, and relu at or above 0. Under a
+      regression loss, targets outside that range can never be matched: the output saturates and
+      the loss stalls. The rule speaks only when the training targets are known to pass a limit by
+      more than 0.25.
+    bad: |
+      import keras
+      import numpy as np
+      from keras import layers
+
+      x, y = np.random.rand(64, 8), np.random.uniform(400, 2500, (64, 1))
+      model = keras.Sequential([
+          keras.Input((8,)),
+          layers.Dense(1, activation="tanh"),
+      ])
+      model.compile("adam", "mse")
+      model.fit(x, y)
+    good: |
+      import keras
+      import numpy as np
+      from keras import layers
+
+      x, y = np.random.rand(64, 8), np.random.uniform(400, 2500, (64, 1))
+      model = keras.Sequential([
+          keras.Input((8,)),
+          layers.Dense(1),
+      ])
+      model.compile("adam", "mse")
+      model.fit(x, y)
 
   - code: KL109
     name: target-shape-mismatch
     level: error
-    summary: Target shape mismatch
+    summary: The shapes of the output and the targets clash, or broadcast silently
+    explanation: >-
+      Shapes that differ either make `fit` fail or, worse, broadcast, so that each prediction is
+      compared with the wrong targets. The usual causes are a wrong number of units, a missing
+      Flatten and a last `return_sequences=True`. Outside `compile`, in a tape loop or in
+      arithmetic on predictions, `(N,)` against `(N, 1)` makes an N x N matrix. The rule also
+      reports the wrong number of target arrays or rows and, as a warning, an output with more
+      units than there are classes. Inside `compile`, Keras itself adds or drops a last axis of 1,
+      so that is not reported; nor is anything under a custom loss or `train_step`.
+    bad: |
+      import keras
+      import numpy as np
+      from keras import layers
+
+      x, y = np.random.rand(64, 12, 3), np.random.rand(64, 1)
+      model = keras.Sequential([
+          keras.Input((12, 3)),
+          layers.SimpleRNN(8, return_sequences=True),
+          layers.Dense(1),
+      ])
+      model.compile("adam", "mse")
+      model.fit(x, y)
+    good: |
+      import keras
+      import numpy as np
+      from keras import layers
+
+      x, y = np.random.rand(64, 12, 3), np.random.rand(64, 1)
+      model = keras.Sequential([
+          keras.Input((12, 3)),
+          layers.SimpleRNN(8),
+          layers.Dense(1),
+      ])
+      model.compile("adam", "mse")
+      model.fit(x, y)
 
   - code: KL110
     name: unsuitable-metric
     level: warning
-    summary: Unsuitable metric
+    summary: A metric cannot measure this output against these targets
+    explanation: >-
+      Accuracy means nothing for a regression. `metrics.Accuracy()` tests for equality, which
+      probabilities never reach, and MeanIoU expects class ids. AUC, Precision and Recall expect
+      probabilities, and one 0 or 1 for each unit: they misjudge logits and fail on class ids. The
+      sparse, categorical and binary accuracies each suit one kind of label. Accuracy with a
+      squared error on labels of 0 and 1 is not reported, nor is one list of metrics that suits at
+      least one output of several.
+    bad: |
+      import keras
+      import numpy as np
+      from keras import layers
+
+      x, y = np.random.rand(64, 8), np.random.randn(64, 1)
+      model = keras.Sequential([
+          keras.Input((8,)),
+          layers.Dense(1),
+      ])
+      model.compile("adam", "mse", metrics=["accuracy"])
+      model.fit(x, y)
+    good: |
+      import keras
+      import numpy as np
+      from keras import layers
+
+      x, y = np.random.rand(64, 8), np.random.randn(64, 1)
+      model = keras.Sequential([
+          keras.Input((8,)),
+          layers.Dense(1),
+      ])
+      model.compile("adam", "mse", metrics=["mae"])
+      model.fit(x, y)
 
   - code: KL201
     name: unused-layer
     level: warning
-    summary: Unused layer
+    summary: The result of a layer reaches no output of any model
+    explanation: >-
+      A functional model holds only the layers between its inputs and its outputs. When the next
+      line reads an earlier tensor by mistake, a layer drops out without a word, and the model is
+      smaller than its code. A chain of such layers is one finding, which gives the weights that
+      are lost. Not reported: branches of a second model, an RNN used for its state, results that
+      a layer or a helper offers and only some callers take, and values given to code that kerlint
+      cannot follow.
+    bad: |
+      import keras
+      from keras import layers
+
+      inputs = keras.Input((64,))
+      x = layers.Dense(32, activation="relu")(inputs)
+      x = layers.Dense(16, activation="relu")(inputs)
+      model = keras.Model(inputs, layers.Dense(1)(x))
+    good: |
+      import keras
+      from keras import layers
+
+      inputs = keras.Input((64,))
+      x = layers.Dense(32, activation="relu")(inputs)
+      x = layers.Dense(16, activation="relu")(x)
+      model = keras.Model(inputs, layers.Dense(1)(x))
 
   - code: KL202
     name: disconnected-graph
     level: error
     raises: true
-    summary: Disconnected graph
+    summary: A model does not list the Input that its outputs come from
+    explanation: >-
+      Keras refuses a model whose outputs need an `Input` that is not among its `inputs`. When the
+      variable that held the `Input` has been overwritten, the model starts at an inner tensor
+      instead: it builds, lacks its first layers, and fails in `fit`. A sub-model cut from another
+      model at an inner tensor is not reported.
+    bad: |
+      import keras
+      from keras import layers
+
+      photo, price = keras.Input((16,)), keras.Input((1,))
+      both = layers.Concatenate()([photo, price])
+      model = keras.Model(photo, layers.Dense(1)(both))
+    good: |
+      import keras
+      from keras import layers
+
+      photo, price = keras.Input((16,)), keras.Input((1,))
+      both = layers.Concatenate()([photo, price])
+      model = keras.Model([photo, price], layers.Dense(1)(both))
 
   - code: KL203
     name: layer-not-called
     level: error
     raises: true
-    summary: Layer not called
+    summary: A layer stands where a tensor belongs, or a layer class where a layer belongs
+    explanation: >-
+      `Dense(1)` makes a layer, and `Dense(1)(x)` calls it and gives a tensor. Without the call,
+      the next layer or the model gets the layer itself and refuses it. So does a Sequential that
+      is given `Flatten` for `Flatten()`.
+    bad: |
+      import keras
+      from keras import layers
+
+      inputs = keras.Input((8,))
+      outputs = layers.Dense(1)
+      model = keras.Model(inputs, outputs)
+    good: |
+      import keras
+      from keras import layers
+
+      inputs = keras.Input((8,))
+      outputs = layers.Dense(1)(inputs)
+      model = keras.Model(inputs, outputs)
 
   - code: KL204
     name: missing-nonlinearity
     level: warning
-    summary: Missing nonlinearity
+    summary: Layers in a row with no activation between them are one linear map
+    explanation: >-
+      Dense and convolution layers have no activation unless given one. Two in a row can express
+      no more than one, at the cost of both. A run of such layers is one finding. Not reported: a
+      bottleneck, which is narrower than both its input and the next layer's output; the factors
+      of a convolution; projections into attention, normalization or a merge; and the output of a
+      model or a custom layer.
+    bad: |
+      import keras
+      from keras import layers
+
+      model = keras.Sequential([
+          keras.Input((8,)),
+          layers.Dense(64),
+          layers.Dense(1),
+      ])
+    good: |
+      import keras
+      from keras import layers
+
+      model = keras.Sequential([
+          keras.Input((8,)),
+          layers.Dense(64, activation="relu"),
+          layers.Dense(1),
+      ])
 
   - code: KL205
     name: hidden-softmax
     level: warning
-    summary: Hidden softmax
+    summary: A softmax feeds a Dense layer, a convolution or another softmax
+    explanation: >-
+      As a hidden activation, a softmax makes its units compete for a total of 1, so the next
+      layer sees tiny values and the gradients fade. A second softmax on probabilities flattens
+      them towards uniform. A head added to an application that kept its own top has the first
+      fault. Not reported: attention weights and gates, weights for a table of vectors (a Dense
+      without bias), and a prediction that a second model takes.
+    bad: |
+      import keras
+      from keras import layers
+
+      model = keras.Sequential([
+          keras.Input((8,)),
+          layers.Dense(64, activation="softmax"),
+          layers.Dense(1),
+      ])
+    good: |
+      import keras
+      from keras import layers
+
+      model = keras.Sequential([
+          keras.Input((8,)),
+          layers.Dense(64, activation="relu"),
+          layers.Dense(1),
+      ])
 
   - code: KL206
     name: weights-created-in-call
     level: error
     raises: true
-    summary: Weights created in call
+    summary: A layer with weights, or a variable, is made anew in call
+    explanation: >-
+      `call` runs for every trace and, in eager mode, for every batch. Weights made there are new
+      each time and belong to no model, so `fit` fails or never trains them. Weights made in
+      `__init__` or `build`, or under a guard that lets it happen once, are not reported; nor are
+      layers without weights.
+    bad: |
+      import keras
+      import numpy as np
+      from keras import layers
+
+
+      class Gate(keras.Layer):
+          def call(self, x):
+              return x * layers.Dense(8, activation="sigmoid")(x)
+
+
+      model = keras.Sequential([keras.Input((8,)), Gate(), layers.Dense(1)])
+      model.compile("adam", "mse")
+      model.fit(np.random.rand(64, 8), np.random.rand(64, 1))
+    good: |
+      import keras
+      import numpy as np
+      from keras import layers
+
+
+      class Gate(keras.Layer):
+          def __init__(self):
+              super().__init__()
+              self.gate = layers.Dense(8, activation="sigmoid")
+
+          def call(self, x):
+              return x * self.gate(x)
+
+
+      model = keras.Sequential([keras.Input((8,)), Gate(), layers.Dense(1)])
+      model.compile("adam", "mse")
+      model.fit(np.random.rand(64, 8), np.random.rand(64, 1))
 
   - code: KL207
     name: dropout-on-output
     level: warning
-    summary: Dropout on output
+    summary: Dropout follows the last layer with weights
+    explanation: >-
+      There it drops predictions, not features: in training a share of the outputs is set to 0 and
+      the rest are scaled up, and no later layer can make up for it. Only compiled models are
+      checked, as a block or a feature extractor may well end in dropout.
+    bad: |
+      import keras
+      from keras import layers
+
+      model = keras.Sequential([
+          keras.Input((8,)),
+          layers.Dense(64, activation="relu"),
+          layers.Dense(1),
+          layers.Dropout(0.2),
+      ])
+      model.compile("adam", "mse")
+    good: |
+      import keras
+      from keras import layers
+
+      model = keras.Sequential([
+          keras.Input((8,)),
+          layers.Dense(64, activation="relu"),
+          layers.Dropout(0.2),
+          layers.Dense(1),
+      ])
+      model.compile("adam", "mse")
 
   - code: KL208
     name: constant-initializer
     level: warning
-    summary: Constant initializer
+    summary: The kernel of a hidden layer starts as one constant
+    explanation: >-
+      Units that start alike compute the same thing, and only the layers after them can tell them
+      apart, slowly if at all. At zero, relu passes no gradient, and the layer never learns. Not
+      reported: last layers, the zero-initialised end of a residual branch, frozen layers and
+      biases.
+    bad: |
+      import keras
+      from keras import layers
+
+      model = keras.Sequential([
+          keras.Input((8,)),
+          layers.Dense(64, activation="relu", kernel_initializer="zeros"),
+          layers.Dense(1),
+      ])
+    good: |
+      import keras
+      from keras import layers
+
+      model = keras.Sequential([
+          keras.Input((8,)),
+          layers.Dense(64, activation="relu", kernel_initializer="he_normal"),
+          layers.Dense(1),
+      ])
 
   - code: KL209
     name: duplicate-layer-name
     level: error
     raises: true
-    summary: Duplicate layer name
+    summary: Two layers of one model have the same name
+    explanation: >-
+      Keras refuses a Sequential or functional model in which two layers, or a layer and an input,
+      share a name. A helper that names its layers and is called twice is the usual cause. A
+      shared layer, layers of different nested models and the layers of a subclassed model are not
+      reported.
+    bad: |
+      import keras
+      from keras import layers
+
+      model = keras.Sequential([
+          keras.Input((8,)),
+          layers.Dense(64, activation="relu", name="hidden"),
+          layers.Dense(1, name="hidden"),
+      ])
+    good: |
+      import keras
+      from keras import layers
+
+      model = keras.Sequential([
+          keras.Input((8,)),
+          layers.Dense(64, activation="relu", name="hidden"),
+          layers.Dense(1, name="price"),
+      ])
 
   - code: KL301
     name: shape-collapses
     level: error
     raises: true
-    summary: Shape collapses
+    summary: A convolution, pooling or cropping leaves a size of 0 or less
+    explanation: >-
+      Each unpadded window takes a margin off its input, and each stride divides it. When less
+      than one window is left, Keras refuses the layer. The finding gives the smallest input that
+      works, or says that the input looks channels-first.
+    bad: |
+      import keras
+      from keras import layers
+
+      model = keras.Sequential([
+          keras.Input((8, 8, 1)),
+          layers.Conv2D(8, 5, activation="relu"),
+          layers.MaxPooling2D(),
+          layers.Conv2D(8, 3, activation="relu"),
+      ])
+    good: |
+      import keras
+      from keras import layers
+
+      model = keras.Sequential([
+          keras.Input((8, 8, 1)),
+          layers.Conv2D(8, 5, activation="relu"),
+          layers.MaxPooling2D(),
+          layers.Conv2D(8, 3, padding="same", activation="relu"),
+      ])
 
   - code: KL302
     name: merge-shape-mismatch
     level: error
     raises: true
-    summary: Merge shape mismatch
+    summary: Add, Concatenate or their kin are given shapes that differ
+    explanation: >-
+      Merged tensors must agree on every axis, apart from the one that is concatenated and those
+      that broadcast. In a U-Net, a side that does not divide by the total stride comes back
+      smaller than the skip connection. The finding gives the nearest input size that works.
+    bad: |
+      import keras
+      from keras import layers
+
+      image = keras.Input((25, 25, 3))
+      small = layers.MaxPooling2D()(image)
+      both = layers.Concatenate()([layers.UpSampling2D()(small), image])
+      model = keras.Model(image, both)
+    good: |
+      import keras
+      from keras import layers
+
+      image = keras.Input((26, 26, 3))
+      small = layers.MaxPooling2D()(image)
+      both = layers.Concatenate()([layers.UpSampling2D()(small), image])
+      model = keras.Model(image, both)
 
   - code: KL303
     name: wrong-input-rank
     level: error
     raises: true
-    summary: Wrong input rank
+    summary: A layer is given a tensor with the wrong number of axes
+    explanation: >-
+      Recurrent layers and Conv1D take (batch, steps, features), and Conv2D takes (batch, height,
+      width, channels). A recurrent layer drops the steps unless it has `return_sequences=True`,
+      Flatten and global pooling drop them too, and an input shape must leave out the batch axis.
+    bad: |
+      import keras
+      from keras import layers
+
+      model = keras.Sequential([
+          keras.Input((20, 4)),
+          layers.LSTM(16),
+          layers.LSTM(8),
+      ])
+    good: |
+      import keras
+      from keras import layers
+
+      model = keras.Sequential([
+          keras.Input((20, 4)),
+          layers.LSTM(16, return_sequences=True),
+          layers.LSTM(8),
+      ])
 
   - code: KL304
     name: reshape-size-mismatch
     level: error
     raises: true
-    summary: Reshape size mismatch
+    summary: A Reshape changes the number of values
+    explanation: >-
+      A reshape only rearranges: the sizes before and after must have the same product. The target
+      shape leaves out the batch axis, and one of its sizes may be -1.
+    bad: |
+      import keras
+      from keras import layers
+
+      model = keras.Sequential([
+          keras.Input((8,)),
+          layers.Dense(128, activation="relu"),
+          layers.Reshape((7, 7, 4)),
+      ])
+    good: |
+      import keras
+      from keras import layers
+
+      model = keras.Sequential([
+          keras.Input((8,)),
+          layers.Dense(7 * 7 * 4, activation="relu"),
+          layers.Reshape((7, 7, 4)),
+      ])
 
   - code: KL305
     name: input-shape-mismatch
     level: error
     raises: true
-    summary: Input shape mismatch
+    summary: The data does not fit the model's input
+    explanation: >-
+      The rule compares the data of `fit`, `evaluate`, `predict` and direct calls with the model's
+      inputs: another size, no batch axis, a data set that is batched twice, the wrong number of
+      arrays, a missing key. Validation data that does not fit fails only after a whole epoch. A
+      built layer or model that is called on another size is reported too. What Keras accepts is
+      not: a last axis of 1 more or less and, in a Sequential of Keras 3, any size that its layers
+      can take.
+    bad: |
+      import keras
+      import numpy as np
+      from keras import layers
+
+      x, y = np.random.rand(64, 10), np.random.rand(64, 1)
+      model = keras.Sequential([
+          keras.Input((8,)),
+          layers.Dense(1),
+      ])
+      model.compile("adam", "mse")
+      model.fit(x, y)
+    good: |
+      import keras
+      import numpy as np
+      from keras import layers
+
+      x, y = np.random.rand(64, 10), np.random.rand(64, 1)
+      model = keras.Sequential([
+          keras.Input((10,)),
+          layers.Dense(1),
+      ])
+      model.compile("adam", "mse")
+      model.fit(x, y)
 
   - code: KL306
     name: embedding-index-out-of-range
     level: error
     raises: true
-    summary: Embedding index out of range
+    summary: Ids are at or past the input_dim of an Embedding
+    explanation: >-
+      An Embedding has rows for the ids from 0 to `input_dim - 1`. A larger id fails on a CPU, and
+      gives a wrong vector without a word on a GPU or under XLA. Where a TextVectorization, lookup
+      or Hashing layer may give more ids than there are rows, the finding is a warning. Ids whose
+      range is not known are not reported.
+    bad: |
+      import keras
+      import numpy as np
+      from keras import layers
+
+      x, y = np.random.randint(0, 5000, (64, 20)), np.random.rand(64, 1)
+      model = keras.Sequential([
+          keras.Input((20,)),
+          layers.Embedding(1000, 8),
+          layers.GlobalAveragePooling1D(),
+          layers.Dense(1),
+      ])
+      model.compile("adam", "mse")
+      model.fit(x, y)
+    good: |
+      import keras
+      import numpy as np
+      from keras import layers
+
+      x, y = np.random.randint(0, 5000, (64, 20)), np.random.rand(64, 1)
+      model = keras.Sequential([
+          keras.Input((20,)),
+          layers.Embedding(5000, 8),
+          layers.GlobalAveragePooling1D(),
+          layers.Dense(1),
+      ])
+      model.compile("adam", "mse")
+      model.fit(x, y)
 
   - code: KL401
     name: oversized-flatten-dense
