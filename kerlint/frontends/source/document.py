@@ -3,10 +3,19 @@
 import ast
 from dataclasses import dataclass
 from functools import cached_property
-from pathlib import Path
 
+from kerlint.frontends.source.decoding import decode, with_plain_line_ends
+from kerlint.frontends.source.ipython import as_python, cell_as_python
+from kerlint.frontends.source.lexing import has_more_tokens
+from kerlint.frontends.source.syntax import parse
+from kerlint.frontends.source.trace import mentions_keras
+from kerlint.model.errors import KerlintError
 from kerlint.model.events.structure import Unreadable
 from kerlint.model.span import Span
+
+MAX_SCRIPT_BYTES = 16 * 2**20
+MAX_NOTEBOOK_BYTES = 256 * 2**20
+MAX_TOKENS = 1_000_000  # a syntax tree takes some hundreds of bytes for each
 
 
 @dataclass(frozen=True)
@@ -15,6 +24,7 @@ class Cell:
 
     number: int | None  # None in a script
     code: str
+    written: str = ""  # as the user has it, magics and all
 
     @cached_property
     def lines(self) -> list[str]:
@@ -27,18 +37,76 @@ class Document:
     cells: tuple[Cell, ...]
     problems: tuple[Unreadable, ...] = ()  # met while decoding
 
+    @cached_property
+    def mentions_keras(self) -> bool:
+        return any(mentions_keras(cell.code) for cell in self.cells)
+
+
+def is_notebook(path: str) -> bool:
+    return path.lower().endswith(".ipynb")
+
 
 def read_document(path: str) -> Document:
     """Raises `OSError` only."""
-    return document_from_text(Path(path).read_text(encoding="utf-8", errors="replace"), path)
+    return document_from_text(read_text(path), path)
+
+
+def read_text(path: str) -> str:
+    """Of a file past its limit, just enough to show that it is."""
+    limit = _size_limit(path)
+    data = bytearray()
+    with open(path, "rb") as file:
+        while len(data) <= limit and (chunk := file.read(2**20)):
+            data += chunk
+    return decode(bytes(data)) if len(data) <= limit else data.decode("latin-1")
 
 
 def document_from_text(text: str, path: str) -> Document:
-    return Document(path, (Cell(None, text),))
+    try:
+        if len(text) > _size_limit(path):
+            raise KerlintError(
+                f"the file is larger than the limit of {_size_limit(path) >> 20} MiB"
+            )
+        text = with_plain_line_ends(text)
+        return _notebook(text, path) if is_notebook(path) else _script(text, path)
+    except KerlintError as error:
+        # What a damaged notebook held cannot be told, so it is always worth a word.
+        matters = is_notebook(path) or mentions_keras(text)
+        return Document(path, (), (Unreadable(str(error), Span(path, 1, 1)),) if matters else ())
 
 
 def parse_cell(cell: Cell, path: str) -> ast.Module | Unreadable:
     try:
-        return ast.parse(cell.code)
+        return parse(cell.code)
     except SyntaxError as error:
         return Unreadable(error.msg, Span(path, error.lineno, error.offset, cell=cell.number))
+
+
+def _size_limit(path: str) -> int:
+    return MAX_NOTEBOOK_BYTES if is_notebook(path) else MAX_SCRIPT_BYTES
+
+
+def _script(text: str, path: str) -> Document:
+    _check_length(text)
+    return Document(path, (Cell(None, as_python(text), text),))
+
+
+def _notebook(text: str, path: str) -> Document:
+    from kerlint.frontends.source.notebook import code_cells
+
+    sources = dict(code_cells(text))
+    _check_length("\n".join(filter(None, sources.values())))
+    cells = [Cell(number, cell_as_python(code), code) for number, code in sources.items() if code]
+    problems = [
+        Unreadable("the cell is damaged: its source is not text", Span(path, 1, 1, cell=number))
+        for number, code in sources.items()
+        if code is None
+    ]
+    return Document(path, tuple(cells), tuple(problems[:1]))
+
+
+def _check_length(code: str) -> None:
+    if len(code) > MAX_SCRIPT_BYTES:
+        raise KerlintError(f"the code is larger than the limit of {MAX_SCRIPT_BYTES >> 20} MiB")
+    if has_more_tokens(code, MAX_TOKENS):
+        raise KerlintError(f"the code is longer than the limit of {MAX_TOKENS:,} tokens")

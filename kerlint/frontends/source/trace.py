@@ -1,0 +1,38 @@
+"""Whether code may use Keras, told from its text alone so that other files cost next to nothing."""
+
+import re
+
+_WORDS = ("keras", "tensorflow")
+_CLASSES = """
+    Sequential Dense EinsumDense Flatten Reshape Permute RepeatVector Embedding Activation Softmax
+    ReLU LeakyReLU PReLU ELU Lambda Masking Concatenate Rescaling Resizing CenterCrop InputLayer
+    LSTM GRU SimpleRNN RNN Bidirectional TimeDistributed Attention MultiHeadAttention Dropout
+    GaussianNoise BatchNormalization LayerNormalization Normalization TextVectorization
+    Adam AdamW SGD RMSprop Adagrad Adadelta Adamax Nadam
+    EarlyStopping ModelCheckpoint ReduceLROnPlateau LearningRateScheduler TensorBoard
+    ImageDataGenerator VGG16 VGG19 Xception InceptionV3 InceptionResNetV2
+    to_categorical pad_sequences load_model from_tensor_slices from_generator
+    fit_generator train_on_batch flow_from_directory image_dataset_from_directory
+"""
+_FAMILIES = r"\w+[123]D(?:Transpose)?|(?:Res|Mobile|Dense|Efficient|NAS)Net\w*|\w+Crossentropy"
+_KEYWORDS = """
+    epochs nb_epoch steps_per_epoch validation_data validation_split validation_steps input_shape
+"""
+_NAMES = frozenset(_CLASSES.split())
+_CALLED = re.compile(r"\b(?<!\bnn\.)(\w++) *\(")  # `nn.LSTM` is PyTorch's
+_USES = re.compile(
+    rf"\b(?:(?:{'|'.join(_KEYWORDS.split())})['\"]? *[=:]|tf\.[a-zA-Z]|layers\.[A-Z]"
+    r"|Input *\(\s*(?:shape|batch_shape|\()|Model *\(\s*inputs?\b)"
+    r"|\.compile *\([^()]{0,200}(?:loss|optimizer|metrics)"
+)
+
+
+def mentions_keras(code: str) -> bool:
+    """Generous: pasted code often has no imports."""
+    lowered = code.lower()
+    if any(word in lowered for word in _WORDS):
+        return True
+    called = set(_CALLED.findall(code))
+    if not _NAMES.isdisjoint(called) or any(re.fullmatch(_FAMILIES, name) for name in called):
+        return True
+    return bool(_USES.search(code))
