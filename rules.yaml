@@ -3,17 +3,72 @@ rules:
   - code: KL001
     name: unreadable-file
     level: error
-    summary: Unreadable file
+    summary: A file or a cell cannot be read, decoded or parsed, or is past a limit
+    explanation: >
+      Nothing in it was checked, so silence would mislead. The message names the cause: a syntax
+      error, Python 2, syntax newer than the Python that runs kerlint, a damaged notebook or saved
+      model, or a limit. A broken cell of a notebook loses only itself.
+
+      A script with no trace of Keras is never parsed, so it is never reported. Magics, shell
+      lines, no-break spaces and code that is indented as a whole are read as they were meant.
+    bad: |
+      import keras
+
+      model = keras.Sequential([keras.Input((4,)), keras.layers.Dense(1)])
+      print model.count_params()
+    good: |
+      import keras
+
+      model = keras.Sequential([keras.Input((4,)), keras.layers.Dense(1)])
+      print(model.count_params())
 
   - code: KL002
     name: unused-suppression
     level: advice
-    summary: Unused suppression
+    summary: A comment silences a rule that finds nothing there
+    explanation: >
+      A comment that has outlived its fault will hide the next one. A comment that names a rule
+      which does not exist is reported too, with the nearest that does.
+
+      It stays silent on a bare `# noqa` and on other linters' codes, on rules that did not run,
+      and in code that could not be parsed. A fault in a builder may show only in the file that
+      calls it, so run this rule on the whole project.
+    bad: |
+      import keras
+
+      model = keras.Sequential([keras.Input((4,))])
+      model.add(keras.layers.Dense(1, activation="sigmoid"))  # noqa: KL101
+    good: |
+      import keras
+
+      model = keras.Sequential([keras.Input((4,))])
+      model.add(keras.layers.Dense(1, activation="sigmoid"))
 
   - code: KL003
     name: model-not-followed
     level: advice
-    summary: Model not followed
+    summary: The line at which a model could no longer be followed, and why
+    explanation: >
+      kerlint says nothing of what it does not know, so a model that it followed in part may hold
+      faults that go unreported. This is not a fault in the program. `kerlint run` inspects the
+      built model instead, and needs no trail.
+
+      It stays silent where every call is known and only sizes are not, and on a builder that was
+      followed for at least one of its calls.
+    bad: |
+      import os
+
+      import keras
+
+      inputs = keras.Input((4,))
+      x = getattr(keras.layers, os.environ.get("BLOCK") or "Dense")(8)(inputs)
+      model = keras.Model(inputs, x)
+    good: |
+      import keras
+
+      inputs = keras.Input((4,))
+      x = keras.layers.Dense(8)(inputs)
+      model = keras.Model(inputs, x)
 
   - code: KL101
     name: softmax-one-unit
