@@ -1,31 +1,65 @@
 """`kerlint check`: lint scripts, notebooks and saved models."""
 
-import traceback
+import sys
 from argparse import ArgumentParser, Namespace
+from dataclasses import replace
 
 from kerlint.cli.options import FINDING_OPTIONS, OUTPUT_OPTIONS, add_settings, settings_from
-from kerlint.cli.output import print_outcome
-from kerlint.runner.analysis import facts_for, findings_for
-from kerlint.runner.discovery import discover
+from kerlint.cli.output import print_error, print_outcome
+from kerlint.frontends.source.document import read_stream
+from kerlint.frontends.source.sources import Sources
+from kerlint.model.wording import plural
+from kerlint.report.progress import progress_bar
+from kerlint.runner.discovery import discover, is_forced_out, relative
+from kerlint.runner.many_files import lint_files
 from kerlint.runner.outcome import Outcome
-from kerlint.runner.pins import target_for
+from kerlint.runner.settings import Settings
+
+_STDIN = "-"
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("paths", nargs="*", metavar="PATH", default=["."])
-    add_settings(parser, *FINDING_OPTIONS, *OUTPUT_OPTIONS, "jobs")
+    parser.add_argument(
+        "paths", nargs="*", metavar="PATH", help="files and folders (default: .); - reads stdin"
+    )
+    add_settings(parser, *FINDING_OPTIONS, "exclude", "extend-exclude", "force-exclude")
+    parser.add_argument("--stdin-filename", metavar="NAME", help="the file that stdin stands for")
+    add_settings(parser, "baseline")
+    parser.add_argument("--write-baseline", metavar="FILE", help="accept today's findings in FILE")
+    add_settings(parser, *OUTPUT_OPTIONS, "jobs")
 
 
 def run(arguments: Namespace) -> int:
-    settings = settings_from(arguments, arguments.paths)
-    files, errors = discover(arguments.paths, settings)
-    findings, graphs = [], []
-    for path in files:
-        try:
-            facts = facts_for(path, settings)
-            findings += findings_for(facts, settings, target_for(path, settings))
-            graphs += [graph.followed for graph in facts.graphs]
-        except Exception:
-            errors.append(f"{path}: {traceback.format_exc()}")
-    outcome = Outcome(findings, len(files), sum(graphs), graphs.count(False), errors)
-    return print_outcome(outcome, settings)
+    paths = arguments.paths or [_STDIN if arguments.stdin_filename else "."]
+    stdin_name = relative(arguments.stdin_filename or "stdin")
+    settings = settings_from(arguments, [stdin_name if path == _STDIN else path for path in paths])
+    if arguments.write_baseline is not None:
+        return _write_baseline(arguments.write_baseline, paths, stdin_name, settings)
+    outcome, sources = _lint(paths, stdin_name, settings)
+    return print_outcome(outcome, settings, sources)
+
+
+def _lint(paths: list[str], stdin_name: str, settings: Settings) -> tuple[Outcome, Sources]:
+    files, errors = discover([path for path in paths if path != _STDIN], settings)
+    texts = {}
+    if _STDIN in paths and not is_forced_out(stdin_name, settings):
+        texts[stdin_name] = read_stream(sys.stdin.buffer, stdin_name)
+    files, sources = sorted({*files, *texts}), Sources(texts)
+    with progress_bar(len(files), sys.stderr, wanted=not settings.quiet) as on_progress:
+        outcome = lint_files(files, settings, sources, on_progress)
+    return replace(outcome, errors=[*errors, *outcome.errors]), sources
+
+
+def _write_baseline(file: str, paths: list[str], stdin_name: str, settings: Settings) -> int:
+    from kerlint.runner.baseline import check_destination, write_baseline
+
+    check_destination(file)
+    outcome, sources = _lint(paths, stdin_name, replace(settings, baseline=None))
+    if outcome.errors:
+        for error in (*outcome.errors, f"{file} was not written, as not every file was checked"):
+            print_error(error)
+        return 2
+    write_baseline(outcome.findings, file, sources)
+    if not settings.quiet:
+        print_error(f"wrote {plural(len(outcome.findings), 'finding')} to {file}")
+    return 0

@@ -1,11 +1,14 @@
-"""Users' text made safe for a terminal, and places as they are written in every format."""
+"""Text for terminals: users' words made safe, places, and colour."""
 
+import os
 import re
+from typing import TextIO
 
 from kerlint.model.finding import Finding, Related
 
 # Control characters, line separators, overrides of direction, and halves of surrogate pairs.
 _UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+_STYLES = {"bold": "1", "dim": "2", "error": "1;31", "warning": "1;33", "advice": "1;36"}
 
 
 def one_line(text: str) -> str:
@@ -16,5 +19,17 @@ def one_line(text: str) -> str:
 def place(at: Finding | Related) -> str:
     """`train.py:3:5`, `nb.ipynb:cell 2:3:5`, or as much of it as is known."""
     column = at.column if isinstance(at, Finding) else None
-    parts = (at.path or "<model>", at.cell and f"cell {at.cell}", at.line, column)
+    path = at.path or "<model>"
+    if path.lstrip().startswith("::"):  # at the start of a line, a command to GitHub's runner
+        path = f"./{path}"
+    parts = (path, at.cell and f"cell {at.cell}", at.line, column)
     return ":".join(str(part) for part in parts if part)
+
+
+def paint(text: str, style: str, colour: bool) -> str:
+    """`style` is "bold", "dim" or a severity."""
+    return f"\x1b[{_STYLES[style]}m{text}\x1b[0m" if colour else text
+
+
+def wants_colour(stream: TextIO) -> bool:
+    return stream.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"

@@ -1,39 +1,66 @@
 """The two steps for one program: a path to facts, and facts to findings."""
 
-import os
+from __future__ import annotations
+
 from collections.abc import Iterable
+from typing import TYPE_CHECKING
 
 from kerlint.frontends.source.document import read_document
+from kerlint.frontends.source.sources import Sources
 from kerlint.model.errors import KerlintError
-from kerlint.model.facts import Facts
 from kerlint.model.finding import Finding
-from kerlint.model.target import Target
-from kerlint.runner.pins import target_for
+from kerlint.runner.discovery import SAVED_SUFFIXES, relative
 from kerlint.runner.settings import Settings
+
+if TYPE_CHECKING:
+    from kerlint.model.facts import Facts
+    from kerlint.model.target import Target
+
+
+def is_saved_model(path: str) -> bool:
+    return path.lower().endswith(SAVED_SUFFIXES)
 
 
 def facts_for(path: str, settings: Settings) -> Facts:
     """Of a script, a notebook or a saved model. Raises `KerlintError` if it cannot be opened."""
+    if is_saved_model(path):
+        from kerlint.frontends.saved import read_saved
+
+        return read_saved(relative(path))
+
     from kerlint.frontends.source import read_source
+    from kerlint.runner.pins import target_for
 
     try:
-        document = read_document(os.path.relpath(path))
+        document = read_document(relative(path))
     except OSError as error:
         raise KerlintError(f"{path}: {error.strerror}") from error
-    return read_source(document, target_for(path, settings))
+    return read_source(document, target_for(path, settings, document))
 
 
 def findings_for(facts: Facts, settings: Settings, target: Target) -> list[Finding]:
     """Of the selected rules, less those that comments or per-file ignores silence, in order."""
+    from kerlint.runner.suppression import Silencer
+
+    silencer = Silencer(settings, Sources())
+    found = all_findings(facts, settings, target)
+    return in_order(each for each in found if not silencer.silences(each.code, each))
+
+
+def all_findings(facts: Facts, settings: Settings, target: Target) -> list[Finding]:
     from kerlint.rules import run_rules
     from kerlint.rules.context import Machine
     from kerlint.runner.selection import selected_rules
 
+    usual = Machine()
     machine = Machine(
-        settings.device_memory or Machine.device_memory, settings.host_memory or Machine.host_memory
+        settings.device_memory or usual.device_memory, settings.host_memory or usual.host_memory
     )
-    return in_order(run_rules(facts, selected_rules(settings), target, machine))
+    return run_rules(facts, selected_rules(settings), target, machine)
 
 
 def in_order(findings: Iterable[Finding]) -> list[Finding]:
-    return sorted(findings, key=lambda f: (f.path or "", f.cell or 0, f.line or 0, f.column or 0))
+    def position(at: Finding) -> tuple[str, int, int, int, str, str]:
+        return at.path or "", at.cell or 0, at.line or 0, at.column or 0, at.code, at.message
+
+    return sorted(findings, key=position)

@@ -10,14 +10,18 @@ from kerlint.frontends.source.decoding import decode
 from kerlint.model.errors import KerlintError
 from kerlint.model.finding import SEVERITIES, Severity
 from kerlint.runner import values
+from kerlint.runner.patterns import anchored
 
 FINDING_FORMATS = ("text", "full", "json", "github", "sarif", "gitlab")
 MAX_SETTINGS_BYTES = 2**20
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Settings:
-    """`None` stands for a setting that was not given."""
+    """`None` stands for a setting that was not given.
+
+    Each run has its own, so what is cached by them does not outlive the files it was read from.
+    """
 
     root: str = "."  # the folder of pyproject.toml
     format: str = "text"
@@ -41,6 +45,12 @@ class Settings:
     host_memory: int | None = None
     batch_size: int | None = None
     device: Literal["gpu", "cpu"] = "gpu"
+
+    @property
+    def changes_the_rules(self) -> bool:
+        """If not, a run in which no file mentions Keras has no need of the catalogue."""
+        choices = (self.select, self.ignore, self.extend_select, self.extend_ignore)
+        return any((*choices, self.per_file_ignores, self.rules))
 
 
 _CHECKS: dict[str, Callable[[object], object]] = {
@@ -74,10 +84,13 @@ def load_settings(given: Mapping[str, object], paths: Iterable[str] = ()) -> Set
     if project := _find_project(paths):
         file, table = project
         chosen = _checked(table, f"{os.path.relpath(file)}: [tool.kerlint] ")
+        _anchor_patterns(chosen, str(file.parent))
         chosen["root"] = str(file.parent)
         for name in {"rules", "baseline"} & set(chosen):
             chosen[name] = os.path.relpath(file.parent / chosen[name])
-    for name, value in _checked(given, "").items():
+    options = _checked(given, "")
+    _anchor_patterns(options, ".")
+    for name, value in options.items():
         chosen[name] = (*chosen.get(name, ()), *value) if name.startswith("extend_") else value
     return Settings(**chosen)
 
@@ -150,3 +163,10 @@ def _checked(table: Mapping[str, object], where: str) -> dict[str, Any]:
             except KerlintError as error:
                 raise KerlintError(f"{where}{name.replace('_', '-')}: {error}") from error
     return checked
+
+
+def _anchor_patterns(chosen: dict[str, Any], folder: str) -> None:
+    for name in {"exclude", "extend_exclude"} & set(chosen):
+        chosen[name] = tuple(anchored(pattern, folder) for pattern in chosen[name])
+    if pairs := chosen.get("per_file_ignores"):
+        chosen["per_file_ignores"] = tuple((anchored(at, folder), rules) for at, rules in pairs)

@@ -110,4 +110,4 @@ def _strings(value: object) -> list[str]:
     items = list(value) if isinstance(value, list | tuple | set | frozenset) else [value]
     if not all(isinstance(item, str) for item in items):
         raise KerlintError(f"{shown(value)} is not a string or a list of strings")
-    return items
+    return list(map(str, items))

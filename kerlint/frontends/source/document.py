@@ -3,6 +3,7 @@
 import ast
 from dataclasses import dataclass
 from functools import cached_property
+from typing import BinaryIO
 
 from kerlint.frontends.source.decoding import decode, with_plain_line_ends
 from kerlint.frontends.source.ipython import as_python, cell_as_python
@@ -52,12 +53,16 @@ def read_document(path: str) -> Document:
 
 
 def read_text(path: str) -> str:
+    with open(path, "rb") as file:
+        return read_stream(file, path)
+
+
+def read_stream(stream: BinaryIO, path: str) -> str:
     """Of a file past its limit, just enough to show that it is."""
     limit = _size_limit(path)
     data = bytearray()
-    with open(path, "rb") as file:
-        while len(data) <= limit and (chunk := file.read(2**20)):
-            data += chunk
+    while len(data) <= limit and (chunk := stream.read(2**20)):
+        data += chunk
     return decode(bytes(data)) if len(data) <= limit else data.decode("latin-1")
 
 

@@ -18,7 +18,8 @@ _FIRST_PROMPT = re.compile(rf"{_PREAMBLE}>>> ")
 _COMMAND = r"(?:pip3?|conda|cd|ls|ll|mkdir|rm|cp|mv|cat|run|env|load_ext|matplotlib|tensorboard)"
 _TARGETS = r"[\w.]++(?:, *+[\w.]++)*+ *+= *+"
 _MAGIC = (
-    rf"(?P<indent>[ \t]*+)(?:(?P<targets>{_TARGETS})?(?:!(?!=)|%%?[A-Za-z_])|\?|[\w.*]++\?\??[ \t]*$"
+    rf"(?P<indent>[ \t]*+)(?:(?P<targets>{_TARGETS})?(?:!(?!=)|%%?[A-Za-z_])"
+    r"|\?|[\w.*]++\?\??[ \t]*$"
     rf"|(?P<bare>{_COMMAND} ++(?:[\w~$'\"]|[-./][\w./-]|/)))"
 )
 _ANY_MAGIC = re.compile(f"^{_MAGIC}", re.MULTILINE)

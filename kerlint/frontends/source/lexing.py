@@ -26,7 +26,8 @@ class Comment:
 
 def scan_statement(code: str, start: int) -> tuple[int, list[re.Match[str]]]:
     """The offset of the line end that closes a logical line, and the comments up to it."""
-    depth, comments = 0, []
+    depth = 0
+    comments: list[re.Match[str]] = []
     for match in re.compile(_LANDMARK).finditer(code, start):
         first = code[match.start()]
         if first == "\n" and depth <= 0:

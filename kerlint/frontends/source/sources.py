@@ -14,7 +14,7 @@ class Sources:
     """Reads each file once. `texts` stand in for files that are not on disk, or not saved yet."""
 
     def __init__(self, texts: Mapping[str, str] | None = None) -> None:
-        self._texts = texts or {}
+        self.texts = texts or {}
         self._documents: dict[str, Document] = {}
         self._lines: dict[str, dict[int | None, list[str]]] = {}
         self._raw_lines: dict[str, dict[int, list[int]]] = {}
@@ -53,8 +53,8 @@ class Sources:
         return lines[min(at.line or 1, len(lines)) - 1]
 
     def _text(self, path: str) -> str:
-        if path in self._texts:
-            return self._texts[path]
+        if path in self.texts:
+            return self.texts[path]
         try:
             return read_text(path) if os.path.isfile(path) else ""  # a pipe can be read only once
         except OSError:

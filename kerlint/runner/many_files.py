@@ -1,0 +1,106 @@
+"""Linting a set of files, and joining their results into one outcome."""
+
+import os
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
+
+from kerlint.frontends.source.sources import Sources
+from kerlint.model.finding import SEVERITIES, Finding
+from kerlint.runner.analysis import in_order, is_saved_model
+from kerlint.runner.one_file import FileResult, lint_file, lost_file
+from kerlint.runner.outcome import Outcome
+from kerlint.runner.settings import Settings
+
+_FILES_WORTH_A_PROCESS = 8
+_MOST_JOBS_BY_DEFAULT = 16
+_UNREADABLE = "KL001"
+
+
+def lint_files(
+    files: Sequence[str],
+    settings: Settings,
+    sources: Sources,
+    on_progress: Callable[[int], None] = lambda done: None,
+) -> Outcome:
+    """`files` are sorted and relative to the working directory."""
+    if settings.changes_the_rules:  # bad selectors are refused before any work
+        from kerlint.runner.selection import selected_rules
+
+        selected_rules(settings)
+    results = []
+    for result in _results(files, settings, sources):
+        results.append(result)
+        on_progress(len(results))
+    results.sort(key=lambda result: result.path)
+
+    followed = _models(results)
+    errors = list(dict.fromkeys(result.error for result in results if result.error))
+    worth_joining = settings.changes_the_rules or any(result.findings for result in results)
+    findings = _findings(results, settings, sources) if worth_joining else []
+    if settings.baseline:
+        from kerlint.runner.baseline import new_findings
+
+        findings = new_findings(findings, settings.baseline, sources)
+    return Outcome(findings, len(files), sum(followed), followed.count(False), errors)
+
+
+def _results(files: Sequence[str], settings: Settings, sources: Sources) -> Iterator[FileResult]:
+    work = partial(lint_file, settings=settings, texts=sources.texts)
+    jobs = min(settings.jobs or _cores(), len(files) // _FILES_WORTH_A_PROCESS)
+    if jobs < 2:
+        return map(work, files)
+    from kerlint.runner.pool import run_pool
+
+    return run_pool(work, files, jobs, lost_file)
+
+
+def _cores() -> int:
+    usable = os.sched_getaffinity(0) if hasattr(os, "sched_getaffinity") else None
+    return min(len(usable) if usable else os.cpu_count() or 1, _MOST_JOBS_BY_DEFAULT)
+
+
+def _models(results: Sequence[FileResult]) -> list[bool]:
+    """For each place where a model is made, whether any file's reading followed it."""
+    linted = {result.path for result in results}
+    counted = {place for result in results for place in result.reached}
+    counted |= {place for result in results for place in result.followed if place[0] in linted}
+    followed = {place for result in results for place, whole in result.followed.items() if whole}
+    return [place in followed for place in counted]
+
+
+def _findings(results: Sequence[FileResult], settings: Settings, sources: Sources) -> list[Finding]:
+    from kerlint.runner.selection import selected_rules
+    from kerlint.runner.suppression import UNUSED_SUPPRESSION, Silencer
+
+    silencer = Silencer(settings, sources)
+    linted = {result.path for result in results}
+    own, imported = [], []
+    for result in results:
+        for finding in result.findings:
+            if finding.path in (result.path, None):
+                if not silencer.silences(finding.code, finding):
+                    own.append(finding)
+                continue
+            # It lies in an imported file, and can be silenced there or where this file leads to it.
+            ways_in = [at for at in finding.related if at.path == result.path]
+            silenced = [silencer.silences(finding.code, at) for at in ways_in]
+            silenced.append(silencer.silences(finding.code, finding))
+            if (ways_in or finding.path in linted) and not any(silenced):
+                imported.append(finding)
+    findings = _each_once([*own, *imported])
+    if any(rule.code == UNUSED_SUPPRESSION for rule in selected_rules(settings)):
+        checked = [r.path for r in results if not r.error and not is_saved_model(r.path)]
+        unread = [
+            each for result in results for each in result.findings if each.code == _UNREADABLE
+        ]
+        findings += silencer.unused(checked, unread)
+    return in_order(findings)
+
+
+def _each_once(findings: Iterable[Finding]) -> list[Finding]:
+    """The first of the worst at each place. Without a column, the message tells places apart."""
+    kept: dict[object, Finding] = {}
+    for each in sorted(findings, key=lambda finding: SEVERITIES.index(finding.severity)):
+        end = (each.end_line, each.end_column) if each.column else each.message
+        kept.setdefault((each.code, each.path, each.cell, each.line, each.column, end), each)
+    return list(kept.values())

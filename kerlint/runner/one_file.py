@@ -1,0 +1,92 @@
+"""Linting one file: the work that is shared out among processes."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, TypeAlias
+
+from kerlint.frontends.source.document import document_from_text, read_document
+from kerlint.model.errors import KerlintError
+from kerlint.model.finding import Finding
+from kerlint.runner.analysis import all_findings, facts_for, is_saved_model
+from kerlint.runner.relevance import is_relevant
+from kerlint.runner.settings import Settings
+
+if TYPE_CHECKING:
+    from kerlint.frontends.source.document import Document
+    from kerlint.model.facts import Facts
+
+# Where a model is made: path, cell, line and column.
+Place: TypeAlias = tuple[str | None, int | None, int | None, int | None]
+
+
+@dataclass(frozen=True)
+class FileResult:
+    """Before suppression. Findings and models may lie in the files that this one imports."""
+
+    path: str
+    findings: list[Finding] = field(default_factory=list)
+    followed: dict[Place, bool] = field(default_factory=dict)
+    reached: set[Place] = field(default_factory=set)  # the models that its own lines lead to
+    error: str | None = None
+
+
+def lint_file(path: str, settings: Settings, texts: Mapping[str, str]) -> FileResult:
+    try:
+        return _lint(path, settings, texts)
+    except KerlintError as error:  # not about this file: a broken catalogue, say
+        return FileResult(path, error=str(error))
+    except Exception as error:
+        from kerlint.runner.faults import describe_fault
+
+        return FileResult(path, error=f"{path}: {describe_fault(error)}")
+
+
+def lost_file(path: str, ending: str) -> FileResult:
+    return FileResult(path, error=f"{path}: the worker process that checked it died ({ending})")
+
+
+def _lint(path: str, settings: Settings, texts: Mapping[str, str]) -> FileResult:
+    document: Document | None = None
+    try:
+        if is_saved_model(path) and path not in texts:
+            facts = facts_for(path, settings)
+        else:
+            document = (
+                document_from_text(texts[path], path) if path in texts else read_document(path)
+            )
+    except OSError as error:
+        facts = _unreadable(path, f"the file cannot be read: {error.strerror}")
+    except KerlintError as error:
+        facts = _unreadable(path, str(error).removeprefix(f"{path}: "))
+    if document and not is_relevant(document):
+        return FileResult(path)
+
+    from kerlint.frontends.source import read_source
+    from kerlint.runner.pins import target_for
+
+    target = target_for(path, settings, document)
+    if document:
+        facts = read_source(document, target)
+    return _result(path, facts, all_findings(facts, settings, target))
+
+
+def _unreadable(path: str, reason: str) -> Facts:
+    from kerlint.model.events.structure import Unreadable
+    from kerlint.model.facts import Facts
+    from kerlint.model.span import Span
+
+    span = Span(path) if is_saved_model(path) else Span(path, 1, 1)
+    return Facts(events=[Unreadable(reason, span)])
+
+
+def _result(path: str, facts: Facts, findings: list[Finding]) -> FileResult:
+    result = FileResult(path, findings)
+    models = [(graph.span, graph.followed) for graph in facts.graphs]
+    for span, followed in [*models, *((span, False) for span in facts.abandoned)]:
+        place = (span.path or path, span.cell, span.line, span.column)
+        result.followed[place] = followed or result.followed.get(place, False)
+        if any(caller.path == path for caller in span.callers):
+            result.reached.add(place)
+    return result
