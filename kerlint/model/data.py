@@ -20,6 +20,12 @@ class Range:
     low: float
     high: float
     reached: bool = True
+    seen: tuple[float, float] | None = None  # see `attained`; for a range that is not reached
+
+    @property
+    def attained(self) -> tuple[float, float]:
+        """Some value is at or below the first number, and some value at or above the second."""
+        return (self.low, self.high) if self.reached else self.seen or (self.high, self.low)
 
 
 @dataclass(frozen=True)
