@@ -5,7 +5,7 @@ the op's name, then the function's own signature in the op's terms if that diffe
 """
 
 _ANYWHERE = {
-    "abs fabs": "absolute",
+    "abs": "absolute",
     "amax reduce_max": "max",
     "amin reduce_min": "min",
     "reduce_sum": "sum",
@@ -19,7 +19,7 @@ _ANYWHERE = {
     "true_divide truediv realdiv div": "divide",
     "floordiv": "floor_divide",
     "floormod fmod": "mod",
-    "pow float_power": "power",
+    "pow": "power",
     "mul scalar_mul multiply_no_nan": "multiply",
     "sub": "subtract",
     "fmax": "maximum",

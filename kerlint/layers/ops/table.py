@@ -34,19 +34,19 @@ _ROWS: dict[str, Op] = {
     "glu": Op("x, axis=-1", arranging.halve, role="activation"),
 
     # One operand, whose shape is kept
-    "absolute negative sign square round clip nan_to_num conjugate bitwise_invert sort flip "
+    "absolute negative sign square round clip conjugate bitwise_invert sort flip "
     "fliplr flipud roll tril triu band_part inv cholesky shuffle slice_update scatter_update "
     "adjust_image":
         Op("x"),
     "sqrt rsqrt cbrt exp exp2 expm1 log log2 log10 log1p reciprocal floor ceil trunc erf erfc "
     "erfinv lgamma sin cos tan sinh cosh sinc arcsin arccos arctan arcsinh arccosh arctanh "
-    "deg2rad rad2deg real imag angle":
+    "deg2rad rad2deg real imag angle nan_to_num fabs":
         Op("x", dtype=dtypes.floating),
     "isnan isinf isfinite isneginf isposinf signbit logical_not isin": Op("x", dtype=_BOOL),
     "argsort": Op("x", dtype=_INDEX),
     "normalize batch_normalization layer_normalization rms_normalization "
     "local_response_normalization":
-        Op("x", role="normalization"),
+        Op("x", dtype=dtypes.floating, role="normalization"),
     "dropout": Op("x, rate, noise_shape=None", role="dropout"),
     "copy stop_gradient": Op("x", role="reshape"),
     "cast saturate_cast": Op("x, dtype", role="reshape"),
@@ -57,7 +57,7 @@ _ROWS: dict[str, Op] = {
     "add subtract multiply floor_divide mod power maximum minimum squared_difference "
     "bitwise_and bitwise_or bitwise_xor left_shift right_shift":
         Op("x1, x2", _PAIR, dtypes.promoted, "merge"),
-    "divide divide_no_nan arctan2 hypot logaddexp xlogy heaviside copysign":
+    "divide divide_no_nan arctan2 hypot logaddexp xlogy heaviside copysign float_power":
         Op("x1, x2", _PAIR, dtypes.floating, "merge"),
     "equal not_equal less less_equal greater greater_equal logical_and logical_or logical_xor "
     "isclose":
