@@ -1,0 +1,111 @@
+"""KL107: the output's activation and the loss describe different tasks."""
+
+from collections.abc import Iterator
+
+from kerlint.model.nodes import Call, Role
+from kerlint.rules.context import Context, Hit
+from kerlint.rules.outputs.encodings import categorical_loss_for, class_count
+from kerlint.rules.outputs.endings import Ending, softmax_size
+from kerlint.rules.outputs.objectives import CROSS_ENTROPIES, Objective, objectives
+from kerlint.rules.structure.flow import origin, upstream
+from kerlint.rules.structure.labels import activation_label
+
+_SIGMOIDS = ("sigmoid", "hard_sigmoid")
+# What each activation does to logits.
+_SQUEEZES = {
+    "relu": "cuts off the negative logits",
+    "relu6": "cuts off the negative logits",
+    "sigmoid": "squeezes the logits between 0 and 1",
+    "tanh": "squeezes the logits between -1 and 1",
+}
+
+
+def check(context: Context) -> Iterator[Hit]:
+    for objective in context.ask(objectives):
+        ending = objective.ending
+        if ending is None or objective.family not in CROSS_ENTROPIES:
+            continue
+        if objective.constant or objective.single_class:
+            continue
+        if objective.from_logits is False and (hit := _wrong_task(objective, ending)):
+            yield hit
+        if logits := _squeezed_logits(objective, ending):
+            yield Hit(
+                logits.span,
+                f"{activation_label(logits)} {_SQUEEZES[str(logits.activation)]} before they "
+                "become probabilities, so the model cannot be sure of a class; remove the "
+                "activation",
+                [objective.loss_place],
+            )
+
+
+def _wrong_task(objective: Objective, ending: Ending) -> Hit | None:
+    head, loss = activation_label(ending.call), objective.loss.kind
+    encodings = [labels.array.encoding for labels in objective.labels]
+    at_head = ending.call.span, [objective.loss_place]
+    at_loss = objective.loss_span, [objective.output_place]
+    size = softmax_size(ending.call)
+    if ending.activation == "softmax" and "multi-label" in encodings:
+        span, related = at_head
+        message = (
+            f"{head} shares a total of 1 among the classes, but the targets mark several a "
+            'sample, so it cannot predict them; use "sigmoid" with binary_crossentropy'
+        )
+    elif objective.family == "binary" and isinstance(size, int) and size > 2:
+        span, related = at_loss
+        message = (
+            f"{loss} scores each of the {size:,} classes of a softmax as a yes or no of its own, "
+            f"which understates the loss; use {categorical_loss_for(objective)}, or "
+            '"sigmoid" if a sample can have several classes'
+        )
+    elif ending.activation not in _SIGMOIDS:
+        return None
+    elif objective.family != "binary" and "multi-label" in encodings:
+        span, related = at_loss
+        message = (
+            f"{loss} expects one class a sample, but the targets mark several and the output is "
+            f"{head}; use binary_crossentropy"
+        )
+    elif objective.family != "binary":
+        span, related = at_head
+        message = (
+            f"{head} scores each class alone, but {loss} expects one distribution, so the "
+            'predictions do not sum to 1; use "softmax", or binary_crossentropy if a sample can '
+            "have several classes"
+        )
+    elif classes := _exclusive_classes(objective):
+        span, related = at_head
+        message = (
+            f"{head} with {loss} treats {classes:,} classes as independent, but the targets are "
+            'one-hot, so the predictions do not sum to 1; use "softmax" with '
+            "categorical_crossentropy"
+        )
+    else:
+        return None
+    return Hit(span, message, related)
+
+
+def _exclusive_classes(objective: Objective) -> int | None:
+    """Two sigmoids work as well as a softmax, and an autoencoder predicts no classes."""
+    for labels in objective.labels:
+        count = class_count(labels)
+        copies_input = any(array == labels.array for array in labels.meal.given.values())
+        one_hot = labels.array.encoding == "one-hot" and not copies_input
+        if one_hot and isinstance(count, int) and count > 2 and count == objective.units:
+            return count
+    return None
+
+
+def _squeezed_logits(objective: Objective, ending: Ending) -> Call | None:
+    """Pooling in between is a design of its own, as in SqueezeNet."""
+    carriers: tuple[Role, ...] = ("dropout", "reshape")
+    if objective.from_logits is True and not ending.gives_probabilities:
+        output = objective.graph.outputs[objective.index]
+        call = ending.call if ending.call in upstream(output, carriers) else None
+    elif ending.gives_probabilities and ending.call.role == "activation":
+        call = origin(ending.call.inputs[0], carriers)
+    else:
+        return None
+    if call is None or call.role not in ("affine", "activation") or call.layer.application:
+        return None
+    return call if call.activation in _SQUEEZES and call in objective.graph else None

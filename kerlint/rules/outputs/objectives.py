@@ -1,0 +1,162 @@
+"""Each output of each compiled model, with its loss and the targets that it is given."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Literal, TypeAlias
+
+from kerlint.model.component import Component
+from kerlint.model.data import Array, Range
+from kerlint.model.graph import Graph
+from kerlint.model.shape import Dim, Shape
+from kerlint.model.span import Span
+from kerlint.model.training import Compile
+from kerlint.model.unknown import UNKNOWN, Maybe, Unknown
+from kerlint.rules.context import Context
+from kerlint.rules.outputs.endings import Ending, ending_of, softmax_size
+from kerlint.rules.shapes.feeding import Meal, meals
+from kerlint.rules.structure.flow import width
+
+Family: TypeAlias = Literal["binary", "categorical", "sparse", "regression", "other"]
+
+_FAMILIES: dict[str, Family] = {
+    "binary_crossentropy": "binary",
+    "binary_focal_crossentropy": "binary",
+    "categorical_crossentropy": "categorical",
+    "categorical_focal_crossentropy": "categorical",
+    "sparse_categorical_crossentropy": "sparse",
+    "mean_squared_error": "regression",
+    "mean_absolute_error": "regression",
+    "mean_absolute_percentage_error": "regression",
+    "mean_squared_logarithmic_error": "regression",
+    "huber": "regression",
+    "log_cosh": "regression",
+}
+CROSS_ENTROPIES: tuple[Family, ...] = ("binary", "categorical", "sparse")
+_WITH_TARGETS = ("fit", "evaluate", "train_on_batch", "test_on_batch")
+
+
+@dataclass(frozen=True)
+class Labels:
+    """The targets of one output in one run."""
+
+    meal: Meal
+    array: Array
+    predicted: Maybe[Shape]  # the shape of the output on this data
+
+    @property
+    def reached(self) -> Range | None:
+        values = self.array.values
+        return values if isinstance(values, Range) and values.reached else None
+
+    @property
+    def subject(self) -> str:
+        validation = self.meal.feed is self.meal.run.validation
+        return "the validation targets" if validation else "the targets"
+
+    @property
+    def places(self) -> list[tuple[Span, str]]:
+        return [
+            (self.array.span, "the targets come from here"),
+            (self.meal.run.span, "they reach the model here"),
+        ]
+
+
+@dataclass(frozen=True)
+class Objective:
+    compile: Compile
+    graph: Graph
+    index: int  # of the output
+    loss: Component
+    family: Family
+    ending: Ending | None
+    labels: list[Labels]
+
+    @property
+    def activation(self) -> str | None:
+        return self.ending.activation if self.ending else None
+
+    @property
+    def units(self) -> Dim:
+        """The size of the axis that holds the classes."""
+        plain = self.loss.option("axis", -1) == -1
+        return width(self.graph.outputs[self.index]) if plain else UNKNOWN
+
+    @property
+    def from_logits(self) -> Maybe[bool]:
+        given = self.loss.option("from_logits", False)
+        return bool(given) if isinstance(given, int) else UNKNOWN
+
+    @property
+    def loss_span(self) -> Span:
+        return self.loss.span if self.loss.span.line else self.compile.span
+
+    @property
+    def units_span(self) -> Span:
+        return self.ending.scores.span if self.ending else self.loss_span
+
+    @property
+    def loss_place(self) -> tuple[Span, str]:
+        return self.loss_span, f"the loss is {self.loss.kind}"
+
+    @property
+    def output_place(self) -> tuple[Span, str]:
+        return (self.ending.call.span if self.ending else self.graph.span), "the model's output"
+
+    @property
+    def constant(self) -> bool:
+        """A softmax over one unit, which hides every other fault of the activation."""
+        return self.ending is not None and softmax_size(self.ending.call) == 1
+
+    @property
+    def single_class(self) -> bool:
+        """A categorical loss on one unit, which hides every fault of the labels."""
+        if self.family not in ("categorical", "sparse") or self.units != 1:
+            return False
+        # Keras drops the last axis of (batch, steps, 1), and the steps become the classes.
+        shape = self.graph.outputs[self.index].shape
+        flat = isinstance(shape, Unknown) or len(shape) == 2
+        if self.activation == "softmax" and not self.constant:
+            return False
+        return flat or self.constant or self.activation == "sigmoid"
+
+
+def objectives(context: Context) -> list[Objective]:
+    fed: dict[Compile | None, list[Meal]] = defaultdict(list)
+    for meal in context.ask(meals):
+        if meal.run.method in _WITH_TARGETS:
+            fed[meal.run.compile].append(meal)
+    return [found for each in context.facts.compiles for found in _objectives(each, fed[each])]
+
+
+def _objectives(compile: Compile, fed: list[Meal]) -> Iterator[Objective]:
+    graph = compile.graph
+    if graph is None or compile.own_step:
+        return
+    for index, output in enumerate(graph.outputs):
+        loss = compile.loss_for(index)
+        if isinstance(loss, Component) and not _weighs_nothing(compile, graph, index):
+            family = "other" if loss.form == "class" else _FAMILIES.get(loss.kind, "other")
+            labels = [
+                Labels(meal, array, meal.outputs[index])
+                for meal in fed
+                if (array := _targets(meal, graph, index)) is not None
+            ]
+            yield Objective(compile, graph, index, loss, family, ending_of(graph, output), labels)
+
+
+def _weighs_nothing(compile: Compile, graph: Graph, index: int) -> bool:
+    weights = compile.options.get("loss_weights")
+    if isinstance(weights, dict):
+        return bool(weights.get(graph.output_name(index)) == 0)
+    return isinstance(weights, list | tuple) and index < len(weights) and weights[index] == 0
+
+
+def _targets(meal: Meal, graph: Graph, index: int) -> Array | None:
+    arrays, keys = meal.feed.y, meal.feed.y_keys
+    if isinstance(arrays, Unknown) or len(meal.outputs) != len(graph.outputs):
+        return None
+    if keys is not None:
+        name = graph.output_name(index)
+        return arrays[keys.index(name)] if name in keys else None
+    return arrays[index] if len(arrays) == len(graph.outputs) and not graph.output_keys else None

@@ -1,0 +1,29 @@
+"""KL108: the range of the output's activation leaves out targets that do occur."""
+
+from collections.abc import Iterator
+
+from kerlint.rules.context import Context, Hit
+from kerlint.rules.outputs.encodings import lack_class_axis
+from kerlint.rules.outputs.endings import RANGES
+from kerlint.rules.outputs.objectives import objectives
+from kerlint.rules.outputs.ranges import exceed, format_range, spread
+from kerlint.rules.structure.labels import activation_label
+
+
+def check(context: Context) -> Iterator[Hit]:
+    for objective in context.ask(objectives):
+        ending, limits = objective.ending, RANGES.get(objective.activation or "")
+        if not ending or not limits or objective.family != "regression" or objective.constant:
+            continue
+        for labels in objective.labels:
+            # Ids against a row of probabilities need another loss, not another activation.
+            classifies = ending.gives_probabilities and lack_class_axis(objective, labels)
+            if labels.meal.trains and exceed(labels, *limits) and not classifies:
+                yield Hit(
+                    ending.call.span,
+                    f"{activation_label(ending.call)} gives values {format_range(*limits)}, but "
+                    f"the targets run {spread(labels)}, so the model can never match them; remove "
+                    "the activation, or scale the targets",
+                    labels.places,
+                )
+                break

@@ -1,0 +1,25 @@
+"""The values that targets take, against the values that are allowed."""
+
+from math import isfinite
+
+from kerlint.rules.outputs.objectives import Labels
+
+# Noise on labels, or a scaler fitted on other rows, passes a limit by a little and does no harm.
+_SLACK = 0.25
+
+
+def exceed(labels: Labels, low: float, high: float) -> bool:
+    values = labels.reached
+    return values is not None and (values.low < low - _SLACK or values.high > high + _SLACK)
+
+
+def spread(labels: Labels) -> str:
+    assert labels.reached is not None
+    return format_range(labels.reached.low, labels.reached.high)
+
+
+def format_range(low: float, high: float) -> str:
+    first, last = (f"{end:,.0f}" if abs(end) >= 1000 else f"{end:.3g}" for end in (low, high))
+    if isfinite(low):
+        return f"from {first} to {last}" if isfinite(high) else f"from {first} upwards"
+    return f"from {last} downwards" if isfinite(high) else "over negative and positive values"

@@ -1,0 +1,56 @@
+"""KL101: a softmax over an axis of size 1."""
+
+from collections.abc import Iterator
+
+from kerlint.model.nodes import Call
+from kerlint.model.unknown import Unknown
+from kerlint.rules.context import Context, Hit
+from kerlint.rules.outputs.encodings import known_classes
+from kerlint.rules.outputs.endings import softmax_size
+from kerlint.rules.outputs.objectives import Objective, objectives
+from kerlint.rules.structure.flow import ELEMENTWISE, origin, width
+from kerlint.rules.structure.labels import activation_label
+
+
+def check(context: Context) -> Iterator[Hit]:
+    heads = {each.ending.call.layer: each for each in context.ask(objectives) if each.ending}
+    for call in context.facts.calls:
+        if call.failed or softmax_size(call) != 1:
+            continue
+        objective, scores = heads.get(call.layer), _one_unit_layer(call)
+        # Elsewhere a size of 1 is the data's doing: attention over a single step, say.
+        if scores is None and objective is None:
+            continue
+        if call.conditional and not (scores and scores.conditional):
+            continue
+        related = [(scores.span, "this has one unit")] if scores and scores is not call else []
+        yield Hit(
+            call.span,
+            f"{activation_label(call)} is taken over a single value, so it is "
+            f"{'1.0' if call.activation == 'softmax' else '0.0'} whatever the input; "
+            f"{_edit(call, objective)}",
+            related,
+        )
+
+
+def _one_unit_layer(call: Call) -> Call | None:
+    shape, axis = call.output.shape, call.activation_axis
+    last = axis == -1 or (not isinstance(shape, Unknown) and axis == len(shape) - 1)
+    scores = origin(call.output, (*ELEMENTWISE, "pooling", "reshape"))
+    if last and scores and scores.role in ("affine", "recurrent") and width(scores.output) == 1:
+        # Flattening (batch, 1, 1) gives a size of 1 only because there is one step.
+        return scores if isinstance(shape, Unknown) or scores.output.shape == shape else None
+    return None
+
+
+def _edit(call: Call, objective: Objective | None) -> str:
+    shape = call.output.shape
+    if objective is None and isinstance(shape, tuple) and len(shape) == 3:
+        return 'use Softmax(axis=1) to weigh the steps, or "sigmoid" to score each'
+    if objective and (classes := known_classes(objective)) and classes > 2:
+        return f"give the layer {classes} units, one for each class"
+    if objective and objective.family == "regression":
+        return "remove the activation"
+    if objective and objective.family == "binary" and objective.from_logits is True:
+        return "remove the activation, as the loss takes logits"
+    return 'use "sigmoid" for two classes, or one unit for each class'

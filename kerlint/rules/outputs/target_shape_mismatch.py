@@ -1,0 +1,181 @@
+"""KL109: the shapes of output and targets clash, or broadcast without a word."""
+
+from collections.abc import Iterator
+
+from kerlint.model.component import Component
+from kerlint.model.nodes import Call
+from kerlint.model.shape import Shape, differ
+from kerlint.model.unknown import UNKNOWN, Unknown
+from kerlint.model.wording import plural
+from kerlint.rules.context import Context, Hit
+from kerlint.rules.outputs.comparison import compare
+from kerlint.rules.outputs.encodings import (
+    class_count,
+    known_classes,
+    lack_class_axis,
+    misencoded,
+)
+from kerlint.rules.outputs.endings import softmax_size
+from kerlint.rules.outputs.objectives import Labels, Objective, objectives
+from kerlint.rules.shapes.feeding import Meal, meals
+from kerlint.rules.structure.flow import ELEMENTWISE, core, is_dense, upstream
+from kerlint.rules.structure.labels import label
+
+
+def check(context: Context) -> Iterator[Hit]:
+    major = context.target.major
+    for objective in context.ask(objectives):
+        if objective.family == "other":
+            continue
+        sure = [labels for labels in objective.labels if labels.meal.run.span.guard is None]
+        hits = (_mismatch(objective, labels, major) for labels in sure)
+        if hit := next(filter(None, hits), None) or _spare_units(objective):
+            yield hit
+    for meal in context.ask(meals):
+        if meal.run.method == "fit" and (message := _miscounted(meal, major)):
+            yield Hit(meal.run.span, message, [(meal.graph.span, "the model is made here")])
+
+
+def _mismatch(objective: Objective, labels: Labels, major: int) -> Hit | None:
+    target, predicted, units = labels.array.shape, labels.predicted, objective.units
+    if isinstance(target, Unknown) or not target:
+        return None
+    explained = _explained_elsewhere(objective, labels)
+    if isinstance(predicted, Unknown):
+        # The rank is unknown, so only the last axes can be compared.
+        if explained or objective.family == "sparse" or len(target) != 2:
+            return None
+        if 1 in (units, target[-1]) and labels.array.encoding != "one-hot":
+            return None
+        predicted = (None, units)
+    elif explained and not (len(predicted) > 2 and len(target) <= 2 and _per_sample(labels)):
+        return None
+    outcome = compare(target, predicted, objective.family, major)
+    if outcome == "fits":
+        return None
+    shown = predicted if isinstance(labels.predicted, tuple) else (UNKNOWN, units)
+    effect = f"{labels.meal.run.method} fails"
+    if outcome == "broadcasts":
+        effect = f"{objective.loss.kind} silently broadcasts them and compares the wrong values"
+    fact = f"the output has shape {shown} and {labels.subject} {target}, so {effect}"
+    if not labels.meal.trains and any(each.meal.trains for each in objective.labels):
+        edit = "prepare them as the training targets"
+        return Hit(labels.meal.run.span, f"{fact}; {edit}", [objective.output_place])
+    call, edit = _edit(objective, labels, target, predicted)
+    return Hit(call.span if call else objective.units_span, f"{fact}; {edit}", labels.places)
+
+
+def _explained_elsewhere(objective: Objective, labels: Labels) -> bool:
+    """Whether the last axes differ by a fault of the loss, which has its own rule."""
+    if objective.single_class or misencoded(objective, labels):
+        return True
+    if objective.family == "binary" and objective.ending:
+        size = softmax_size(objective.ending.call)
+        if isinstance(size, int) and size > 2 and lack_class_axis(objective, labels):
+            return True
+    return objective.constant or objective.loss.option("axis", -1) != -1
+
+
+def _per_sample(labels: Labels) -> bool:
+    shape = labels.array.shape
+    one_number = isinstance(shape, tuple) and shape[1:] in ((), (1,))
+    return one_number or labels.array.encoding == "one-hot"
+
+
+def _edit(
+    objective: Objective, labels: Labels, target: Shape, predicted: Shape
+) -> tuple[Call | None, str]:
+    """The call to change, if it is not the last layer, and the change."""
+    if len(predicted) > 2 and len(target) <= 2:
+        return _remove_axes(objective)
+    if len(predicted) == 2 and len(target) > 2 and 1 not in target[1:]:
+        return _keep_axes(objective, target)
+    ids = objective.family == "sparse" and differ(target[-1], 1)
+    if len(predicted) > 2 and any(map(differ, target[1:] if ids else target[1:-1], predicted[1:])):
+        return None, "make padding, strides and upsampling restore the targets' size"
+    if len(target) > len(predicted) or objective.family == "sparse":
+        wanted = predicted[1:-1] if objective.family == "sparse" else predicted[1:]
+        return None, f"reshape the targets to {(-1, *wanted)}"
+    units = target[-1] if len(target) == len(predicted) else 1
+    classes = class_count(labels)
+    if units == 1 and isinstance(classes, int) and classes > 2:
+        return None, f"for {classes} classes use as many softmax units and the sparse cross-entropy"
+    if objective.family == "binary" and objective.activation == "softmax" and units == 1:
+        return None, 'use one "sigmoid" unit, or sparse_categorical_crossentropy'
+    count = plural(units, "unit") if isinstance(units, int) else "as many units"
+    return None, f"give the last layer {count}"
+
+
+def _tail(objective: Objective) -> tuple[Call | None, list[Call]]:
+    """The last call that is not applied to each position alone, and the Dense layers after it."""
+    dense = []
+    for call in upstream(objective.graph.outputs[objective.index], (*ELEMENTWISE, "affine")):
+        if is_dense(call):
+            dense.append(call)
+        elif call.role not in ELEMENTWISE:
+            return call, dense
+    return None, dense
+
+
+def _remove_axes(objective: Objective) -> tuple[Call | None, str]:
+    maker, dense = _tail(objective)
+    if maker and core(maker.layer).config.get("return_sequences") is True:
+        return maker, f"remove return_sequences=True from {label(maker.layer)}"
+    if dense:
+        return dense[-1], f"put Flatten or global pooling before {label(dense[-1].layer)}"
+    return None, "end the model with Flatten or global pooling"
+
+
+def _keep_axes(objective: Objective, target: Shape) -> tuple[Call | None, str]:
+    maker, _ = _tail(objective)
+    if maker and len(target) == 3 and core(maker.layer).config.get("return_sequences") is False:
+        return maker, f"pass return_sequences=True to {label(maker.layer)}, or give one target each"
+    return None, f"reshape the output to {target[1:]}, or flatten the targets"
+
+
+def _spare_units(objective: Objective) -> Hit | None:
+    """One spare unit may be a background or padding class."""
+    units, classes = objective.units, known_classes(objective)
+    if objective.family != "sparse" or not isinstance(units, int) or not classes:
+        return None
+    sure = all(
+        isinstance(class_count(labels), int)
+        and isinstance(labels.array.classes, int)
+        and labels.array.classes == classes
+        and _per_sample(labels)
+        and not misencoded(objective, labels)
+        for labels in objective.labels
+    )
+    if not sure or classes < 2 or units <= classes + 1:
+        return None
+    message = (
+        f"the output has {units:,} units for {classes:,} classes, so {units - classes:,} of them "
+        f"are trained only never to be chosen; give the last layer {classes:,} units"
+    )
+    return Hit(objective.units_span, message, objective.labels[0].places, level="warning")
+
+
+def _miscounted(meal: Meal, major: int) -> str | None:
+    """Too many or too few arrays of targets, or rows in them."""
+    feed, compile, outputs = meal.feed, meal.run.compile, len(meal.graph.outputs)
+    if isinstance(feed.y, Unknown) or compile is None or compile.own_step or meal.refused:
+        return None
+    if feed.kind == "arrays" and isinstance(feed.x, tuple) and feed.x:
+        rows = feed.x[0].rows
+        for array in feed.y:
+            if differ(rows, array.rows):
+                return (
+                    f"{meal.subject} has {rows:,} samples and {array.rows:,} targets, so fit "
+                    "fails; split and reshape the two alike"
+                )
+    losses = [compile.loss_for(index) for index in range(outputs)]
+    if not all(isinstance(loss, Component) and loss.form != "custom" for loss in losses):
+        return None
+    # Keras 2 shares one array among all the outputs, and ignores those after a sole output's.
+    lenient = major < 3 and feed.y and 1 in (outputs, len(feed.y))
+    if len(feed.y) == outputs or feed.y_keys is not None or lenient or not meal.graph.followed:
+        return None
+    return (
+        f"the model has {plural(outputs, 'output')} with a loss, but {meal.subject} has "
+        f"{plural(len(feed.y), 'array')} of targets, so fit fails; pass one for each output"
+    )

@@ -1,0 +1,69 @@
+"""KL306: ids at or past the `input_dim` of an Embedding."""
+
+from collections.abc import Iterator
+from math import isfinite
+
+from kerlint.model.nodes import Call, Tensor
+from kerlint.model.span import Span
+from kerlint.model.unknown import Unknown
+from kerlint.rules.context import Context, Hit
+from kerlint.rules.shapes.feeding import meals
+from kerlint.rules.structure.flow import core, placed_calls
+
+# A slice would not do: one column of a table need not reach the range of the whole.
+_KEEP_ALL_IDS = ("Flatten", "Reshape", "Masking", "Identity", "cast", "reshape", "pass_on")
+# Layers that make ids, with the argument that counts them.
+_ID_COUNTS = {
+    "Hashing": "num_bins",
+    "TextVectorization": "max_tokens",
+    "StringLookup": "max_tokens",
+    "IntegerLookup": "max_tokens",
+}
+
+
+def check(context: Context) -> Iterator[Hit]:
+    for graph, call in context.ask(placed_calls):
+        rows = core(call.layer).config.get("input_dim")
+        if call.role != "embedding" or call.conditional or not isinstance(rows, int):
+            continue
+        ids = _source_of(call.inputs[0])
+        if ids.producer is not None:
+            yield from _from_layer(call, rows, ids.producer)
+        for meal in context.ask(meals):
+            array = meal.given.get(ids) if meal.graph is graph else None
+            if array is None or isinstance(array.values, Unknown) or not array.values.reached:
+                continue
+            if isfinite(array.values.high) and array.values.high >= rows:
+                high = int(array.values.high)
+                message = _message(rows, f"{meal.subject} has ids up to {high:,}", high)
+                yield Hit(call.layer.span, message, _places(array.span, meal.run.span))
+
+
+def _source_of(tensor: Tensor) -> Tensor:
+    while tensor.producer and tensor.producer.layer.type in _KEEP_ALL_IDS:
+        tensor = tensor.producer.inputs[0]
+    return tensor
+
+
+def _from_layer(call: Call, rows: int, maker: Call) -> Iterator[Hit]:
+    argument = _ID_COUNTS.get(maker.layer.type, "")
+    count = maker.config.get(argument)
+    if isinstance(count, int) and count > rows and maker.config.get("output_mode") == "int":
+        source = f"{maker.layer.type}({argument}={count}) can give ids up to {count - 1:,}"
+        yield Hit(
+            call.layer.span,
+            _message(rows, source, count - 1),
+            [(maker.layer.span, "the ids come from here")],
+            level="warning",  # the data may hold fewer tokens
+        )
+
+
+def _message(rows: int, source: str, high: int) -> str:
+    return (
+        f"Embedding has rows for ids up to {rows - 1:,}, but {source}: the lookup fails on a CPU "
+        f"and gives wrong vectors silently elsewhere; set input_dim={high + 1}"
+    )
+
+
+def _places(data: Span, run: Span) -> list[tuple[Span, str]]:
+    return [(data, "the ids come from here"), (run, "they reach the model here")]

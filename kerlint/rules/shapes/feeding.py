@@ -1,0 +1,113 @@
+"""Whether Keras accepts the data that a model is given, and what the model then returns."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from kerlint.model.data import Array, Feed
+from kerlint.model.graph import Graph
+from kerlint.model.nodes import Tensor
+from kerlint.model.shape import Shape, differ
+from kerlint.model.training import Run
+from kerlint.model.unknown import UNKNOWN, Maybe, Unknown
+from kerlint.rules.context import Context
+from kerlint.rules.shapes.rehearsal import rehearse
+
+
+@dataclass(frozen=True)
+class Meal:
+    """One model with one set of data."""
+
+    run: Run
+    graph: Graph
+    feed: Feed
+    given: dict[Tensor, Array]  # by the model's input, as far as they can be paired
+    refused: list[Tensor]  # the inputs whose data Keras does not accept
+    outputs: list[Maybe[Shape]]  # on this data
+
+    @property
+    def subject(self) -> str:
+        return "the validation data" if self.feed is self.run.validation else "the data"
+
+    @property
+    def trains(self) -> bool:
+        return self.run.trains and self.feed is self.run.data
+
+
+def meals(context: Context) -> list[Meal]:
+    return list(_meals(context))
+
+
+def _meals(context: Context) -> Iterator[Meal]:
+    verdicts: dict[object, tuple[list[Tensor], list[Maybe[Shape]]]] = {}
+    for run in context.facts.runs:
+        for feed in (run.data, run.validation):
+            graph = run.graph
+            if graph is None or feed is None:
+                continue
+            # A step of the model's own may unpack and reshape the data in any way.
+            own_step = run.compile and run.compile.own_step and run.method != "call"
+            given = {} if own_step else _paired(graph, feed)
+            key = (graph, *((tensor, array.shape) for tensor, array in given.items()))
+            if key not in verdicts:
+                verdicts[key] = _verdict(graph, given, context.target.major)
+            yield Meal(run, graph, feed, given, *verdicts[key])
+
+
+def input_names(graph: Graph) -> list[str | None]:
+    return list(graph.input_keys or (tensor.name for tensor in graph.inputs))
+
+
+def _paired(graph: Graph, feed: Feed) -> dict[Tensor, Array]:
+    if isinstance(feed.x, Unknown):
+        return {}
+    if feed.x_keys is not None:
+        arrays: dict[str | None, Array] = dict(zip(feed.x_keys, feed.x, strict=False))
+        named = zip(graph.inputs, input_names(graph), strict=False)
+        return {tensor: arrays[name] for tensor, name in named if name in arrays}
+    if len(feed.x) != len(graph.inputs) or graph.input_keys:
+        return {}
+    return dict(zip(graph.inputs, feed.x, strict=True))
+
+
+def _verdict(
+    graph: Graph, given: dict[Tensor, Array], major: int
+) -> tuple[list[Tensor], list[Maybe[Shape]]]:
+    """The inputs that are refused, and the shapes of the outputs."""
+    lost: list[Maybe[Shape]] = [UNKNOWN] * len(graph.outputs)
+    fed = {tensor: _as_fed(array.shape, tensor.shape, major) for tensor, array in given.items()}
+    if misranked := [tensor for tensor, shape in fed.items() if shape is None]:
+        return (misranked if graph.declared_input else []), lost
+    shapes = {t: shape for t, shape in fed.items() if isinstance(shape, tuple)}
+    resized = [t for t, shape in shapes.items() if _resized(shape, t.shape)]
+    # A Sequential of Keras 3 leaves sizes to its layers, as a subclassed model does.
+    strict = graph.style == "functional" or (graph.style == "sequential" and major < 3)
+    if resized and strict and graph.declared_input:
+        return resized, lost
+    opened = any(isinstance(t.shape, tuple) and None in t.shape[1:] for t in shapes)
+    if any(call.failed for call in graph.calls) or not (resized or opened):
+        return [], lost if resized else [tensor.shape for tensor in graph.outputs]
+    rehearsal = rehearse(graph, [shapes.get(tensor, tensor.shape) for tensor in graph.inputs])
+    if rehearsal.faults:
+        return resized or list(shapes)[:1], lost
+    return [], rehearsal.outputs if graph.followed else lost
+
+
+def _as_fed(data: Maybe[Shape], declared: Maybe[Shape], major: int) -> Maybe[Shape] | None:
+    """The shape once Keras has added or dropped a last axis of 1; `None` if the rank is wrong."""
+    if isinstance(data, Unknown) or isinstance(declared, Unknown) or not declared:
+        return UNKNOWN
+    if len(data) == len(declared):
+        return (declared[0], *data[1:])
+    if len(data) == len(declared) + 1 and not differ(data[-1], 1):
+        return (declared[0], *data[1:-1]) if data[-1] == 1 else UNKNOWN
+    if data and len(data) == len(declared) - 1 and declared[-1] == 1:
+        return (declared[0], *data[1:], 1)
+    if len(data) == len(declared) - 1 and isinstance(declared[-1], Unknown):
+        return UNKNOWN
+    if major < 3 and len(data) == 1 and all(size in (1, None) for size in declared[1:]):
+        return UNKNOWN  # early releases of Keras 2 turn a vector into a column first
+    return None
+
+
+def _resized(shape: Shape, declared: Maybe[Shape]) -> bool:
+    return isinstance(declared, tuple) and any(map(differ, shape[1:], declared[1:]))

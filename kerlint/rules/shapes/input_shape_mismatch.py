@@ -1,0 +1,95 @@
+"""KL305: data does not fit the input of the model."""
+
+from collections.abc import Iterator
+
+from kerlint.model.shape import Shape, differ, element_count
+from kerlint.model.unknown import Unknown
+from kerlint.model.wording import plural
+from kerlint.rules.context import Context, Hit
+from kerlint.rules.shapes.faults import faults_of, refusal, sources_of
+from kerlint.rules.shapes.feeding import Meal, input_names, meals
+from kerlint.rules.structure.cuts import overwritten_inputs
+
+
+def check(context: Context) -> Iterator[Hit]:
+    for fault in faults_of(context, "weights"):
+        yield Hit(
+            fault.call.span,
+            f"{refusal(fault)}; give it the size that it was built for, or make a new one",
+            sources_of(fault),
+        )
+    miswired = {graph for graph, _, _ in context.ask(overwritten_inputs)}
+    # `fit`, `evaluate` and `predict` on data of one shape need one edit.
+    firsts: dict[object, Hit] = {}
+    for meal in context.ask(meals):
+        if meal.graph not in miswired and not meal.graph.missing_inputs:
+            for cause, hit in (*_wrong_inputs(meal, context.target.major), *_wrong_shapes(meal)):
+                firsts.setdefault((meal.graph.layer, cause, hit.span.guard), hit)
+    yield from firsts.values()
+
+
+def _wrong_inputs(meal: Meal, major: int) -> Iterator[tuple[object, Hit]]:
+    graph, feed, run = meal.graph, meal.feed, meal.run
+    if isinstance(feed.x, Unknown) or not feed.x or (run.compile and run.compile.own_step):
+        return
+    checked = graph.style == "functional" or (graph.style == "sequential" and major < 3)
+    if not checked or not graph.declared_input:
+        return
+    wanted, related = len(graph.inputs), [(graph.span, "the model is made here")]
+    if feed.x_keys is None and len(feed.x) != wanted:
+        message = (
+            f"the model has {plural(wanted, 'input')}, but {meal.subject} has "
+            f"{plural(len(feed.x), 'array')}, so {run.method} fails; pass one array for each input"
+        )
+        yield len(feed.x), Hit(run.span, message, related)
+    elif feed.x_keys is not None and wanted > 1 and (graph.input_keys or len(feed.x) < wanted):
+        missing = [name for name in input_names(graph) if name not in feed.x_keys]
+        if missing and None not in missing:
+            message = (
+                f"{meal.subject} has the keys {list(feed.x_keys)} and none for the input "
+                f"'{missing[0]}', so {run.method} fails; key the arrays by the names of the inputs"
+            )
+            yield feed.x_keys, Hit(run.span, message, related)
+
+
+def _wrong_shapes(meal: Meal) -> Iterator[tuple[object, Hit]]:
+    for tensor in meal.refused:
+        array = meal.given[tensor]
+        found, wanted = array.shape, tensor.shape
+        if isinstance(found, Unknown) or isinstance(wanted, Unknown):
+            continue
+        which = f"the input '{tensor.name}'" if len(meal.graph.inputs) > 1 else "the model"
+        method = "the call" if meal.run.method == "call" else meal.run.method
+        shapes = f"{meal.subject} has shape {found} and {which} takes {wanted}"
+        hit = Hit(
+            meal.run.span,
+            f"{shapes}, so {method} fails; {_edit(meal, found, wanted)}",
+            [(tensor.span, "the input is declared here"), (array.span, "the data comes from here")],
+        )
+        yield (tensor, found[1:]), hit
+
+
+def _edit(meal: Meal, found: Shape, wanted: Shape) -> str:
+    sample, declared = found[1:], wanted[1:]
+    streamed = meal.feed.kind == "dataset"
+    if _agree(found, declared):
+        if streamed:
+            return "it has no batch axis: add .batch(32)"
+        if isinstance(found[0], int) and found[0] > 1 and meal.run.method == "fit":
+            return f"an input shape leaves out the number of samples: declare {sample}"
+        return "it has no batch axis: add one with x[None]"
+    if streamed and _agree(found[2:], declared) and len(found) > 2:
+        return "it is batched twice: remove one .batch()"
+    if not sample:
+        return "give it one row for each sample"
+    if _agree(sample, declared):
+        return "a layer of the model cannot take data of this size: resize or pad it"
+    if element_count(sample) == element_count(declared) and isinstance(element_count(sample), int):
+        swapped = len(sample) == len(declared) > 2 and set(sample) == set(declared)
+        change = "transpose the data" if swapped else f"reshape the data to {(-1, *declared)}"
+        return f"{change}, or declare the input as {sample}"
+    return f"declare the input as {sample}, or bring each sample to {declared}"
+
+
+def _agree(first: Shape, second: Shape) -> bool:
+    return len(first) == len(second) and not any(map(differ, first, second))

@@ -1,0 +1,53 @@
+"""KL303: a layer is given a tensor with the wrong number of axes."""
+
+from collections.abc import Iterator
+
+from kerlint.model.facts import ShapeFault
+from kerlint.model.nodes import Call
+from kerlint.model.unknown import Unknown
+from kerlint.rules.context import Context, Hit
+from kerlint.rules.shapes.faults import faults_of, refusal, sources_of
+from kerlint.rules.structure.flow import ELEMENTWISE, core, is_dense, upstream
+from kerlint.rules.structure.labels import label
+
+
+def check(context: Context) -> Iterator[Hit]:
+    for fault in faults_of(context, "rank"):
+        call, maker = fault.call, _rank_maker(fault.call)
+        expected, found = fault.numbers.get("expected"), fault.numbers.get("found")
+        missing = expected - found if isinstance(expected, int) and isinstance(found, int) else 0
+        if maker and missing == 1 and core(maker.layer).config.get("return_sequences") is False:
+            yield Hit(
+                maker.span,
+                f"{label(maker.layer)} returns only its last step, but {refusal(fault)}; "
+                "pass return_sequences=True here",
+                [(call.span, "this needs a sequence")],
+            )
+        else:
+            edit = _edit(fault, maker, missing)
+            yield Hit(call.span, f"{refusal(fault)}; {edit}", sources_of(fault))
+
+
+def _rank_maker(call: Call) -> Call | None:
+    """The call that gave the input its rank; `None` for the model's own input."""
+    calls = upstream(call.inputs[0], (*ELEMENTWISE, "affine")) if call.inputs else ()
+    return next((c for c in calls if c.role not in ELEMENTWISE and not is_dense(c)), None)
+
+
+def _edit(fault: ShapeFault, maker: Call | None, missing: int) -> str:
+    shape = fault.call.inputs[0].shape if fault.call.inputs else ()
+    if isinstance(shape, Unknown) or not missing:
+        return "reshape its input"
+    if maker is None and missing > 0:
+        wanted = (*shape[1:], *(1,) * missing)
+        return f"declare the input as {wanted}, and reshape the data to match"
+    if maker is None:
+        return (
+            f"an input shape leaves out the batch axis: declare {shape[1 - missing :]}, "
+            "or reshape the input"
+        )
+    if missing > 0 and len(shape) == 2:
+        return f"{label(maker.layer)} has removed the other axes: move it later, or add a Reshape"
+    if missing > 0:
+        return "add the axis with Reshape, or use the layer for one axis fewer"
+    return "merge axes with Reshape, or wrap the layer in TimeDistributed"

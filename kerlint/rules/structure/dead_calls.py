@@ -1,0 +1,44 @@
+"""The calls whose results reach no model's output, in the chains that they form."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from kerlint.model.facts import Facts
+from kerlint.model.graph import connected_groups
+from kerlint.model.nodes import Call, Scope, Tensor
+from kerlint.rules.structure.flow import ancestors
+
+
+@dataclass(frozen=True)
+class DeadChain:
+    calls: list[Call]  # in running order
+    fork: Tensor  # where it leaves a model
+
+
+def live_calls(facts: Facts) -> set[Call]:
+    used = [tensor for graph in facts.graphs for tensor in (*graph.outputs, *graph.inputs)]
+    used += [tensor for call in facts.calls for tensor in call.outputs if tensor.escaped]
+    # What a step that was not followed does with its inputs is unknown.
+    used += [tensor for call in facts.calls if call.role == "opaque" for tensor in call.inputs]
+    live = ancestors(used)
+    # A layer or model may return more than its caller needs.
+    return live | ancestors([t for scope in scopes_of(live) for t in scope.outputs])
+
+
+def scopes_of(calls: Iterable[Call]) -> set[Scope]:
+    innermost = {call.scope for call in calls if call.scope is not None}
+    return {scope for each in innermost for scope in each.chain()}
+
+
+def dead_chains(facts: Facts, live: set[Call]) -> list[DeadChain]:
+    dead = [call for call in facts.calls if call not in live]
+    if not any(call.layer.kind == "layer" for call in dead):
+        return []
+    in_models = {tensor for graph in facts.graphs for tensor in graph.inputs}
+    in_models.update(t for graph in facts.graphs for call in graph.calls for t in call.outputs)
+    chains = []
+    for calls in connected_groups(dead):
+        fork = next((t for call in calls for t in call.inputs if t in in_models), None)
+        if fork is not None and fork.source != "data":
+            chains.append(DeadChain(calls, fork))
+    return chains

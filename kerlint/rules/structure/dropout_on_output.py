@@ -1,0 +1,53 @@
+"""KL207: dropout after the last layer with weights."""
+
+from collections.abc import Iterator
+
+from kerlint.model.component import Component
+from kerlint.model.graph import Graph
+from kerlint.model.nodes import Call
+from kerlint.rules.context import Context, Hit
+from kerlint.rules.structure.flow import upstream
+from kerlint.rules.structure.labels import label
+
+
+def check(context: Context) -> Iterator[Hit]:
+    for graph in _whole_models(context):
+        for output in graph.outputs:
+            tail = list(upstream(output, ("dropout", "activation", "reshape")))
+            if tail and tail[-1].role in ("affine", "recurrent") and tail[-1] in graph:
+                yield from (_hit(call, tail[-1]) for call in tail if _drops(call))
+
+
+def _whole_models(context: Context) -> list[Graph]:
+    """The models that predict something. A block or a feature extractor may end in dropout."""
+    facts = context.facts
+    nested = {scope.layer for c in facts.calls if c.scope for scope in c.scope.chain()[:1]}
+    trained = {run.graph for run in facts.runs if run.trains and not run.taped}
+    return [
+        graph
+        for each in facts.compiles
+        if (graph := each.graph) and not each.own_step and _has_plain_loss(each.loss)
+        if graph in trained or graph.scope or graph.layer not in nested
+        if graph in trained or not any(tensor.consumers for tensor in graph.outputs)
+    ]
+
+
+def _has_plain_loss(loss: object) -> bool:
+    """A contrastive loss of the user's own takes embeddings, where dropout is meant."""
+    return loss is not None and not (isinstance(loss, Component) and loss.form == "custom")
+
+
+def _drops(call: Call) -> bool:
+    return "Dropout" in call.layer.type and call.config.get("rate") != 0
+
+
+def _hit(dropout: Call, last: Call) -> Hit:
+    rate = dropout.config.get("rate")
+    share = f"{rate:.0%}" if isinstance(rate, int | float) else "some"
+    return Hit(
+        dropout.span,
+        f"{label(dropout.layer)} follows {label(last.layer)}, the last layer with weights, so in "
+        f"training {share} of the predictions are wiped out and the rest distorted; move it before "
+        "that layer",
+        [(last.span, "the last layer with weights")],
+    )

@@ -1,0 +1,64 @@
+"""KL205: a softmax feeds a Dense layer, a convolution or another softmax."""
+
+from collections.abc import Iterator
+
+from kerlint.model.graph import Graph
+from kerlint.model.nodes import Call
+from kerlint.rules.context import Context, Hit
+from kerlint.rules.structure.flow import (
+    ELEMENTWISE,
+    core,
+    downstream,
+    model_outputs,
+    origin,
+    placed_calls,
+    width,
+)
+from kerlint.rules.structure.labels import activation_label, label
+
+_CARRIERS = ("dropout", "normalization", "pooling", "reshape")
+
+
+def check(context: Context) -> Iterator[Hit]:
+    for graph, call in context.ask(placed_calls):
+        if not _is_softmax(call) or call.activation_axis != -1 or width(call.output) == 1:
+            continue
+        taker = _taker(graph, call)
+        if taker is None or (taker.conditional and not call.conditional):
+            continue
+        if taker.role == "activation" and _is_softmax(taker):
+            yield Hit(
+                taker.span,
+                f"softmax is applied to probabilities, which {activation_label(call)} has already "
+                "made, so the predictions are flattened towards uniform; remove one of the two",
+                [(call.span, "the first softmax")],
+            )
+        elif taker.role in ("affine", "recurrent") and _is_hidden(context, call, taker):
+            edit = "pass include_top=False" if call.layer.application else 'use "relu" here'
+            yield Hit(
+                call.span,
+                f"{activation_label(call)} is not the output: it feeds {label(taker.layer)} with "
+                f"values that sum to 1, which starves the gradients; {edit}",
+                [(taker.span, "this takes the probabilities")],
+            )
+
+
+def _is_softmax(call: Call) -> bool:
+    return call.activation == "softmax" and call.role in ("affine", "activation", "recurrent")
+
+
+def _taker(graph: Graph, call: Call) -> Call | None:
+    return next((each for each in downstream(graph, call) if each.role not in _CARRIERS), None)
+
+
+def _is_hidden(context: Context, call: Call, taker: Call) -> bool:
+    """Not so a prediction that a second model takes, or weights for a table of vectors."""
+    if call.layer.application:
+        return not taker.layer.application
+    scores = origin(call.output, ELEMENTWISE)
+    return (
+        scores is not None
+        and scores.role in ("affine", "recurrent")
+        and call.output not in context.ask(model_outputs)
+        and core(taker.layer).config.get("use_bias") is not False
+    )

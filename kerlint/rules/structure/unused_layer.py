@@ -1,0 +1,125 @@
+"""KL201: the result of a layer reaches no output of any model."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from kerlint.model.events.structure import Misplaced
+from kerlint.model.nodes import Call, Layer, Scope
+from kerlint.model.shape import byte_count, total
+from kerlint.model.span import Span
+from kerlint.model.unknown import or_none
+from kerlint.model.wording import format_bytes, plural
+from kerlint.rules.context import Context, Hit
+from kerlint.rules.structure.dead_calls import DeadChain, dead_chains, live_calls, scopes_of
+from kerlint.rules.structure.flow import is_unsure
+from kerlint.rules.structure.labels import label
+
+
+@dataclass(frozen=True)
+class _Living:
+    """What the models do use."""
+
+    calls: set[Call]
+    layers: set[Layer]
+    scopes: set[Scope]
+    paths: set[tuple[Span, ...]]  # each call's place after those of its callers, and every prefix
+    spans: set[Span]
+
+
+def check(context: Context) -> Iterator[Hit]:
+    facts = context.facts
+    # A model that could not be made leaves all its layers unused.
+    if not facts.complete or facts.events_of(Misplaced):
+        return
+    live = live_calls(facts)
+    chains = dead_chains(facts, live)
+    if not chains:
+        return
+    living = _living(live)
+    by_place: dict[object, list[tuple[Span, Call | Scope, DeadChain]]] = {}
+    for chain in chains:
+        step = _dropped_step(chain, living)
+        if step is not None and (span := _place(step, living)) is not None:
+            by_place.setdefault(span if span.column else step.layer, []).append((span, step, chain))
+    for repeats in by_place.values():
+        span, step, _ = repeats[0]
+        yield _hit(span, step, [chain for _, _, chain in repeats], living)
+
+
+def _living(calls: set[Call]) -> _Living:
+    scopes = scopes_of(calls)
+    layers = {call.layer for call in calls} | {scope.layer for scope in scopes}
+    paths = {_path(call.span) for call in calls}
+    prefixes = {path[: end + 1] for path in paths for end in range(len(path))}
+    return _Living(calls, layers, scopes, prefixes, {path[-1] for path in prefixes})
+
+
+def _path(span: Span) -> tuple[Span, ...]:
+    return (*reversed(span.callers), span)
+
+
+def _dropped_step(chain: DeadChain, living: _Living) -> Call | Scope | None:
+    """The last layer of the chain, or the nested model that it is a part of."""
+    if any(call.conditional or call.failed or is_unsure(call) for call in chain.calls):
+        return None
+    steps = [_outermost_dead(call, living) for call in chain.calls]
+    # One more call of a layer that a model has loses nothing.
+    unused = [
+        step
+        for step in steps
+        if step.layer.kind != "op" and step.layer not in living.layers
+        if isinstance(step, Scope) or not step.layer.application
+    ]
+    return unused[-1] if unused else None
+
+
+def _outermost_dead(call: Call, living: _Living) -> Call | Scope:
+    around = call.scope.chain() if call.scope else []
+    return next((scope for scope in around if scope not in living.scopes), call)
+
+
+def _place(step: Call | Scope, living: _Living) -> Span | None:
+    """The outermost expression of which nothing is used.
+
+    There is none for the last round of a loop, or for a result of a helper that another of its
+    callers takes.
+    """
+    if step.span.column is None:
+        return step.span
+    path = _path(step.span)
+    for end, span in enumerate(path, 1):
+        if path[:end] not in living.paths:
+            return None if span in living.spans else span
+    return None
+
+
+def _hit(span: Span, step: Call | Scope, chains: list[DeadChain], living: _Living) -> Hit:
+    first = chains[0]
+    steps = dict.fromkeys(_outermost_dead(call, living) for call in first.calls)
+    others = [each for each in steps if each is not step and each.layer.kind != "op"]
+    subject = f"the result of {label(step.layer)}"
+    if others:
+        subject += f", with {plural(len(others), 'layer')} before it,"
+    count, size = _lost_weights(chains, living)
+    effect = "it has no effect"
+    if count != 0:
+        amount = "its weights" if count is None else f"{count:,} weights"
+        cost = "" if size is None else f" ({format_bytes(size)})"
+        effect = f"{amount}{cost} are left out of the model and never trained"
+    rivals = [call for call in first.fork.consumers if call in living.calls]
+    later = [call for call in rivals if call.serial > first.calls[-1].serial]
+    edit = "pass it on to the next layer" if rivals else "make it the model's output"
+    related = [(call.span, "this takes the earlier tensor instead") for call in later[:1]]
+    related += [(each.span, f"{label(each.layer)} is unused too") for each in others]
+    message = f"{subject} reaches no model output, so {effect}; {edit}, or delete it"
+    return Hit(span, message, related, size or None)
+
+
+def _lost_weights(chains: list[DeadChain], living: _Living) -> tuple[int | None, int | None]:
+    """How many, and their bytes."""
+    layers = {call.layer for chain in chains for call in chain.calls} - living.layers
+    whole = Layer("", "", sublayers=list(layers))
+    weights = {weight for layer in whole.family() for weight in layer.weights}
+    count = or_none(whole.params)
+    size = total(byte_count(weight.shape, weight.dtype) for weight in weights)
+    return count, None if count is None else or_none(size)
