@@ -1,0 +1,174 @@
+"""What differs between Keras 2 and Keras 3. Their private attributes are read nowhere else."""
+
+from __future__ import annotations
+
+import inspect
+import traceback
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, contextmanager
+from importlib import import_module
+from types import ModuleType
+from typing import Any, NamedTuple
+
+from kerlint.model.errors import KerlintError
+from kerlint.model.target import Target
+
+_STEP_METHODS = ("train_step", "compute_loss", "compute_metrics", "fit")
+
+
+class Application(NamedTuple):
+    """A node of Keras's graph: one call of a layer or an op on symbolic tensors."""
+
+    operation: Any
+    positional: Sequence[Any]
+    keywords: Mapping[str, Any]
+    outputs: list[Any]
+
+
+class Dialect(ABC):
+    major: int
+
+    def __init__(self, keras: ModuleType) -> None:
+        self.keras: Any = keras
+
+    @property
+    def target(self) -> Target:
+        return Target(self.major, (self.major, int(self.version.split(".")[1])))
+
+    @property
+    def version(self) -> str:
+        return str(self.keras.__version__)
+
+    @contextmanager
+    def checked(self) -> Iterator[None]:
+        """Turn the lack of a private attribute into a message."""
+        try:
+            yield
+        except (AttributeError, ImportError) as error:
+            files = {frame.filename for frame in traceback.extract_tb(error.__traceback__)[1:]}
+            if files.isdisjoint(map(inspect.getfile, type(self).__mro__[:2])):
+                raise
+            raise KerlintError(
+                f"kerlint cannot inspect the models of Keras {self.version}: {error}"
+            ) from error
+
+    def private(self, module: str) -> Any:
+        return import_module(f"{self.keras.__name__}.src.{module}")
+
+    def is_layer(self, value: object) -> bool:
+        return isinstance(value, self.keras.layers.Layer)
+
+    def is_model(self, value: object) -> bool:
+        return isinstance(value, self.keras.Model)
+
+    def is_sequential(self, value: object) -> bool:
+        return isinstance(value, self.keras.Sequential)
+
+    def sublayers(self, layer: Any) -> list[Any]:
+        skipped = (self.keras.layers.InputLayer, self.keras.metrics.Metric)
+        direct = layer._flatten_layers(include_self=False, recursive=False)
+        return [each for each in direct if not isinstance(each, skipped)]
+
+    def family(self, layer: Any) -> list[Any]:
+        return list(layer._flatten_layers())
+
+    def producer(self, tensor: Any) -> tuple[Any, int] | None:
+        """The node that made a symbolic tensor and the tensor's index there; None for an input."""
+        operation, node, index = getattr(tensor, "_keras_history", (None, 0, 0))
+        if operation is None or isinstance(operation, self.keras.layers.InputLayer):
+            return None
+        return operation._inbound_nodes[node], index
+
+    def maker(self, tensor: Any) -> Any:
+        """The layer or op that made a symbolic tensor, if any did."""
+        return getattr(tensor, "_keras_history", (None,))[0]
+
+    def nodes_after(self, tensor: Any) -> list[Any]:
+        """The nodes that take any output of what made this tensor."""
+        maker = self.maker(tensor)
+        return [] if maker is None else list(maker._outbound_nodes)
+
+    def compile_settings(self, model: Any) -> dict[str, Any] | None:
+        if getattr(model, "optimizer", None) is None and getattr(model, "loss", None) is None:
+            return None
+        return {**model._compile_config.config, "optimizer": model.optimizer}
+
+    def has_own_step(self, model: Any) -> bool:
+        own = [cls for cls in type(model).__mro__ if not is_keras_class(cls)]
+        return any(name in vars(holder) for holder in (model, *own) for name in _STEP_METHODS)
+
+    def is_making_inner_model(self) -> bool:
+        """Whether the model that is being made is one that Keras keeps inside another."""
+        return False
+
+    @property
+    @abstractmethod
+    def node_class(self) -> type: ...
+
+    @property
+    @abstractmethod
+    def optimizer_step(self) -> tuple[type, str]:
+        """The class and the method through which every update of weights goes."""
+
+    @abstractmethod
+    def is_symbolic(self, value: object) -> bool: ...
+
+    @abstractmethod
+    def is_variable(self, value: object) -> bool: ...
+
+    @abstractmethod
+    def symbolic(self, shape: tuple[int | None, ...], dtype: str) -> Any: ...
+
+    @abstractmethod
+    def application(self, node: Any) -> Application: ...
+
+    @abstractmethod
+    def op(self, operation: Any) -> tuple[str, dict[str, Any]] | None:
+        """The path and the settings of an op; None for a layer."""
+
+    @abstractmethod
+    def ends(self, model: Any) -> tuple[Any, Any] | None:
+        """The inputs and outputs, nested as the user gave them, of a model that has a graph."""
+
+    @abstractmethod
+    def built_shapes(self, model: Any) -> Any:
+        """The shapes of the first argument that a subclassed model was built for, or None."""
+
+    @abstractmethod
+    def own_variables(self, layer: Any) -> list[tuple[Any, bool]]:
+        """Each with whether it would be trained if the layer were not frozen."""
+
+    @abstractmethod
+    def global_state(self) -> list[object]:
+        """The containers that hold the counters of names, and the like."""
+
+    @abstractmethod
+    def sandbox(self) -> AbstractContextManager[None]:
+        """A scope in which no variable changes or is filled, and TensorFlow's ops are symbolic."""
+
+    @abstractmethod
+    def withhold_weights(self, is_spared: Callable[[int], bool]) -> None:
+        """From now on, leave a new weight unfilled if `is_spared` says so of its element count."""
+
+
+def is_keras_class(cls: type) -> bool:
+    return cls.__module__.partition(".")[0] in ("keras", "tf_keras", "tensorflow", "builtins")
+
+
+def dialect_for(keras: ModuleType) -> Dialect:
+    if str(keras.__version__).startswith(("1.", "2.")):
+        from kerlint.frontends.built.keras2 import Keras2
+
+        return Keras2(keras)
+    from kerlint.frontends.built.keras3 import Keras3
+
+    return Keras3(keras)
+
+
+def dialect_of(model: object) -> Dialect:
+    for cls in type(model).__mro__:
+        package = cls.__module__.partition(".")[0]
+        if cls.__name__ == "Model" and package in ("keras", "tf_keras"):
+            return dialect_for(import_module(package))
+    raise KerlintError(f"expected a Keras model, not {type(model).__name__}")

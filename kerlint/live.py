@@ -1,0 +1,95 @@
+"""Linting and summarizing a Keras model that has been built, from Python."""
+
+from __future__ import annotations
+
+import sys
+from functools import cache
+from importlib import import_module
+from typing import Any, Self
+
+from kerlint.frontends.built.dialect import dialect_of
+from kerlint.frontends.built.fitting import Fit, running_fit
+from kerlint.frontends.built.reading import read_model
+from kerlint.memory import summary
+from kerlint.model.errors import KerlintError
+from kerlint.model.finding import SEVERITIES, Finding, Severity
+from kerlint.model.wording import plural
+from kerlint.report.text import finding_line
+from kerlint.runner.analysis import findings_for
+from kerlint.runner.pins import target_for
+from kerlint.runner.settings import Settings, load_settings
+
+
+def check_model(
+    model: object,
+    x: object = None,
+    y: object = None,
+    batch_size: int | None = None,
+    **settings: object,
+) -> list[Finding]:
+    """Lint a model of Keras 3 or tf-keras, with the data that `fit` will be given.
+
+    Neither is changed, and an iterator is not advanced. `settings` are those of `[tool.kerlint]`,
+    with underscores. Raises `KerlintError` for bad settings, or if `model` is not a Keras model.
+    """
+    chosen = load_settings({**settings, "batch_size": batch_size})
+    arguments = {"x": x, "y": y, "batch_size": chosen.batch_size}
+    given = any(value is not None for value in arguments.values())
+    return _findings(model, Fit(arguments, complete=False) if given else None, chosen)
+
+
+def summarize(model: object, batch_size: int = 32) -> summary.Summary:
+    """The layers, shapes and parameters of a model, and the memory that training it takes."""
+    settings = load_settings({"batch_size": batch_size})
+    facts = read_model(model)
+    room = {"device_memory": settings.device_memory} if settings.device_memory else {}
+    return summary.summarize(
+        facts, facts.graphs[0], settings.batch_size, device=settings.device, **room
+    )
+
+
+def _findings(model: object, fit: Fit | None, settings: Settings) -> list[Finding]:
+    target = target_for(None, settings) if settings.keras_version else dialect_of(model).target
+    return findings_for(read_model(model, fit), settings, target)
+
+
+class LintCallback:
+    """A Keras callback that prints the findings when training starts.
+
+    If one is at the level `fail_on` or worse, it raises `KerlintError` before the first step;
+    `None` never stops. `settings` are as for `check_model`.
+    """
+
+    def __new__(cls, *positional: object, **keywords: object) -> Self:
+        # Which Keras to extend is known only once the program has imported one.
+        name = "tf_keras" if "tf_keras" in sys.modules and "keras" not in sys.modules else "keras"
+        classes: Any = cls, import_module(name).callbacks.Callback
+        made: Self = object.__new__(_extending(*classes))
+        return made
+
+    def __init__(self, fail_on: Severity | None = "error", **settings: object) -> None:
+        super().__init__()
+        self._settings = load_settings({**settings, "fail_on": fail_on})
+        self._stopping = SEVERITIES[: SEVERITIES.index(fail_on) + 1] if fail_on else ()
+        self.findings: list[Finding] = []
+
+    def set_model(self, model: object) -> None:
+        self._model = model
+
+    def on_train_begin(self, logs: object = None) -> None:
+        self.findings = _findings(self._model, running_fit(self._model), self._settings)
+        for finding in self.findings:
+            print(finding_line(finding), flush=True)
+        if grave := [each.code for each in self.findings if each.severity in self._stopping]:
+            codes = ", ".join(dict.fromkeys(grave))
+            raise KerlintError(f"training was stopped by {plural(len(grave), 'finding')}: {codes}")
+
+
+@cache
+def _extending(cls: type, base: Any) -> Any:
+    if issubclass(cls, base):
+        return cls
+    # With these, Keras 2 also takes a callback of Keras 3.
+    hooks = (f"_implements_{mode}_batch_hooks" for mode in ("train", "test", "predict"))
+    members: dict[str, object] = dict.fromkeys(hooks, lambda self: False)
+    return type(cls.__name__, (cls, base), members | {"_supports_tf_logs": True})
