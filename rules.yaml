@@ -881,12 +881,81 @@ rules:
   - code: KL401
     name: oversized-flatten-dense
     level: warning
-    summary: Oversized flatten dense
+    summary: A flattened feature map gives one Dense layer most of the model's weights
+    thresholds:
+      weights: 5000000
+      share: 0.5
+      weights_at_any_share: 50000000
+    explanation: >-
+      After Flatten or Reshape, a Dense layer has a weight for each place, channel and unit. Under
+      Adam each weight is held five times while it is updated, and no smaller batch helps. The
+      finding gives those bytes and what pooling would leave. It is reported from `weights` weights
+      when they are at least `share` of the outermost model, and from `weights_at_any_share` in any
+      case. Not reported: the layers of keras.applications, and a layer that is large for its many
+      outputs, such as a vocabulary.
+    bad: |
+      import keras
+      from keras import layers
+
+      model = keras.Sequential([
+          keras.Input((96, 96, 3)),
+          layers.Conv2D(32, 3, activation="relu"),
+          layers.MaxPooling2D(),
+          layers.Flatten(),
+          layers.Dense(128, activation="relu"),
+          layers.Dense(10, activation="softmax"),
+      ])
+    good: |
+      import keras
+      from keras import layers
+
+      model = keras.Sequential([
+          keras.Input((96, 96, 3)),
+          layers.Conv2D(32, 3, activation="relu"),
+          layers.MaxPooling2D(),
+          layers.GlobalAveragePooling2D(),
+          layers.Dense(128, activation="relu"),
+          layers.Dense(10, activation="softmax"),
+      ])
 
   - code: KL402
     name: exceeds-device-memory
     level: warning
-    summary: Exceeds device memory
+    summary: A step needs more memory than the device has
+    explanation: >-
+      The weights, the optimizer's slots, the batch and the tensors that convolutions, dense,
+      recurrent and attention layers keep for the backward pass all exist at one time. When they
+      alone pass `device-memory` (16 GiB unless set), the step runs out of memory. The finding gives
+      the largest tensor and the largest batch that should fit. It also covers `predict`, `evaluate`
+      and `model(x)`, which takes a whole array as one batch. Not reported: a step of which only the
+      estimate is too large (see `kerlint summary`), a program that uses a distribution strategy,
+      and an excess that KL401, KL403 or KL404 explains.
+    bad: |
+      import keras
+      import numpy as np
+      from keras import layers
+
+      model = keras.Sequential([
+          keras.Input((512, 512, 1)),
+          layers.Conv2D(128, 3, padding="same", activation="relu"),
+          layers.GlobalAveragePooling2D(),
+          layers.Dense(1),
+      ])
+      model.compile("adam", "mse")
+      model.fit(np.zeros((256, 512, 512, 1), "uint8"), np.zeros(256), batch_size=256)
+    good: |
+      import keras
+      import numpy as np
+      from keras import layers
+
+      model = keras.Sequential([
+          keras.Input((512, 512, 1)),
+          layers.Conv2D(128, 3, padding="same", activation="relu"),
+          layers.GlobalAveragePooling2D(),
+          layers.Dense(1),
+      ])
+      model.compile("adam", "mse")
+      model.fit(np.zeros((256, 512, 512, 1), "uint8"), np.zeros(256), batch_size=4)
 
   - code: KL403
     name: batch-implied-by-steps
