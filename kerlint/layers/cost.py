@@ -29,6 +29,11 @@ class Block:
     def bytes(self) -> int:
         return self.count * self.item
 
+    def resized(self, axis: int, size: int) -> Block:
+        shape = list(self.shape)
+        shape[axis] = size
+        return Block(tuple(shape), self.item)
+
 
 @dataclass(frozen=True)
 class Sizes:
@@ -86,6 +91,7 @@ MASK = 1 / 4  # a tensor of booleans, against one of float32
 VIEW = Stage(result="same", gradient="same")
 COPY = Stage()
 IN_PLACE = Stage(result="over", gradient="over")
+SUM = Stage(result="over", gradient="same")
 GUESS = Stage(guessed=True)
 
 

@@ -7,8 +7,9 @@ from kerlint.layers.cost import MASK, Block, Sizes, Stage, in_place, linear
 
 # In multiples of the input.
 DROPOUT = in_place(kept=MASK, forward=1)
-STANDARDIZE = in_place(True, kept=1, backward=2)  # the centred input is kept beside the input
+STANDARDIZE = in_place(True, kept=1, forward=1, backward=2)  # it keeps the centred input too
 PRODUCT = in_place(True)  # the gradient of each factor needs the other
+CHOICE = in_place(True, backward=MASK)  # the larger or smaller of two
 
 # TensorFlow's CPU kernels unroll the patches of as many samples as fill these. The second is the
 # processor's last-level cache, as it was on the machine that the benchmark was measured on.
@@ -17,6 +18,13 @@ _WORKING_SET_3D = 384 * 2**20
 _MOST_OVERHEAD_3D = 25  # times the operands; past it, the 3D kernels do not unroll
 _ALONE_2D = 2**19  # bytes of work from which the input's gradient takes samples one by one
 _INDEX_BYTES = 8
+
+
+def dense(sizes: Sizes) -> Stage:
+    stage = linear(sizes)
+    if sizes.cpu and sizes.output.item < 4:  # the CPU multiplies in float32, and then rounds
+        return replace(stage, forward=4 * sizes.output.count, backward=4 * sizes.input.count)
+    return stage
 
 
 def convolution(sizes: Sizes, window: int, channel_axis: int, transposed: bool = False) -> Stage:
@@ -59,7 +67,7 @@ def max_pooling(sizes: Sizes) -> Stage:
 
 def extreme(sizes: Sizes) -> Stage:
     """The largest or smallest along an axis, which the backward pass finds again."""
-    return in_place(True, backward=MASK).times(sizes.input)
+    return CHOICE.times(sizes.input)
 
 
 def attention(scores: Block, dropout: bool = False) -> Stage:
@@ -67,4 +75,6 @@ def attention(scores: Block, dropout: bool = False) -> Stage:
     stage = Stage(keeps_input=True, inner=scores, certain=True, backward=2)
     if dropout:  # what is kept for it is released before those two are made
         stage = replace(stage, kept=1 + MASK, backward=1 - MASK)
+    if scores.item < 4:  # the softmax is taken in float32, which is twice the size
+        stage = replace(stage, kept=stage.kept + 2, backward=2 * stage.backward)
     return stage.times(scores)

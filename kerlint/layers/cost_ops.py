@@ -9,7 +9,7 @@ from kerlint.layers.cost import (
     COPY,
     GUESS,
     IN_PLACE,
-    MASK,
+    SUM,
     VIEW,
     Block,
     Sizes,
@@ -20,21 +20,19 @@ from kerlint.layers.cost import (
 from kerlint.layers.cost_activations import activation_costs
 from kerlint.model.nodes import Call
 
-_SUM = Stage(result="over", gradient="same")
-
 # In multiples of the larger of the first input and the output.
 # fmt: off
 _FIXED = {
     "reshape ravel batch_flatten expand_dims squeeze copy stop_gradient cast saturate_cast "
     "convert_to_tensor convert_image_dtype pass_on choice":
         VIEW,
-    "add subtract add_n bias_add": _SUM,
+    "add subtract add_n bias_add": SUM,
     "negative sign round floor ceil trunc nan_to_num floor_divide mod adjust_image": IN_PLACE,
     "exp exp2 expm1 sqrt rsqrt cbrt reciprocal": replace(IN_PLACE, keeps_output=True),
     "absolute square power log log2 log10 log1p erf erfc erfinv lgamma sin cos tan sinh cosh "
     "arcsin arccos arctan arcsinh arccosh arctanh squared_difference logaddexp xlogy hypot arctan2":
         in_place(True, backward=1),
-    "maximum minimum": in_place(True, backward=MASK),
+    "maximum minimum": kernels.CHOICE,
     "clip": in_place(True, kept=1),
     "where": IN_PLACE,
     "normalize local_response_normalization": in_place(True, backward=2),

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import ClassVar
 
+from kerlint.layers.cost import GUESS, Sizes, Stage
 from kerlint.layers.signature import bind
 from kerlint.model.facts import FaultKind
 from kerlint.model.nodes import Call, Layer, Role, Weight
@@ -37,6 +38,7 @@ class Spec:
     call_signature: ClassVar[str] = "inputs"
     renamed: ClassVar[Mapping[str, str]] = {}  # keywords of Keras 1 and 2, with today's names
     role: ClassVar[Role] = "other"
+    cost: ClassVar[Stage] = GUESS  # in multiples of the output
 
     def configure(
         self,
@@ -85,6 +87,10 @@ class Spec:
 
     def activation_axis(self, call: Call) -> Maybe[int | tuple[int, ...]]:
         return -1
+
+    def costs(self, call: Call, sizes: Sizes) -> list[Stage]:
+        """What a call needs in memory, where `cost` cannot say it."""
+        return [self.cost.times(sizes.output)]
 
 
 def compute_dtype(layer: Layer) -> Maybe[str]:

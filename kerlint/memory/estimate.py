@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from kerlint.model.nodes import Call
+from kerlint.model.nodes import Call, Tensor
 
 
 @dataclass(frozen=True)
@@ -28,6 +28,7 @@ class Estimate:
     optimizer: int
     activations: int  # the batch, and what is held when the forward pass ends
     largest: Largest | None
+    inputs: Mapping[Tensor, int]  # the size of each input of the model, where it is known
     outputs: Mapping[Call, int]  # the size of each call's outputs, where it is known
     held: Mapping[Call, int]  # each call's part of `activations`
     omissions: tuple[str, ...]  # why the true figures may be higher

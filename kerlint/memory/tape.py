@@ -11,6 +11,7 @@ from kerlint.layers.registry import spec_of
 from kerlint.layers.spec import Refused, Untraceable
 from kerlint.memory.estimate import Largest
 from kerlint.memory.objectives import objective_of
+from kerlint.memory.outline import running_order
 from kerlint.memory.timeline import Step, Value
 from kerlint.memory.weights import Weights, used_by
 from kerlint.model.graph import Graph
@@ -39,7 +40,7 @@ class Tape:
         self.steps: list[Step] = []
         self.tensors: list[Largest] = []
         self.omissions: dict[str, None] = {}
-        for call in graph.calls:
+        for call in running_order(graph):
             self._record(call)
 
     def finish(self, compile: Compile | None) -> None:
@@ -72,6 +73,9 @@ class Tape:
         updated = [self._weights.sizes[weight] for weight in trained if weight not in self._used]
         self._used.update(trained)
         entry = next((index for index, stage in enumerate(stages) if stage.weights), 0)
+        if trained and str(call.layer.policy).startswith("mixed_"):
+            halves = sum(self._weights.sizes[weight] for weight in trained) / 2
+            stages[entry] = replace(stages[entry], kept=stages[entry].kept + halves)
         output_sizes = [self._bytes(tensor) for tensor in call.outputs]
         for index, stage in enumerate(stages):
             flows = flows or (bool(trained) and index == entry)
@@ -128,7 +132,7 @@ def _costs(call: Call, sizes: Sizes) -> list[Stage]:
         if len(sizes.inputs) == 1:
             casts, sizes = [Stage(size=narrowed.bytes)], replace(sizes, inputs=(narrowed,))
     try:
-        return [*casts, *getattr(spec, "costs", lambda *_: [GUESS])(call, sizes)]
+        return [*casts, *spec.costs(call, sizes)]
     except (Refused, Untraceable):
         return [GUESS]
 

@@ -15,7 +15,7 @@ from kerlint.memory.timeline import Timeline
 from kerlint.memory.weights import Weights
 from kerlint.model.data import Array
 from kerlint.model.graph import Graph
-from kerlint.model.nodes import Layer
+from kerlint.model.nodes import Layer, Weight
 from kerlint.model.shape import Shape
 from kerlint.model.training import Compile, Run
 from kerlint.model.unknown import UNKNOWN, Maybe, Unknown
@@ -79,6 +79,7 @@ class Workload:
             optimizer=slots,
             activations=usage.held.total(),
             largest=max(tape.tensors, key=lambda tensor: tensor.bytes, default=None),
+            inputs={t: blocks[t].bytes for t in self.graph.inputs if t in blocks},
             outputs={
                 call: sum(blocks[tensor].bytes for tensor in call.outputs)
                 for call in self.graph.calls
@@ -94,9 +95,15 @@ class Workload:
             return replace(self, training=False).estimate(batch_size).lower_bound
         if any(isinstance(call.layer.policy, Unknown) for call in self.graph.calls):
             floor /= 2  # it may be half precision
-        slots = self.optimizer.slots if self.training and not self.optimizer.assumed else 0
-        state = slots * weights.bytes_of(weights.trained & weights.certain)
-        return round(weights.bytes_of(weights.certain) + state + floor)
+        return round(self.certain_bytes(weights.certain) + floor)
+
+    def certain_bytes(self, chosen: set[Weight]) -> int:
+        """What these weights and their optimizer slots add to the lower bound."""
+        weights = self.weights
+        chosen = chosen & weights.certain
+        stateful = self.training and weights.surely_trained and not self.optimizer.assumed
+        slots = self.optimizer.slots * weights.bytes_of(chosen & weights.trained) if stateful else 0
+        return weights.bytes_of(chosen) + slots
 
     def sample_bytes(self) -> int:
         """What one more sample adds to the peak, once the batch outweighs the weights."""

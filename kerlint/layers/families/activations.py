@@ -2,6 +2,7 @@
 
 from typing import ClassVar
 
+from kerlint.layers.cost import Sizes, Stage
 from kerlint.layers.families.arguments import listed, whole
 from kerlint.layers.families.base import KerasLayer, weight
 from kerlint.layers.families.checks import axes_in, check_fits_weights
@@ -16,9 +17,11 @@ class Activation(KerasLayer):
     signature = "activation"
     role = "activation"
 
+    def costs(self, call: Call, sizes: Sizes) -> list[Stage]:
+        return self.activated(call, sizes)
 
-class FixedActivation(KerasLayer):
-    role = "activation"
+
+class FixedActivation(Activation):
     function: ClassVar[str]
 
     def activation(self, call: Call) -> Maybe[str]:
@@ -26,9 +29,8 @@ class FixedActivation(KerasLayer):
 
 
 @register
-class ReLU(KerasLayer):
+class ReLU(Activation):
     signature = "max_value=None, negative_slope=0.0, threshold=0.0"
-    role = "activation"
 
     def activation(self, call: Call) -> Maybe[str]:
         cap, slope, threshold = (

@@ -1,5 +1,10 @@
 """Attention layers."""
 
+from dataclasses import replace
+from math import prod
+
+from kerlint.layers import cost_kernels as kernels
+from kerlint.layers.cost import GUESS, Block, Sizes, Stage, is_on, linear
 from kerlint.layers.families.arguments import (
     Config,
     axis_size,
@@ -14,7 +19,7 @@ from kerlint.layers.families.checks import check_fits_weights
 from kerlint.layers.registry import register
 from kerlint.layers.spec import Refused, Untraceable
 from kerlint.model.nodes import Call, Tensor, Weight
-from kerlint.model.shape import Dim, Shape, differ
+from kerlint.model.shape import Dim, Shape, differ, element_count
 from kerlint.model.unknown import UNKNOWN, Maybe, Unknown
 from kerlint.model.wording import format_shape
 
@@ -64,6 +69,16 @@ class Attention(KerasLayer):
             raise Untraceable("the value of score_mode is not known")
         scale = [weight(call, "scale")] if decided(call.config, "use_scale") else []
         return [*scale, weight(call, "concat_score_weight")] if mode == "concat" else scale
+
+    def costs(self, call: Call, sizes: Sizes) -> list[Stage]:
+        query, value = sizes.inputs[:2]
+        scores = Block((*query.shape[:-1], *value.shape[-2:-1]), sizes.output.item)
+        stage = kernels.attention(scores, sizes.training and is_on(call.config.get("dropout")))
+        if call.config.get("score_mode") != "dot":  # each query is added to each key
+            sums = Block((*scores.shape, query.shape[-1]), scores.item)
+            return [replace(kernels.attention(sums), certain=False)]
+        scaled = scores.bytes if call.config.get("use_scale") is True else 0
+        return [replace(stage, kept=stage.kept + scaled)]
 
 
 @register
@@ -147,6 +162,29 @@ class MultiHeadAttention(KerasLayer):
             weights.append(weight(call, f"{name}/kernel", *taken, *given))
             weights += bias(call, *given, name=f"{name}/bias")
         return weights
+
+    def costs(self, call: Call, sizes: Sizes) -> list[Stage]:
+        query, value = sizes.inputs[:2]
+        counts = (*self.heads(call.config), *self.head_sizes(call.config))
+        known = [count for count in counts if isinstance(count, int)]
+        axes = call.config.get("attention_axes")
+        axes = list(range(1, len(value.shape) - 1)) if axes is None else listed(axes)
+        keys = element_count(
+            axis_size(value.shape, a) if isinstance(a, int) else None for a in axes
+        )
+        if len(known) < len(counts) or isinstance(keys, Unknown) or len(query.shape) < 2:
+            return [GUESS]
+        heads, _, key_size, value_size = known
+        item = sizes.output.item
+        queries, values = (prod(block.shape[:-1]) * heads * item for block in (query, value))
+        scores = Block((query.shape[0], heads, prod(query.shape[1:-1]), keys), item)
+        projected = queries * key_size + values * (key_size + value_size)
+        attend = kernels.attention(scores, sizes.training and is_on(call.config.get("dropout")))
+        return [
+            replace(linear(sizes), size=projected, weights="together"),
+            replace(attend, size=queries * value_size),
+            replace(linear(sizes), weights=None),
+        ]
 
 
 @register

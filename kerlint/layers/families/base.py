@@ -4,6 +4,8 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from typing import ClassVar
 
+from kerlint.layers.cost import VIEW, Sizes, Stage
+from kerlint.layers.cost_activations import activation_costs
 from kerlint.layers.families.arguments import Config, decided, sole_input
 from kerlint.layers.families.nested import build_inner, from_json, inner_call, stand_in
 from kerlint.layers.spec import Spec, Untraceable, activation_name, compute_dtype
@@ -101,6 +103,10 @@ class KerasLayer(Spec):
             spec, inner = inner_call(call, given, stand_in(call, UNKNOWN))
             return spec.activation_axis(inner)
         return -1
+
+    def activated(self, call: Call, sizes: Sizes, *stages: Stage) -> list[Stage]:
+        """These stages, and then those of the layer's activation."""
+        return [*stages, *activation_costs(self.activation(call), sizes.output)] or [VIEW]
 
 
 def weight(call: Call, name: str, *dims: Dim, trainable: bool = True) -> Weight:

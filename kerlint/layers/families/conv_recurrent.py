@@ -1,14 +1,19 @@
 """LSTMs whose gates are convolutions."""
 
+from dataclasses import replace
 from typing import ClassVar
 
+from kerlint.layers import cost_kernels as kernels
+from kerlint.layers.cost import Block, Sizes, Stage
 from kerlint.layers.families.arguments import size, times
 from kerlint.layers.families.base import bias, weight
 from kerlint.layers.families.convolution import Convolution
 from kerlint.layers.families.recurrent import (
+    LSTM,
     LSTM_OPTIONS,
     SEQUENCE_CALL,
     Recurrent,
+    recurrent_costs,
     recurrent_outputs,
     sequence_and_states,
 )
@@ -41,6 +46,14 @@ class ConvLSTM(Convolution):
             weight(call, "recurrent_kernel", *kernel, filters, width),
             *bias(call, width),
         ]
+
+    def costs(self, call: Call, sizes: Sizes) -> list[Stage]:
+        time_major, loop = recurrent_costs(call, sizes, LSTM.kept_a_step, LSTM.gates)
+        state = Block(
+            (sizes.output.shape[0], *sizes.output.shape[-self.rank - 1 :]), sizes.output.item
+        )
+        step = kernels.convolution(sizes.between(state, state), *self.patch(call))
+        return [time_major, replace(loop, backward=loop.backward + step.weight_scratch)]
 
 
 @register

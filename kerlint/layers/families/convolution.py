@@ -2,8 +2,11 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from math import prod
 from typing import ClassVar
 
+from kerlint.layers import cost_kernels as kernels
+from kerlint.layers.cost import Sizes, Stage, linear
 from kerlint.layers.families.arguments import Config, per_axis, plus, size, sizes, times, whole
 from kerlint.layers.families.base import (
     KERAS1_KERNEL,
@@ -19,7 +22,7 @@ from kerlint.layers.registry import register
 from kerlint.layers.spec import Refused, Untraceable
 from kerlint.model.nodes import Call, Role, Weight
 from kerlint.model.shape import Dim, Shape
-from kerlint.model.unknown import UNKNOWN, Maybe, Unknown, agreed
+from kerlint.model.unknown import UNKNOWN, Maybe, Unknown, agreed, or_none
 
 _KERAS1 = {
     **KERAS1_KERNEL,
@@ -95,6 +98,22 @@ class Convolution(Spatial):
     def channels_out(self, config: Config, channels: Dim) -> Dim:
         return size(config, "filters")
 
+    def costs(self, call: Call, sizes: Sizes) -> list[Stage]:
+        stages = self.products(call, sizes)
+        copied = self.windows(call.config) != self.kernel(call.config)
+        if sizes.cpu and (copied or padding_of(call.config) == "causal"):
+            # There, dilation and causal padding are done on a copy of the input.
+            stages = [Stage(size=sizes.input.bytes), *stages]
+        return self.activated(call, sizes, *stages)
+
+    def products(self, call: Call, sizes: Sizes) -> list[Stage]:
+        return [linear(sizes)]
+
+    def patch(self, call: Call) -> tuple[int, int]:
+        """How many places the kernel covers, and the axis of the channels."""
+        places = prod(side for side in self.kernel(call.config) if isinstance(side, int))
+        return places, -self.rank - 1 if possible_orders(call.config)[0] else -1
+
 
 class Conv(Convolution):
     takes_more_axes = True  # Keras 2 treats them as more batch axes
@@ -114,6 +133,11 @@ class Conv(Convolution):
         kernel = weight(call, "kernel", *self.kernel(call.config), each, filters)
         return [kernel, *bias(call, filters)]
 
+    def products(self, call: Call, sizes: Sizes) -> list[Stage]:
+        if call.config.get("groups") != 1:  # XLA compiles it, even on the CPU
+            return [replace(linear(sizes), forward=sizes.output.bytes, backward=sizes.input.bytes)]
+        return [kernels.convolution(sizes, *self.patch(call))]
+
 
 class ConvTranspose(Convolution):
     def move(self, config: Config, grid: Grid) -> Grid:
@@ -126,6 +150,9 @@ class ConvTranspose(Convolution):
         filters, channels = size(call.config, "filters"), self.channels_in(call, shape)
         kernel = weight(call, "kernel", *self.kernel(call.config), filters, channels)
         return [kernel, *bias(call, filters)]
+
+    def products(self, call: Call, sizes: Sizes) -> list[Stage]:
+        return [kernels.convolution(sizes, *self.patch(call), transposed=True)]
 
 
 def _spread(
@@ -161,6 +188,14 @@ class SeparableConv(Convolution):
             weight(call, "pointwise_kernel", *[1] * self.rank, times(channels, depth), filters),
             *bias(call, filters),
         ]
+
+    def products(self, call: Call, sizes: Sizes) -> list[Stage]:
+        _, axis = self.patch(call)
+        depth = or_none(size(call.config, "depth_multiplier")) or 1
+        between = sizes.output.resized(axis, sizes.input.shape[axis] * depth)
+        depthwise = linear(sizes.between(sizes.input, between))
+        pointwise = kernels.convolution(sizes.between(between, sizes.output), 1, axis)
+        return [depthwise, replace(pointwise, certain=False)]
 
 
 class LocallyConnected(Convolution):

@@ -1,8 +1,11 @@
 """Dense layers, embeddings, and the layers that stand for an input or for the user's code."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import ClassVar
 
+from kerlint.layers import cost_kernels as kernels
+from kerlint.layers.cost import MASK, VIEW, Sizes, Stage, in_place, linear
 from kerlint.layers.families.arguments import (
     Config,
     axis_size,
@@ -57,6 +60,9 @@ class Dense(KerasLayer):
         units = size(call.config, "units")
         return [weight(call, "kernel", axis_size(shape, -1), units), *bias(call, units)]
 
+    def costs(self, call: Call, sizes: Sizes) -> list[Stage]:
+        return self.activated(call, sizes, kernels.dense(sizes))
+
 
 @register
 class TernaryDense(Dense):
@@ -90,6 +96,10 @@ class Embedding(KerasLayer):
         tokens, width = size(call.config, "input_dim"), size(call.config, "output_dim")
         return [weight(call, "embeddings", tokens, width)]
 
+    def costs(self, call: Call, sizes: Sizes) -> list[Stage]:
+        """The gradient comes as one row for each token, and the update copies those."""
+        return [replace(linear(sizes), weight_scratch=sizes.output.bytes)]
+
 
 @register
 class ReversibleEmbedding(Embedding):
@@ -120,6 +130,7 @@ class ReversibleEmbedding(Embedding):
 class Identity(KerasLayer):
     role = "reshape"
     keeps_integers = True
+    cost = VIEW
 
     def output_shapes(self, call: Call) -> list[Maybe[Shape]]:
         return [shape_of(item) for item in listed(call.arguments.get("inputs"))]
@@ -128,6 +139,7 @@ class Identity(KerasLayer):
 @register
 class Masking(KerasLayer):
     signature = "mask_value=0.0"
+    cost = in_place(forward=MASK)
 
 
 @register
@@ -141,6 +153,7 @@ class InputLayer(KerasLayer):
     renamed: ClassVar = {"input_shape": "shape", "batch_input_shape": "batch_shape"}
     role = "reshape"
     keeps_integers = True
+    cost = VIEW
 
     def declared_input(self, config: Config) -> Maybe[Shape] | None:
         if config.get("shape") is not None:  # it may hide an unknown `batch_shape`

@@ -3,6 +3,8 @@
 import re
 from dataclasses import dataclass
 
+from kerlint.layers import cost_kernels as kernels
+from kerlint.layers.cost import Sizes, Stage
 from kerlint.layers.families.arguments import listed
 from kerlint.layers.families.base import INITIALIZERS, LORA, KerasLayer, check_plain_kernel, weight
 from kerlint.layers.families.checks import of_rank
@@ -66,3 +68,6 @@ class EinsumDense(KerasLayer):
             return [kernel]
         dims = [found.sizes.get(each) if each in biased else 1 for each in found.output[first:]]
         return [kernel, weight(call, "bias", *dims, *[1] * len(found.after))]
+
+    def costs(self, call: Call, sizes: Sizes) -> list[Stage]:
+        return self.activated(call, sizes, kernels.dense(sizes))

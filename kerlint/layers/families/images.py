@@ -3,6 +3,7 @@
 from dataclasses import replace
 from functools import reduce
 
+from kerlint.layers.cost import Stage
 from kerlint.layers.families.arguments import size
 from kerlint.layers.families.base import KerasLayer
 from kerlint.layers.families.checks import of_rank
@@ -21,10 +22,13 @@ class ImageLayer(KerasLayer):
 
     call_signature = "inputs, training=None"
     role = "preprocessing"
+    cost = Stage(forward=1)
 
 
 class Resize(ImageLayer):
     """Takes one image or a batch of them."""
+
+    cost = Stage(keeps_input=True)
 
     def shape_after(self, call: Call, shape: Maybe[Shape]) -> Maybe[Shape]:
         if isinstance(shape, Unknown) or len(of_rank(shape, 3, or_more=True)) > 4:

@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+from kerlint.layers import cost_kernels as kernels
+from kerlint.layers.cost import COPY, SUM, Sizes, Stage
 from kerlint.layers.families.arguments import axis_size, input_list, per_axis, plus
 from kerlint.layers.families.base import KerasLayer
 from kerlint.layers.families.checks import axes_in
@@ -48,6 +50,8 @@ class Merge(KerasLayer):
 class Elementwise(Merge):
     """Broadcasts as NumPy does, except that the batch axes stay in line."""
 
+    cost = SUM
+
     def output_shapes(self, call: Call) -> list[Maybe[Shape]]:
         given = input_list(call)
         shapes = [shape for shape in _known(given) if shape]
@@ -84,7 +88,7 @@ class Subtract(Elementwise):
 
 @register
 class Multiply(Elementwise):
-    pass
+    cost = kernels.PRODUCT
 
 
 @register
@@ -94,17 +98,18 @@ class Average(Elementwise):
 
 @register
 class Maximum(Elementwise):
-    pass
+    cost = kernels.CHOICE
 
 
 @register
 class Minimum(Elementwise):
-    pass
+    cost = kernels.CHOICE
 
 
 @register
 class Concatenate(Merge):
     signature = "axis=-1"
+    cost = COPY
 
     def output_shapes(self, call: Call) -> list[Maybe[Shape]]:
         given = input_list(call)
@@ -153,3 +158,8 @@ class Dot(Merge):
             raise Refused("merge", detail, shapes=(first, second), axis=i)
         result = (*first[:i], *first[i + 1 :], *second[1:j], *second[j + 1 :])
         return [result if len(result) > 1 else (*result, 1)]
+
+    def costs(self, call: Call, sizes: Sizes) -> list[Stage]:
+        unit_vectors = sum(block.bytes for block in sizes.inputs)
+        kept = unit_vectors if call.config.get("normalize") is True else 0
+        return [Stage(keeps_input=True, kept=kept, backward=sizes.input.bytes)]

@@ -1,7 +1,10 @@
 """Layers that normalize activations as the model trains."""
 
+from dataclasses import replace
 from typing import ClassVar
 
+from kerlint.layers import cost_kernels as kernels
+from kerlint.layers.cost import COPY, Block, Sizes, Stage, in_place
 from kerlint.layers.families.arguments import decided, whole
 from kerlint.layers.families.base import KerasLayer, weight
 from kerlint.layers.families.checks import axes_in, check_fits_weights, of_rank
@@ -21,6 +24,7 @@ class AlongAxes(KerasLayer):
     """Its weights have the sizes of the axes that its `axis` names."""
 
     role: ClassVar[Role] = "normalization"
+    cost = kernels.STANDARDIZE
 
     def shape_after(self, call: Call, shape: Maybe[Shape]) -> Maybe[Shape]:
         if isinstance(shape, Unknown):
@@ -51,6 +55,12 @@ class AlongAxes(KerasLayer):
         extent = self.extent(call, shape)
         return [weight(call, name, *extent) for name, key in wanted if decided(call.config, key)]
 
+    def costs(self, call: Call, sizes: Sizes) -> list[Stage]:
+        if sizes.output.item >= 4:
+            return super().costs(call, sizes)
+        wide = Block(sizes.output.shape, 4)  # statistics are never taken in half precision
+        return [Stage(size=wide.bytes), replace(self.cost.times(wide), size=wide.bytes), COPY]
+
 
 @register
 class BatchNormalization(AlongAxes):
@@ -80,6 +90,11 @@ class BatchNormalization(AlongAxes):
         moving = [weight(call, name, *extent, trainable=False) for name in statistics]
         return super().own_weights(call, shape) + moving
 
+    def costs(self, call: Call, sizes: Sizes) -> list[Stage]:
+        if sizes.training and sizes.learns:
+            return super().costs(call, sizes)
+        return [in_place(keeps_input=sizes.learns)]  # the moving averages are constants
+
 
 @register
 class LayerNormalization(AlongAxes):
@@ -94,6 +109,7 @@ class LayerNormalization(AlongAxes):
 @register
 class GroupNormalization(AlongAxes):
     signature = f"groups=32, axis=-1, epsilon=0.001, {_AFFINE}, {_PENALTIES}"
+    cost = in_place(True, forward=1, backward=3)
 
     def shape_after(self, call: Call, shape: Maybe[Shape]) -> Maybe[Shape]:
         groups = whole(call.config.get("groups"), least=1)
@@ -118,3 +134,4 @@ class RMSNormalization(AlongAxes):
 @register
 class UnitNormalization(AlongAxes):
     signature = "axis=-1"
+    cost = in_place(True, forward=1, backward=2)

@@ -3,6 +3,8 @@
 from dataclasses import replace
 from typing import ClassVar
 
+from kerlint.layers import cost_kernels as kernels
+from kerlint.layers.cost import COPY, Sizes, Stage
 from kerlint.layers.families.arguments import flag, sizes
 from kerlint.layers.families.spatial import Grid, Spatial, padding_of
 from kerlint.layers.registry import register
@@ -25,11 +27,14 @@ class WindowPooling(Spatial):
 
 
 class MaxPooling(WindowPooling):
-    pass
+    def costs(self, call: Call, sizes: Sizes) -> list[Stage]:
+        return [kernels.max_pooling(sizes)]
 
 
 class AveragePooling(WindowPooling):
     """Keras 3 demands a `pool_size`; the default is Keras 2's."""
+
+    cost = COPY
 
 
 class GlobalPooling(Spatial):
@@ -46,11 +51,13 @@ class GlobalPooling(Spatial):
 
 
 class GlobalMaxPooling(GlobalPooling):
-    pass
+    def costs(self, call: Call, sizes: Sizes) -> list[Stage]:
+        return [kernels.extreme(sizes)]
 
 
 class GlobalAveragePooling(GlobalPooling):
     call_signature = "inputs, mask=None"
+    cost = COPY
 
 
 class AdaptivePooling(Spatial):
@@ -59,6 +66,11 @@ class AdaptivePooling(Spatial):
 
     def transform(self, call: Call, grid: Grid) -> Shape:
         return replace(grid, extent=tuple(sizes(call.config, "output_size", self.rank))).shape
+
+    def costs(self, call: Call, sizes: Sizes) -> list[Stage]:
+        """Keras pools with two sizes of window, joins the results and picks from them."""
+        stage = Stage(keeps_input=True, kept=2.5) if "Max" in self.type else COPY
+        return [replace(stage, forward=2.5, backward=3.5).times(sizes.input)]
 
 
 @register

@@ -2,6 +2,7 @@
 
 from typing import ClassVar
 
+from kerlint.layers.cost import COPY, IN_PLACE
 from kerlint.layers.families.arguments import (
     Config,
     axis_size,
@@ -23,12 +24,14 @@ from kerlint.model.unknown import UNKNOWN, Maybe, Unknown
 class Rescaling(KerasLayer):
     signature = "scale, offset=0.0"
     role = "preprocessing"
+    cost = IN_PLACE
 
 
 @register
 class Normalization(AlongAxes):
     signature = "axis=-1, mean=None, variance=None, invert=False"
     role = "preprocessing"
+    cost = IN_PLACE
 
     def axes(self, call: Call, shape: Shape) -> Maybe[list[int]]:
         return [] if call.config.get("axis") is None else super().axes(call, shape)
@@ -49,6 +52,7 @@ class Encoder(KerasLayer):
 
     role = "preprocessing"
     index_dtype: ClassVar[str] = "int64"
+    cost = COPY
 
     def depth(self, config: Config) -> Dim:
         """How many indices there are."""

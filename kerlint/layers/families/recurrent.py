@@ -2,6 +2,7 @@
 
 from typing import ClassVar
 
+from kerlint.layers.cost import Block, Sizes, Stage, is_on
 from kerlint.layers.families.arguments import (
     Config,
     axis_size,
@@ -19,7 +20,7 @@ from kerlint.layers.registry import register
 from kerlint.layers.spec import Refused, Untraceable
 from kerlint.model.nodes import Call, Tensor, Weight
 from kerlint.model.shape import Dim, Shape, differ
-from kerlint.model.unknown import UNKNOWN, Maybe, Unknown
+from kerlint.model.unknown import UNKNOWN, Maybe, Unknown, or_none
 from kerlint.model.wording import format_shape
 
 _INITIALIZERS = (
@@ -45,6 +46,7 @@ class Gates(KerasLayer):
     role = "recurrent"
     gates: ClassVar[int] = 1
     states: ClassVar[int] = 1
+    kept_a_step: ClassVar[int] = 1  # tensors of the size of its state, for the backward pass
 
     def own_weights(self, call: Call, shape: Maybe[Shape]) -> list[Weight]:
         units = size(call.config, "units")
@@ -78,6 +80,7 @@ class SimpleRNNCell(Cell):
 class GRUCell(Cell):
     signature = f"units, {_GATED}, {_CELL_PENALTIES}, reset_after=True, seed=None"
     gates = 3
+    kept_a_step = 6
 
 
 @register
@@ -85,6 +88,7 @@ class LSTMCell(Cell):
     signature = f"units, {_GATED}, unit_forget_bias=True, {_CELL_PENALTIES}, seed=None"
     gates = 4
     states = 2
+    kept_a_step = 7
 
 
 @register
@@ -136,6 +140,9 @@ class Recurrent(Gates):
                 detail = f"has {units:,} units, and gets an initial state of {format_shape(state)}"
                 raise Refused("weights", detail, expected=units, found=found)
 
+    def costs(self, call: Call, sizes: Sizes) -> list[Stage]:
+        return recurrent_costs(call, sizes, self.kept_a_step, self.gates)
+
 
 def recurrent_outputs(
     call: Call, sequence: Maybe[Shape], last: Maybe[Shape], states: list[Maybe[Shape]]
@@ -143,6 +150,28 @@ def recurrent_outputs(
     every_step = flag(call.config, "return_sequences")
     output = UNKNOWN if isinstance(every_step, Unknown) else sequence if every_step else last
     return [output, *states] if decided(call.config, "return_state") else [output]
+
+
+def recurrent_costs(call: Call, sizes: Sizes, kept_a_step: float, gates: int) -> list[Stage]:
+    """Every step's gates wait for the backward pass, even if only the last state is returned."""
+    sequence, output = sizes.input, sizes.output
+    state = output.shape[2 - len(sequence.shape) :]
+    states = Block((*sequence.shape[:2], *state), output.item)
+    masked_inputs = int(sizes.training and is_on(call.config.get("dropout")))
+    if sizes.training and is_on(call.config.get("recurrent_dropout")):
+        # Keras then works the gates out one by one.
+        kept_a_step, masked_inputs = max(2 * kept_a_step - 1, 2), gates * masked_inputs + 1
+    loop = Stage(
+        keeps_input=sizes.learns,
+        inner=states if sizes.taped else None,
+        kept=(kept_a_step - 1) * states.bytes + masked_inputs * sequence.bytes,
+        forward=output.bytes,
+        backward=output.bytes,
+        weights="together",
+        certain=True,
+    )
+    time_major = Stage(size=sequence.bytes, backward=sequence.bytes)
+    return [time_major, loop]
 
 
 @register
@@ -157,6 +186,7 @@ class GRU(Recurrent):
         'reset_after=True, use_cudnn="auto"'
     )
     gates = 3
+    kept_a_step = 6
 
 
 @register
@@ -164,6 +194,7 @@ class LSTM(Recurrent):
     signature = f'units, {LSTM_OPTIONS}, unroll=False, use_cudnn="auto"'
     gates = 4
     states = 2
+    kept_a_step = 7
 
 
 class CuDNN(Recurrent):
@@ -180,6 +211,7 @@ class CuDNN(Recurrent):
 class CuDNNGRU(CuDNN):
     signature = f"{_CUDNN_START}, {_PENALTIES}, {_MODES}"
     gates = 3
+    kept_a_step = 6
 
 
 @register
@@ -187,6 +219,7 @@ class CuDNNLSTM(CuDNN):
     signature = f"{_CUDNN_START}, unit_forget_bias=True, {_PENALTIES}, {_MODES}"
     gates = 4
     states = 2
+    kept_a_step = 7
 
 
 @register
@@ -226,3 +259,9 @@ class RNN(Recurrent):
     def activation(self, call: Call) -> Maybe[str]:
         spec, step = self.cells(call)[-1]
         return spec.activation(step)
+
+    def costs(self, call: Call, sizes: Sizes) -> list[Stage]:
+        cells = self.cells(call)
+        kept = sum(spec.kept_a_step * (or_none(size(c.config, "units")) or 0) for spec, c in cells)
+        spec, step = cells[0]
+        return recurrent_costs(step, sizes, kept / max(sizes.output.shape[-1], 1), spec.gates)

@@ -1,7 +1,10 @@
 """Dropout, noise, and penalties on activity."""
 
+from dataclasses import replace
 from typing import ClassVar
 
+from kerlint.layers import cost_kernels as kernels
+from kerlint.layers.cost import IN_PLACE, VIEW, Sizes, Stage, in_place
 from kerlint.layers.families.base import KerasLayer
 from kerlint.layers.families.checks import of_rank
 from kerlint.layers.registry import register
@@ -16,26 +19,34 @@ class Dropout(KerasLayer):
     call_signature = "inputs, training=None"
     renamed: ClassVar = {"p": "rate", "sigma": "stddev"}
     role = "dropout"
+    cost = kernels.DROPOUT
+
+    def costs(self, call: Call, sizes: Sizes) -> list[Stage]:
+        off = not sizes.training or call.config.get("rate") == 0
+        return [VIEW] if off else super().costs(call, sizes)
 
 
 @register
 class AlphaDropout(Dropout):
-    pass
+    cost = in_place(kept=1, forward=2)
 
 
 @register
 class GaussianDropout(Dropout):
     signature = "rate, seed=None"
+    cost = in_place(kept=1)
 
 
 @register
 class GaussianNoise(Dropout):
     signature = "stddev, seed=None"
+    cost = in_place(forward=1)
 
 
 class SpatialDropout(Dropout):
     signature = "rate, data_format=None, seed=None, name=None, dtype=None"
     rank: ClassVar[int]
+    cost = IN_PLACE  # its mask has one value a channel
 
     def shape_after(self, call: Call, shape: Maybe[Shape]) -> Maybe[Shape]:
         return of_rank(shape, self.rank + 2)
@@ -61,3 +72,4 @@ class SpatialDropout3D(SpatialDropout):
 class ActivityRegularization(KerasLayer):
     signature = "l1=0.0, l2=0.0"
     role = "reshape"
+    cost = replace(VIEW, keeps_input=True, backward=1)

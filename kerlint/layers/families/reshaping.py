@@ -3,6 +3,7 @@
 from dataclasses import replace
 from typing import ClassVar
 
+from kerlint.layers.cost import COPY, VIEW, Sizes, Stage
 from kerlint.layers.families.arguments import (
     Config,
     axis_size,
@@ -33,6 +34,7 @@ class Flatten(KerasLayer):
     signature = "data_format=None"
     role = "reshape"
     keeps_integers = True
+    cost = VIEW
 
     def shape_after(self, call: Call, shape: Maybe[Shape]) -> Maybe[Shape]:
         return (of_rank(shape, 1, or_more=True)[0], _values_in_sample(shape))
@@ -43,6 +45,7 @@ class Reshape(KerasLayer):
     signature = "target_shape"
     role = "reshape"
     keeps_integers = True
+    cost = VIEW
 
     def shape_after(self, call: Call, shape: Maybe[Shape]) -> Maybe[Shape]:
         target = as_shape(call.config.get("target_shape"))
@@ -70,6 +73,7 @@ class Permute(KerasLayer):
     signature = "dims"
     role = "reshape"
     keeps_integers = True
+    cost = COPY
 
     def shape_after(self, call: Call, shape: Maybe[Shape]) -> Maybe[Shape]:
         dims = as_shape(call.config.get("dims"))
@@ -89,6 +93,7 @@ class Permute(KerasLayer):
 class RepeatVector(KerasLayer):
     signature = "n"
     role = "reshape"
+    cost = COPY
 
     def shape_after(self, call: Call, shape: Maybe[Shape]) -> Maybe[Shape]:
         batch, features = of_rank(shape, 2)
@@ -103,6 +108,12 @@ class UpSampling(Spatial):
         factors = sizes(call.config, "size", self.rank)
         return replace(grid, extent=tuple(map(times, grid.extent, factors))).shape
 
+    def costs(self, call: Call, sizes: Sizes) -> list[Stage]:
+        if call.config.get("interpolation", "nearest") != "nearest":
+            return [Stage(keeps_input=True)]
+        halfway = sizes.output.bytes / 2 if self.rank > 1 else 0  # it repeats one axis at a time
+        return [Stage(forward=halfway, backward=max(halfway - sizes.input.bytes, 0))]
+
 
 def _margins(config: Config, key: str, rank: int) -> list[Dim]:
     """For each spatial axis, the sum of what is added or cut at its two ends."""
@@ -115,6 +126,7 @@ def _margins(config: Config, key: str, rank: int) -> list[Dim]:
 
 class ZeroPadding(Spatial):
     role = "reshape"
+    cost = COPY
 
     def transform(self, call: Call, grid: Grid) -> Shape:
         margins = _margins(call.config, "padding", self.rank)
@@ -123,6 +135,7 @@ class ZeroPadding(Spatial):
 
 class Cropping(Spatial):
     role = "reshape"
+    cost = COPY
 
     def transform(self, call: Call, grid: Grid) -> Shape:
         extent = []

@@ -1,7 +1,10 @@
 """Layers that apply other layers, and leave the details to their specs."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from math import prod
 
+from kerlint.layers.cost import COPY, VIEW, Block, Sizes, Stage
 from kerlint.layers.families.arguments import axis_size, listed, plus, sole_input
 from kerlint.layers.families.base import KerasLayer, weight
 from kerlint.layers.families.checks import of_rank
@@ -13,6 +16,8 @@ from kerlint.model.nodes import Call, Role, Tensor, Weight
 from kerlint.model.shape import Shape, either
 from kerlint.model.unknown import UNKNOWN, Maybe, Unknown, agreed
 from kerlint.model.wording import format_shape
+
+_MOST_WAITING = 32  # of longer sequences, TensorFlow adds most gradients up as they come
 
 
 class Delegate(KerasLayer):
@@ -46,6 +51,10 @@ class Delegate(KerasLayer):
         spec, inner = self.inner_calls(call)[-1]
         return spec.activation_axis(inner)
 
+    def costs(self, call: Call, sizes: Sizes) -> list[Stage]:
+        spec, inner = self.inner_calls(call)[-1]
+        return spec.costs(inner, sizes)
+
 
 @register
 class TimeDistributed(Delegate):
@@ -69,6 +78,25 @@ class TimeDistributed(Delegate):
     def activation_axis(self, call: Call) -> Maybe[int | tuple[int, ...]]:
         axis = super().activation_axis(call)
         return axis + (axis > 0) if isinstance(axis, int) else UNKNOWN
+
+    def costs(self, call: Call, sizes: Sizes) -> list[Stage]:
+        """Keras runs the layer on one slice after another; a run of such wrappers shares them."""
+        source, result = sizes.input, sizes.output
+        stages = super().costs(call, sizes.between(_folded(source), _folded(result)))
+        producer, consumers = call.inputs[0].producer, call.output.consumers
+        slicing = VIEW if producer and producer.layer.type == self.type else COPY
+        # Each slice's gradient is as large as the whole input, and many wait to be added up.
+        waiting = min(source.shape[1], _MOST_WAITING) - 1 if sizes.cpu else 0
+        slicing = replace(
+            slicing, gradient="new", size=source.bytes, backward=waiting * source.bytes
+        )
+        if consumers and all(each.layer.type == self.type for each in consumers):
+            return [slicing, *stages]
+        return [slicing, *stages, Stage(forward=result.bytes)]
+
+
+def _folded(block: Block) -> Block:
+    return Block((prod(block.shape[:2]), *block.shape[2:]), block.item)
 
 
 def _with_time_axis(refusal: Refused, shape: Maybe[Shape]) -> Refused:
@@ -130,6 +158,21 @@ class Bidirectional(Delegate):
         keeps_range = call.config.get("merge_mode") in ("concat", "ave", None)
         return agreed(forward, backward) if keeps_range and forward != "softmax" else UNKNOWN
 
+    def costs(self, call: Call, sizes: Sizes) -> list[Stage]:
+        spec, inner = self.inner_calls(call)[0]
+        output = sizes.output
+        if call.config.get("merge_mode") == "concat":
+            output = output.resized(-1, output.shape[-1] // 2)
+        *before, loop = spec.costs(inner, sizes.between(sizes.input, output))
+        other = loop.kept + (loop.inner.bytes if loop.inner else 0) + sizes.input.bytes
+        both = replace(
+            loop,
+            kept=loop.kept + other,
+            forward=sizes.output.bytes,
+            backward=loop.backward + output.bytes + sizes.input.bytes,
+        )
+        return [*before, both]
+
 
 @register
 class SpectralNormalization(Delegate):
@@ -162,3 +205,7 @@ class Pipeline(Delegate):
     def role_of(self, call: Call) -> Role:
         roles = {spec.role_of(inner) for spec, inner in self.inner_calls(call)}
         return roles.pop() if len(roles) == 1 else "other"
+
+    def costs(self, call: Call, sizes: Sizes) -> list[Stage]:
+        """The layers of a pipeline prepare data, which they copy and do not keep."""
+        return [Stage(forward=sizes.input.bytes, guessed=sizes.taped)]

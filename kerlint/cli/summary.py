@@ -1,0 +1,79 @@
+"""`kerlint summary`: layers, shapes, parameters and memory, without running anything."""
+
+import json
+import os
+import re
+from argparse import ArgumentParser, Namespace
+from dataclasses import asdict
+
+from kerlint.cli.options import FINDING_OPTIONS, add_settings, settings_from
+from kerlint.cli.output import print_error
+from kerlint.layers.builder import GraphBuilder
+from kerlint.memory.profile import Profile
+from kerlint.memory.summary import summary_of
+from kerlint.model.errors import KerlintError
+from kerlint.model.facts import Facts
+from kerlint.model.graph import Graph
+from kerlint.model.nodes import Gap, Layer
+from kerlint.model.span import Span
+from kerlint.model.unknown import UNKNOWN
+from kerlint.rules.context import Machine
+from kerlint.runner.analysis import facts_for, findings_for
+from kerlint.runner.pins import target_for
+from kerlint.runner.settings import Settings
+
+_FILE_AND_CALL = re.compile(r"(.+?\.(?:py|ipynb)):(.*)", re.DOTALL | re.IGNORECASE)
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "target",
+        metavar="TARGET",
+        help="a .py, .ipynb, .keras or .h5 file, or a call: 'models.py:unet((512, 512, 1))'",
+    )
+    names = ("format", "batch-size", "device", *FINDING_OPTIONS)
+    add_settings(parser, *names, formats=("text", "json", "html"))
+
+
+def run(arguments: Namespace) -> int:
+    path, call = _split(arguments.target)
+    settings = settings_from(arguments, [path])
+    facts = _read(path, call, settings)
+    memory = settings.device_memory or Machine().device_memory
+    graphs = [*facts.graphs, *(_stand_in(span, gap) for span, gap in facts.abandoned.items())]
+    profiles = [Profile(facts, g, settings.batch_size, memory, settings.device) for g in graphs]
+    if not profiles:
+        print_error(f"{arguments.target}: no model was found")
+    if settings.format == "json":
+        print(json.dumps({"models": [asdict(summary_of(each)) for each in profiles]}, indent=2))
+    elif settings.format == "html":
+        from kerlint.report.html import page
+        from kerlint.rules.structure.dead_calls import dead_chains, live_calls
+
+        findings = findings_for(facts, settings, target_for(path, settings))
+        dead = [call for chain in dead_chains(facts, live_calls(facts)) for call in chain.calls]
+        print(page(arguments.target, profiles, dead, findings))
+    else:
+        from kerlint.report.summary_text import print_summaries
+
+        print_summaries(profiles)
+    return 0
+
+
+def _split(target: str) -> tuple[str, str | None]:
+    match = None if os.path.exists(target) else _FILE_AND_CALL.fullmatch(target)
+    return (match[1], match[2].strip()) if match else (target, None)
+
+
+def _read(path: str, call: str | None, settings: Settings) -> Facts:
+    if os.path.isdir(path):
+        raise KerlintError(f"{path}: is a folder; summary takes one file")
+    return facts_for(path, settings)
+
+
+def _stand_in(span: Span, gap: Gap) -> Graph:
+    """For a model that was given up on: one step, of which nothing is known."""
+    builder = GraphBuilder()
+    given = builder.input(UNKNOWN)
+    model = Layer("Model", UNKNOWN, span, kind="model")
+    return Graph(model, [given], builder.opaque([given], gap).outputs, "subclassed")

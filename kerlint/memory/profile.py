@@ -1,0 +1,111 @@
+"""How a program trains one of its models, and each layer's part in the cost."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from kerlint.memory.outline import Node, Outline
+from kerlint.memory.sizing import declared_batch_size
+from kerlint.memory.tape import UNKNOWN_SIZES
+from kerlint.memory.workload import Device, Workload
+from kerlint.model.facts import Facts
+from kerlint.model.graph import Graph
+from kerlint.model.nodes import Layer, Tensor
+from kerlint.model.shape import Shape
+from kerlint.model.span import Span
+from kerlint.model.training import DEFAULT_BATCH_SIZE
+from kerlint.model.unknown import UNKNOWN, Maybe, or_none
+
+
+@dataclass(frozen=True)
+class Row:
+    name: Maybe[str]
+    type: str
+    span: Span
+    shapes: tuple[Maybe[Shape], ...]
+    params: Maybe[int]
+    activations: Maybe[int]  # bytes
+    resident: int = 0  # the bytes of its weights and of their optimizer slots
+
+    @property
+    def bytes(self) -> int:
+        return self.resident + (or_none(self.activations) or 0)
+
+
+class Profile:
+    """Of several `fit` calls, the costliest stands for the model."""
+
+    def __init__(
+        self, facts: Facts, graph: Graph, batch_size: int | None, device_memory: int, device: Device
+    ) -> None:
+        self.graph, self.device_memory = graph, device_memory
+        costs = [
+            (workload, workload.estimate(batch_size or declared_batch_size(graph) or size))
+            for workload, size in _uses(facts, graph, device)
+        ]
+        self.workload, self.estimate = max(costs, key=lambda pair: pair[1].peak)
+        self.sized = graph.certain and UNKNOWN_SIZES not in self.estimate.omissions
+
+    @cached_property
+    def outline(self) -> Outline:
+        return Outline(self.graph)
+
+    @cached_property
+    def largest_batch(self) -> int | None:
+        return self.workload.largest_batch(self.device_memory)
+
+    @cached_property
+    def inference_peak(self) -> int:
+        return replace(self.workload, training=False).estimate(self.estimate.batch_size).peak
+
+    @cached_property
+    def rows(self) -> list[Row]:
+        """As in `model.layers`: a shared layer comes once, and a Sequential lists no input."""
+        uses: dict[Layer | Tensor, list[Node]] = {}
+        for node in self.outline.nodes:
+            if not isinstance(node, Tensor):
+                uses.setdefault(node.layer, []).append(node)
+            elif self.graph.style == "functional":
+                uses[node] = [node]
+        return [self.row_of(nodes) for nodes in uses.values()]
+
+    def row_of(self, nodes: Sequence[Node]) -> Row:
+        """For an input, or for calls of one layer."""
+        first, estimate = nodes[0], self.estimate
+        if isinstance(first, Tensor):
+            size = estimate.inputs.get(first, UNKNOWN)
+            return Row(first.name or UNKNOWN, "InputLayer", first.span, (first.shape,), 0, size)
+        calls = [call for node in nodes for call in self.outline.calls[node]]
+        activations: Maybe[int] = UNKNOWN
+        if all(call in estimate.outputs for call in calls):
+            held = sum(estimate.held.get(call, 0) for call in calls)
+            activations = max(held, *(estimate.outputs[call] for call in calls))
+        layer, weights = first.layer, self.workload.weights
+        own = {weight for part in layer.family() for weight in part.weights} & weights.sizes.keys()
+        slots = self.workload.optimizer.slots * weights.bytes_of(own & weights.trained)
+        shapes = tuple(tensor.shape for tensor in first.outputs)
+        resident = weights.bytes_of(own) + slots
+        return Row(layer.name, layer.type, layer.span, shapes, layer.params, activations, resident)
+
+
+def _uses(facts: Facts, graph: Graph, device: Device) -> Iterator[tuple[Workload, int]]:
+    """Each way in which the model is trained, with its batch size. There is always one."""
+    runs = [run for run in facts.runs if run.graph and run.graph.layer is graph.layer]
+    trainings = {}
+    for run in runs:
+        if run.trains and (workload := Workload.of(run, device)):
+            given = (run.data.batch_size, run.option("batch_size"), DEFAULT_BATCH_SIZE)
+            size = next(size for size in given if isinstance(size, int) and size > 0)
+            trainings[run.span, size] = replace(workload, graph=graph), size
+    yield from trainings.values()
+    if trainings:
+        return
+    plain = Workload(graph, device=device)
+    if runs and (used := Workload.of(runs[0])):
+        plain = replace(plain, sample_shapes=used.sample_shapes)
+    for compile in facts.compiles:
+        if compile.graph and compile.graph.layer is graph.layer:
+            plain = replace(plain, compile=compile, frozen=compile.frozen)
+    yield plain, DEFAULT_BATCH_SIZE

@@ -1,0 +1,101 @@
+"""What the text and the HTML summary both say. Users' text is not yet escaped here."""
+
+from kerlint.memory.profile import Profile, Row
+from kerlint.model.span import Span
+from kerlint.model.unknown import Maybe, Unknown
+from kerlint.model.wording import format_bytes, format_shape, plural
+
+COLUMNS = ("Layer", "Type", "Line", "Output shape", "Parameters", "Activations")
+NUMBER_COLUMNS = ("Line", "Parameters", "Activations")
+SHARE = "Share of memory"
+
+
+def title(profile: Profile) -> str:
+    graph = profile.graph
+    name = graph.layer.type if isinstance(graph.layer.name, Unknown) else graph.layer.name
+    return f"{name} ({where(graph.span)})" if graph.span.path else name
+
+
+def where(span: Span) -> str:
+    parts = (span.path, span.cell and f"cell {span.cell}", span.line)
+    return ":".join(str(part) for part in parts if part)
+
+
+def cells(row: Row, home: Span) -> tuple[str, ...]:
+    """One for each of `COLUMNS`. A line in another file than the model's names that file."""
+    line = where(row.span)
+    if row.span.path == home.path:
+        line = line.removeprefix(home.path or "").removeprefix(":")
+    return (
+        "?" if isinstance(row.name, Unknown) else row.name,
+        row.type,
+        line,
+        ", ".join(map(format_shape, row.shapes)),
+        _count(row.params),
+        "?" if isinstance(row.activations, Unknown) else format_bytes(row.activations),
+    )
+
+
+def shares(rows: list[Row]) -> list[float]:
+    """Each layer's weights, optimizer slots and activations, against those of all."""
+    total = sum(row.bytes for row in rows) or 1
+    return [row.bytes / total for row in rows]
+
+
+def headline(profile: Profile) -> str:
+    estimate = profile.estimate
+    params = profile.graph.params
+    count = "" if isinstance(params, Unknown) else f"{plural(params, 'parameter')}. "
+    cost = f"{_hedge(profile)} {format_bytes(estimate.peak)}"
+    return f"{count}A training step on a batch of {estimate.batch_size:,} needs {cost}."
+
+
+def kinds(profile: Profile) -> dict[str, int]:
+    """The parts of the peak."""
+    estimate = profile.estimate
+    return {
+        "weights": estimate.weights,
+        f"optimizer ({profile.workload.optimizer.name})": estimate.optimizer,
+        "activations": estimate.activations,
+        "gradients and scratch": estimate.transient,
+    }
+
+
+def notes(profile: Profile) -> list[str]:
+    estimate = profile.estimate
+    inference = f"{_hedge(profile)} {format_bytes(profile.inference_peak)}"
+    lines = [
+        _largest_batch(profile),
+        f"Training cannot take less than {format_bytes(estimate.lower_bound)}; "
+        f"inference on that batch needs {inference}.",
+    ]
+    if estimate.omissions:
+        lines.append(f"It may be more: {'; '.join(estimate.omissions)}.")
+    lines += [f"Not followed at {where(gap.span)}: {gap.reason}." for gap in profile.graph.gaps]
+    return [*filter(None, lines), _assumptions(profile)]
+
+
+def _largest_batch(profile: Profile) -> str:
+    memory, largest = format_bytes(profile.device_memory), profile.largest_batch
+    if largest == 0:
+        return f"No batch fits in {memory}."
+    if largest is None or not profile.sized:
+        return ""
+    hedge = "at most" if profile.estimate.at_least else "about"
+    return f"The largest batch that fits in {memory} is {hedge} {largest:,}."
+
+
+def _assumptions(profile: Profile) -> str:
+    workload = profile.workload
+    optimizer = "Adam, as the optimizer is not known, and " if workload.optimizer.assumed else ""
+    if workload.device == "cpu":
+        return f"Assumes {optimizer}TensorFlow's graph mode on a CPU, without XLA."
+    return f"Assumes {optimizer}one GPU, less its context, cuDNN's workspace and XLA's savings."
+
+
+def _hedge(profile: Profile) -> str:
+    return "at least" if profile.estimate.at_least else "about"
+
+
+def _count(count: Maybe[int]) -> str:
+    return "?" if isinstance(count, Unknown) else f"{count:,}"
