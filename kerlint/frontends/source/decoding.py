@@ -14,6 +14,14 @@ _MARKS = (
 _CODING_LINE = re.compile(rb"(?:[^\r\n]*(?:\r\n?|\n))??[ \t\f]*#[^\r\n]*?coding[:=][ \t]*([-\w.]+)")
 _SAMPLE = 4096
 
+# The code pages of Korean, Chinese and Japanese Windows, and the bytes of their common characters.
+_DOUBLE_BYTE = (
+    ("cp949", rb"[\xa1\xa4\xb0-\xc8][\xa1-\xfe]"),
+    ("gbk", rb"[\xa1-\xa3\xb0-\xd7][\xa1-\xfe]"),
+    ("cp932", rb"[\x81-\x83\x88-\x98][\x40-\xfc]"),
+    ("cp950", rb"[\xa1\xa4-\xc6][\x40-\xfe]"),
+)
+
 
 def decode(data: bytes) -> str:
     """Never fails. The result has no byte order mark, and "\\n" ends its lines."""
@@ -36,7 +44,30 @@ def _decode(data: bytes) -> str:
             return data.decode(encoding)
         except (ValueError, LookupError):
             continue
-    return data.decode("cp1252", "replace")
+    return data.decode(_likeliest_encoding(data), "replace")
+
+
+def _likeliest_encoding(data: bytes) -> str:
+    """Of text that is not sound UTF-8. What matters most is where its characters end."""
+    # Whole lines, since a character's second byte may be ASCII.
+    sample = b"\n".join(line for line in data.splitlines() if not line.isascii())[: _SAMPLE * 16]
+    as_utf8 = _beyond_ascii(sample.decode("utf-8", "replace"))
+    if as_utf8.count("\ufffd") < len(as_utf8) / 4:
+        return "utf-8"
+    for encoding, common in _DOUBLE_BYTE:
+        text = sample.decode(encoding, "replace")
+        letters = _beyond_ascii(text)
+        usual = sum(
+            bool(re.fullmatch(common, each.encode(encoding, "replace"))) for each in letters
+        )
+        if usual >= 0.9 * len(letters) and re.search(r"[^\x00-\x7f]{2}", text):
+            return encoding
+    # In western text, letters with accents seldom come three in a row.
+    return "cp1251" if re.search(rb"[\xe0-\xff]{3}", sample) else "cp1252"
+
+
+def _beyond_ascii(text: str) -> str:
+    return re.sub(r"[\x00-\x7f]+", "", text)
 
 
 def _unmarked_utf16(sample: bytes) -> str | None:
