@@ -9,7 +9,11 @@ from typing import Any
 
 import numpy
 
-_COPIED_BYTES = 2**24
+_COPIED_BYTES = 2**24  # a larger array of a Sequence is made read-only instead
+_CLONED_BYTES = 2**28  # of the tensors in a pipeline
+_KEEP_ROWS = ("_Prefetch", "Cache", "_Repeat", "_Shuffle", "_Take", "_Skip", "_Options")
+# A generator may draw on a one-shot iterator, and random layers keep their seeds in variables.
+_LASTING_OPS = ("GeneratorDataset", "AssignVariableOp", "AssignAddVariableOp", "RngReadAndSkip")
 
 
 def is_dataset(source: object) -> bool:
@@ -31,10 +35,6 @@ def stages(dataset: Any) -> list[Any]:
     return found
 
 
-def stage_names(dataset: Any) -> set[str]:
-    return {type(stage).__name__.lstrip("_").removesuffix("Dataset") for stage in stages(dataset)}
-
-
 def declared_batch(dataset: Any) -> int | None:
     """The size in the last `batch`, unless a later stage may regroup the rows."""
     import tensorflow as tf
@@ -48,29 +48,35 @@ def declared_batch(dataset: Any) -> int | None:
     return None
 
 
-_KEEP_ROWS = ("_Prefetch", "Cache", "_Repeat", "_Shuffle", "_Take", "_Skip", "_Options")
-
-
 def spare_dataset(dataset: Any) -> Any:
     """One that gives the same elements and shares no state; None if there can be none."""
+    every = stages(dataset)
+    graphs = [wrapper.function.graph for stage in every for wrapper in stage._functions()]
+    ops = {op.type for graph in graphs for op in graph.get_operations()}
+    # A cache file would be left half written.
+    files = [stage._filename.numpy() for stage in every if type(stage).__name__ == "CacheDataset"]
+    if any(files) or not ops.isdisjoint(_LASTING_OPS):
+        return None
+    if not any("Shuffle" in type(stage).__name__ for stage in every):
+        return dataset
+    held = [tensor for stage in every for tensor in getattr(stage, "_tensors", ())]
+    if sum(tensor.shape.num_elements() * tensor.dtype.size for tensor in held) > _CLONED_BYTES:
+        return None
+    return _with_own_seeds(dataset)
+
+
+def _with_own_seeds(dataset: Any) -> Any:
+    """Each pass over a shuffle moves its seed on, so the pipeline is made again from its graph."""
     import tensorflow as tf
     from tensorflow.python.data.ops.dataset_ops import _VariantDataset
 
-    for stage in stages(dataset):
-        # A generator may draw on a one-shot iterator, and a cache file would be left half written.
-        graphs = [wrapper.function.graph for wrapper in stage._functions()]
-        if any(op.type == "GeneratorDataset" for graph in graphs for op in graph.get_operations()):
-            return None
-        if type(stage).__name__ == "CacheDataset" and stage._filename.numpy():
-            return None
-    if stage_names(dataset).isdisjoint(("Shuffle", "Random")):
-        return dataset
-    # Each pass over a shuffle moves its seed on, so the pipeline is made again from its graph.
-    graph = dataset._as_serialized_graph(
-        strip_device_assignment=True,
-        external_state_policy=tf.data.experimental.ExternalStatePolicy.IGNORE,
-    )
-    return _VariantDataset(tf.raw_ops.DatasetFromGraph(graph_def=graph), dataset.element_spec)
+    ignore = tf.data.experimental.ExternalStatePolicy.IGNORE
+    text = dataset._as_serialized_graph(strip_device_assignment=True, external_state_policy=ignore)
+    graph = tf.compat.v1.GraphDef.FromString(text.numpy())
+    for node in [node for node in graph.node if node.op == "ShuffleDatasetV3"]:
+        node.input[-1] = graph.node.add(name=f"{node.name}_seeds", op="DummySeedGenerator").name
+    variant = tf.raw_ops.DatasetFromGraph(graph_def=graph.SerializeToString())
+    return _VariantDataset(variant, dataset.element_spec)
 
 
 def spare_sequence(sequence: Any, depth: int = 2) -> Any:

@@ -33,7 +33,7 @@ class Keras2(Dialect):
         return isinstance(value, tf.Variable)
 
     def symbolic(self, shape: tuple[int | None, ...], dtype: str) -> Any:
-        return self.keras.Input(batch_shape=shape, dtype=dtype)
+        return self.keras.Input(batch_shape=shape, dtype=dtype, name="traced")
 
     def sublayers(self, layer: Any) -> list[Any]:
         return [each for each in super().sublayers(layer) if self.op(each) is None]
@@ -65,8 +65,8 @@ class Keras2(Dialect):
 
     def global_state(self) -> list[object]:
         backend = self.private("backend")
-        names = backend.get_default_graph_uid_map()
-        return [names, backend.OBSERVED_NAMES, vars(backend._SEED_GENERATOR)]
+        names = [backend.get_default_graph_uid_map(), *backend.PER_GRAPH_OBJECT_NAME_UIDS.values()]
+        return [*names, backend.OBSERVED_NAMES, vars(backend._SEED_GENERATOR)]
 
     @contextmanager
     def sandbox(self) -> Iterator[None]:

@@ -15,6 +15,8 @@ from kerlint.frontends.built.dialect import Dialect
 
 # Deep enough for a layer's attributes, its tracker's, and the sets in a dict of that.
 _DEPTH = 4
+# Objects of Keras's and TensorFlow's that keep a part of a layer's state.
+_HELPERS = ("Tracker", "ListWrapper", "ObjectIdentitySet", "RandomGenerator")
 
 
 @contextmanager
@@ -56,7 +58,7 @@ class _Snapshot:
                 self.keep(item, depth - 1)
         elif kind.__name__ == "_DictWrapper":  # TensorFlow's proxy around a tracked dict
             self.keep(value.__wrapped__, depth)
-        if kind.__name__ in ("Tracker", "ListWrapper", "ObjectIdentitySet"):
+        if kind.__name__ in _HELPERS or "keras.src.initializers" in kind.__module__:
             self.keep(vars(value), depth)
 
     def restore(self) -> None:

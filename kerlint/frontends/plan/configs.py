@@ -94,9 +94,15 @@ def layer_config(serialized: Mapping[str, Any], span: Span) -> dict[str, object]
     for key, value in config.items():
         if key.endswith("activation") and value is not None:
             config[key] = _activation(value)
-        elif isinstance(value, list):
-            config[key] = tuple(value)
+        else:
+            config[key] = _setting(value)
     return config
+
+
+def _setting(value: object) -> object:
+    if isinstance(value, list | tuple):
+        return tuple(map(_setting, value))
+    return UNKNOWN if isinstance(value, dict) else value
 
 
 def _activation(value: object) -> Maybe[str]:

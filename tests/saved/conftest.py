@@ -1,0 +1,1 @@
+from tests.built.conftest import keras  # noqa: F401
