@@ -1,0 +1,38 @@
+"""A program that the error may come from."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from kerlint.model.facts import Facts
+from kerlint.model.finding import Finding
+from kerlint.model.graph import Graph
+from kerlint.model.span import Span
+from kerlint.model.training import Run
+from kerlint.oom.failure import Failure
+
+
+@dataclass(frozen=True, eq=False)
+class Program:
+    path: str
+    facts: Facts
+    findings: Sequence[Finding]
+
+    def runs_of(self, graph: Graph) -> list[Run]:
+        return [run for run in self.facts.runs if run.graph and run.graph.layer is graph.layer]
+
+
+def in_traceback(span: Span, failure: Failure) -> bool:
+    place = (span.path, span.cell, span.line, span.end_line)
+    return any(frame.holds(*place) for frame in failure.own_frames)
+
+
+def likeliest_run(runs: Sequence[Run], failure: Failure, batch_size: int | None) -> Run | None:
+    """The one in the traceback, else one with the log's batch, else the first that trains."""
+    infers = failure.passes_through("predict", "evaluate") and not failure.passes_through("fit")
+
+    def evidence(run: Run) -> tuple[bool, ...]:
+        named = failure.passes_through(run.method) and run.method != "call"
+        same_batch = run.data.batch_size == batch_size
+        return in_traceback(run.span, failure), named, same_batch, run.trains != infers
+
+    return max(runs, key=evidence, default=None)
