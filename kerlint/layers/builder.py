@@ -26,6 +26,7 @@ class GraphBuilder:
         self.doubt = 0  # how many unknown conditions are open
         self.policy: Maybe[str] = "float32"  # Keras's global settings
         self.data_format: Maybe[str] = "channels_last"
+        self.layers_made = 0
         self._names: Counter[str] = Counter()
 
     def fresh_name(self, class_name: str) -> str:
@@ -67,6 +68,7 @@ class GraphBuilder:
         self, class_name: str, config: Mapping[str, object], span: Span = NOWHERE
     ) -> Layer:
         """A custom layer, whose body the front end follows inside `inside`."""
+        self.layers_made += 1
         name, trainable, policy = (config.get(key) for key in ("name", "trainable", "dtype"))
         if policy is None:
             policy = self.policy

@@ -41,6 +41,7 @@ class Facts:
     runs: list[Run] = field(default_factory=list)
     events: list[Event] = field(default_factory=list)  # in the order they happen
     abandoned: dict[Span, Gap] = field(default_factory=dict)  # models with no graph, by place
+    distributed: bool = False  # batches may be split over several devices
     complete: bool = True  # False if part of the program was skipped: absence proves nothing
 
     def events_of(self, kind: type[E]) -> list[E]:

@@ -90,6 +90,29 @@ class Graph:
         return next((scope for scope in call.scope.chain() if scope not in around), call)
 
     @cached_property
+    def listed(self) -> list[Tensor | Call | Scope]:
+        """The inputs and steps in the order of `model.layers`.
+
+        That is farthest from the outputs first, then as a walk back from the outputs meets them.
+        """
+
+        def sources(tensors: Sequence[Tensor]) -> list[Tensor | Call | Scope]:
+            found = [(tensor, self.producer(tensor)) for tensor in tensors]
+            return [self.step_of(c) if c else t for t, c in found if c or t in self.inputs]
+
+        depths: dict[Tensor | Call | Scope, int] = dict.fromkeys([*self.inputs, *self.steps], 0)
+        for step in reversed(self.steps):
+            for source in sources(step.inputs):
+                depths[source] = max(depths.get(source, 0), depths[step] + 1)
+        met: dict[Tensor | Call | Scope, None] = {}
+        pending = [*reversed(self.inputs), *reversed(sources(self.outputs))]
+        while pending:
+            if (node := pending.pop()) not in met and node in depths:
+                met[node] = None
+                pending += () if isinstance(node, Tensor) else reversed(sources(node.inputs))
+        return sorted(met, key=lambda node: -depths[node])
+
+    @cached_property
     def layers(self) -> list[Layer]:
         """Every layer at any depth, the model's own first, and each once."""
         roots = [self.layer, *(step.layer for step in self.steps)]
@@ -112,14 +135,18 @@ class Graph:
     @cached_property
     def certain(self) -> bool:
         """Followed, accepted by Keras, and the same layers whichever way conditions go."""
-        return self.followed and not any(
+        return self.followed and self._settled
+
+    @property
+    def _settled(self) -> bool:
+        return not any(
             call.failed or (call.conditional and call.layer.params != 0) for call in self.calls
         )
 
     @cached_property
     def params(self) -> Maybe[int]:
         """As Keras's `count_params()`."""
-        return Layer("", "", sublayers=self.layers).params if self.certain else UNKNOWN
+        return Layer("", "", sublayers=self.layers).params if self._settled else UNKNOWN
 
     @cached_property
     def missing_inputs(self) -> list[Tensor]:

@@ -32,6 +32,7 @@ class Compile:
     frozen: Maybe[frozenset[Layer]] = frozenset()  # the layers that were not trainable then
     own_step: bool = False  # the model overrides `train_step`, `compute_loss` or the like
     span: Span = NOWHERE
+    by_hand: bool = False  # not a `compile`, but a loss that the program calls on a model's output
 
     def loss_for(self, output: int) -> Maybe[Component] | None:
         """The loss on one output; `None` if it has none."""

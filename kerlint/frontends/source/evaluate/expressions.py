@@ -1,0 +1,179 @@
+"""One function for each kind of expression."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Any
+
+from astroid import nodes
+
+from kerlint.frontends.source import limits
+from kerlint.frontends.source.evaluate import comprehensions, definitions, operators, variables
+from kerlint.frontends.source.evaluate.loops import times
+from kerlint.frontends.source.frames import Yield
+from kerlint.frontends.source.library.external import External
+from kerlint.frontends.source.values.base import Arguments, Bag, Elements
+from kerlint.frontends.source.values.constants import attempt, concatenated, is_scalar
+from kerlint.frontends.source.values.dicts import DictValue
+from kerlint.frontends.source.values.lists import ListValue, joined
+from kerlint.frontends.source.values.lost import Lost, Text
+from kerlint.frontends.source.values.primitives import as_tuple
+from kerlint.model.unknown import UNKNOWN, Maybe
+
+if TYPE_CHECKING:
+    from kerlint.frontends.source.interpreter import Interpreter
+
+
+def _constant(vm: Interpreter, node: nodes.Const) -> object:
+    value = node.value
+    if isinstance(value, int) and value.bit_length() > limits.INT_BITS:
+        return Lost()
+    return value if is_scalar(value) else Lost()
+
+
+def _attribute(vm: Interpreter, node: nodes.Attribute) -> object:
+    owner = vm.evaluate(node.expr)
+    vm.node = node
+    value = vm.attribute(owner, node.attrname)
+    named_here = isinstance(owner, External) and not isinstance(node.parent, nodes.Attribute)
+    if named_here and isinstance(value, External):
+        value.note_use(vm)
+    return value
+
+
+def _subscript(vm: Interpreter, node: nodes.Subscript) -> object:
+    container, key = vm.evaluate(node.value), vm.evaluate(node.slice)
+    vm.node = node
+    return vm.item(container, key)
+
+
+def _slice(vm: Interpreter, node: nodes.Slice) -> slice:
+    bounds = (node.lower, node.upper, node.step)
+    return slice(*(None if bound is None else vm.evaluate(bound) for bound in bounds))
+
+
+def _call(vm: Interpreter, node: nodes.Call) -> object:
+    callee = vm.evaluate(node.func)
+    arguments = _arguments(vm, node)
+    vm.node = node
+    return vm.call(callee, arguments)
+
+
+def _arguments(vm: Interpreter, node: nodes.Call) -> Arguments:
+    arguments, positional = Arguments(), list[object]()
+    for each in node.args:
+        starred = isinstance(each, nodes.Starred)
+        value = vm.evaluate(each.value if isinstance(each, nodes.Starred) else each)
+        spread = vm.elements(value) if starred else (value,)
+        if isinstance(spread, Bag) or arguments.starred:  # positions are not known from here on
+            vm.escape(value)
+            arguments.complete, arguments.starred = False, True
+        else:
+            arguments.places[len(positional)] = each
+            positional.extend(spread)
+    arguments.positional = tuple(positional)
+    for keyword in node.keywords:
+        value = vm.evaluate(keyword.value)
+        given: dict[str, object] = {}
+        if keyword.arg:
+            given = {keyword.arg: value}
+        elif isinstance(value, DictValue):
+            given = {k: v for k, v in value.entries.known.items() if isinstance(k, str)}
+            arguments.complete &= value.entries.closed
+        else:
+            vm.escape(value)
+            arguments.complete = False
+        arguments.keywords.update(given)
+        arguments.places.update(dict.fromkeys(given, keyword))
+    return arguments
+
+
+def _display(vm: Interpreter, items: Sequence[nodes.NodeNG]) -> Elements:
+    if not any(isinstance(item, nodes.Starred) for item in items):
+        return tuple([vm.evaluate(item) for item in items])
+    elements: Elements = ()
+    for item in items:
+        if isinstance(item, nodes.Starred):
+            elements = joined(vm, elements, vm.elements(vm.evaluate(item.value)))
+        else:
+            elements = joined(vm, elements, (vm.evaluate(item),))
+    return elements
+
+
+def _dict(vm: Interpreter, node: nodes.Dict) -> DictValue:
+    result = DictValue(vm)
+    for key, value in node.items:
+        if isinstance(key, nodes.DictUnpack):
+            result.absorb(vm, vm.evaluate(value))
+        else:
+            result.assign_item(vm, vm.evaluate(key), vm.evaluate(value))
+    return result
+
+
+def _formatted(vm: Interpreter, node: nodes.FormattedValue) -> object:
+    value = vm.evaluate(node.value)
+    layout = "" if node.format_spec is None else vm.evaluate(node.format_spec)
+    if is_scalar(value) and isinstance(layout, str) and len(layout) < 5 and node.conversion < 0:
+        return attempt(format, value, layout)
+    return value if isinstance(value, Text) and layout == "" else Lost()
+
+
+def _named(vm: Interpreter, node: nodes.NamedExpr) -> object:
+    value = vm.evaluate(node.value)
+    variables.assign(vm, node.target, value)
+    return value
+
+
+def _yield(vm: Interpreter, node: nodes.Yield) -> object:
+    value = None if node.value is None else vm.evaluate(node.value)
+    if not isinstance(node, nodes.YieldFrom):
+        _give(vm, node, value, 1)
+    else:
+        elements = vm.elements(value)
+        bag = vm.bag(elements)
+        _give(vm, node, bag.one(), bag.count)
+    return Lost()
+
+
+def _give(vm: Interpreter, node: nodes.NodeNG, value: object, count: Maybe[float]) -> None:
+    frame = vm.frame
+    if frame.yields is not None:
+        count = count if vm.builder.doubt == frame.doubt_outside else UNKNOWN
+        frame.yields.append(Yield(value, times(frame.repeats, count), vm.span_of(node)))
+
+
+def _unsupported(vm: Interpreter, node: nodes.NodeNG) -> object:
+    parts = [vm.evaluate(child) for child in node.get_children()]
+    vm.node = node
+    return vm.lost("an expression that is not followed", *parts)
+
+
+HANDLERS: dict[type, Callable[[Interpreter, Any], object]] = defaultdict(lambda: _unsupported)
+HANDLERS.update({
+    nodes.Const: _constant,
+    nodes.Name: variables.read,
+    nodes.Attribute: _attribute,
+    nodes.Subscript: _subscript,
+    nodes.Slice: _slice,
+    nodes.Call: _call,
+    nodes.Tuple: lambda vm, node: as_tuple(vm, _display(vm, node.elts)),
+    nodes.List: lambda vm, node: ListValue(vm, _display(vm, node.elts)),
+    nodes.Set: lambda vm, node: ListValue(vm, _display(vm, node.elts)),
+    nodes.Dict: _dict,
+    nodes.JoinedStr: lambda vm, node: concatenated([vm.evaluate(each) for each in node.values]),
+    nodes.FormattedValue: _formatted,
+    nodes.NamedExpr: _named,
+    nodes.Yield: _yield,
+    nodes.YieldFrom: _yield,
+    nodes.Lambda: definitions.function,
+    nodes.ListComp: comprehensions.listed,
+    nodes.GeneratorExp: comprehensions.listed,
+    nodes.DictComp: comprehensions.mapped,
+    nodes.SetComp: comprehensions.distinct,
+    nodes.BinOp: operators.binary,
+    nodes.UnaryOp: operators.unary,
+    nodes.BoolOp: operators.boolean,
+    nodes.Compare: operators.compare,
+    nodes.IfExp: operators.conditional,
+})  # fmt: skip

@@ -1,0 +1,222 @@
+"""Imports. A module of the program's own is followed only once something in it is used."""
+
+from __future__ import annotations
+
+import builtins
+import os
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from astroid import nodes
+
+from kerlint.frontends.source import project
+from kerlint.frontends.source.frames import Frame, Namespace
+from kerlint.frontends.source.heap import MISSING
+from kerlint.frontends.source.library.external import External, is_library
+from kerlint.frontends.source.library.guesses import guess
+from kerlint.frontends.source.values.base import Value
+from kerlint.model.span import Span
+
+if TYPE_CHECKING:
+    from kerlint.frontends.source.interpreter import Interpreter
+
+
+class Module(Value):
+    def __init__(self, vm: Interpreter, path: str) -> None:
+        self.path = path
+        self.namespace = Namespace(vm.heap.store())
+        self.namespace.variables["__name__"] = os.path.splitext(os.path.basename(path))[0]
+        self.started = False
+        self._searching: set[str] = set()
+
+    @property
+    def folder(self) -> str | None:
+        """Of a package."""
+        if os.path.basename(self.path) == "__init__.py":
+            return os.path.dirname(self.path)
+        return None if self.path.endswith((".py", ".ipynb")) else self.path
+
+    def submodule(self, vm: Interpreter, name: str) -> Module | None:
+        path = project.locate(self.folder, name) if self.folder else None
+        return vm.service(Modules).at(path) if path else None
+
+    def attribute(self, vm: Interpreter, name: str) -> object:
+        if name in self._searching:  # modules that import each other
+            return self.submodule(vm, name) or MISSING
+        self._run(vm)
+        self._searching.add(name)
+        try:
+            value = self.namespace.variables.get(name, MISSING)
+            if isinstance(value, Imported):
+                return value.resolve(vm)
+            if value is MISSING:
+                value = self.submodule(vm, name) or _from_stars(vm, self.namespace, name)
+            return value
+        finally:
+            self._searching.discard(name)
+
+    def assign_attribute(self, vm: Interpreter, name: str, value: object) -> None:
+        self._run(vm)
+        vm.heap.write(self.namespace.variables, name, value)
+
+    def _run(self, vm: Interpreter) -> None:
+        if self.started:
+            return
+        self.started = True
+        units = project.units_of(self.path) if self.path.endswith(".py") else []
+        if units is None:
+            self.namespace.stars.append(None)
+        builder = vm.builder
+        outer = vm.frame, vm.node, vm.loops, vm.taped, vm.guard, builder.scope, builder.doubt
+        caller = vm.span
+        vm.loops, vm.taped, vm.guard, builder.scope, builder.doubt = (), False, None, None, 0
+        try:
+            with vm.heap.for_good():
+                for unit in units or ():
+                    vm.frame = Frame(unit, self.namespace, caller, outer[0].depth)
+                    vm.run_module(unit.statements)
+        finally:
+            vm.frame, vm.node, vm.loops, vm.taped, vm.guard, builder.scope, builder.doubt = outer
+
+
+class Modules:
+    """The modules of one run."""
+
+    def __init__(self, vm: Interpreter) -> None:
+        self._vm = vm
+        self._by_path: dict[str, Module] = {}
+        self._search_paths: dict[str, list[str]] = {}
+
+    def at(self, path: str) -> Module:
+        path = os.path.abspath(path)
+        if path not in self._by_path:
+            self._by_path[path] = Module(self._vm, path)
+        return self._by_path[path]
+
+    def main(self, path: str) -> Module:
+        """The file that is linted."""
+        module = self.at(path)
+        module.started = True
+        module.namespace.variables["__name__"] = "__main__"
+        self._search_paths[path] = project.search_path(path)
+        return module
+
+    def find(self, importer: str, name: str, level: int) -> Module | None:
+        """The module that `importer` means, if it is the program's own."""
+        parts = name.split(".") if name else []
+        if level:
+            folder = os.path.dirname(os.path.abspath(importer))
+            return self._under(os.path.join(folder, *[os.pardir] * (level - 1)), parts)
+        if importer not in self._search_paths:
+            self._search_paths[importer] = project.search_path(importer)
+        # The folders of the file that is linted are on the path of all that it imports.
+        folders = [*self._search_paths[importer], *next(iter(self._search_paths.values()))]
+        found = [module for folder in folders if (module := self._under(folder, parts))]
+        others = [module for module in found if module.path != os.path.abspath(importer)]
+        return next((each for each in others if each.path.endswith(".py")), None) or (
+            others[0] if others else None
+        )
+
+    def _under(self, folder: str, parts: list[str]) -> Module | None:
+        if not parts:
+            return self.at(project.locate(folder, "__init__") or folder)
+        path = project.locate(os.path.join(folder, *parts[:-1]), parts[-1])
+        return self.at(path) if path else None
+
+
+@dataclass(eq=False)
+class Imported(Value):
+    """A name from an import statement, not yet looked for."""
+
+    importer: str
+    module: str
+    level: int
+    name: str | None
+    span: Span
+    _value: object = MISSING
+
+    def resolve(self, vm: Interpreter) -> object:
+        if self._value is MISSING:
+            vm.spend(5)
+            module = vm.service(Modules).find(self.importer, self.module, self.level)
+            source = module or External("." * self.level + self.module)
+            value = source if self.name is None else source.attribute(vm, self.name)
+            if value is MISSING:
+                return vm.lost(f"'{self.name}', which was not found in {self.module or '.'}")
+            self._value = value
+        return self._value
+
+
+def bindings(
+    vm: Interpreter, node: nodes.Import | nodes.ImportFrom
+) -> Iterator[tuple[str, object]]:
+    for name, alias in node.names:
+        if isinstance(node, nodes.Import):
+            if is_library(name):
+                External(name).note_use(vm, module=name)
+            target = name if alias else name.partition(".")[0]
+            yield alias or target, _import(vm, target, 0, None)
+        elif name == "*":
+            source = _import(vm, node.modname, node.level or 0, None)
+            if isinstance(source, External):
+                source.note_use(vm, module=node.modname)
+            vm.frame.namespace.module.stars.append(source)
+            _overwrite_with_star(vm, source)
+        else:
+            value = _import(vm, node.modname, node.level or 0, name)
+            if isinstance(value, External):
+                value.note_use(vm, module=node.modname)
+            yield alias or name, value
+
+
+def _import(vm: Interpreter, module: str, level: int, name: str | None) -> object:
+    if level or not is_library(module):
+        return Imported(vm.frame.unit.path, module, level, name, vm.span)
+    return External(module) if name is None else External(module).attribute(vm, name)
+
+
+def _overwrite_with_star(vm: Interpreter, source: object) -> None:
+    """Settings that a file gives itself and then imports with * are the imported ones."""
+    variables = vm.frame.namespace.variables
+    settings = [n for n, v in variables.items() if not isinstance(v, Value) and n[0] != "_"]
+    if (
+        settings
+        and isinstance(source, Imported)
+        and isinstance(module := source.resolve(vm), Module)
+    ):
+        for name in settings:
+            if (value := module.attribute(vm, name)) is not MISSING:
+                vm.heap.write(variables, name, value)
+
+
+def _from_stars(vm: Interpreter, namespace: Namespace, name: str) -> object:
+    for star in reversed(namespace.stars):
+        source = star.resolve(vm) if isinstance(star, Imported) else star
+        if isinstance(source, Module):
+            value = source.attribute(vm, name)
+        else:
+            value = source.exported(name) if isinstance(source, External) else MISSING
+        if value is not MISSING:
+            return value
+    return MISSING
+
+
+def unbound(vm: Interpreter, module: Namespace, name: str) -> object:
+    """A name that no statement has assigned."""
+    is_builtin = hasattr(builtins, name) or name in ("exit", "quit")
+    value = External(f"builtins.{name}") if is_builtin else _from_stars(vm, module, name)
+    if value is MISSING and not any(_hides_names(vm, star) for star in module.stars):
+        value = guess(name) or MISSING
+    if value is MISSING:
+        return vm.lost(f"the name '{name}', which is not defined here")
+    if isinstance(value, External) and not is_builtin:
+        value.note_use(vm)
+    return value
+
+
+def _hides_names(vm: Interpreter, star: object) -> bool:
+    """It is a module that could not be read, so it may define anything."""
+    if isinstance(star, Imported):
+        return not isinstance(star.resolve(vm), Module)
+    return star is None

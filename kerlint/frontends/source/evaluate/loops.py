@@ -1,0 +1,222 @@
+"""Loops are unrolled while that is worth its cost; one more round then stands for all the rest."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import TYPE_CHECKING, TypeAlias
+
+from astroid import nodes
+
+from kerlint.frontends.source import limits
+from kerlint.frontends.source.evaluate.branches import Jump
+from kerlint.frontends.source.heap import MISSING, Change
+from kerlint.frontends.source.modelling.tensors import TensorValue
+from kerlint.frontends.source.values.base import Bag, Elements, Raised, Value
+from kerlint.frontends.source.values.constants import is_scalar
+from kerlint.frontends.source.values.lists import ListValue
+from kerlint.frontends.source.values.lost import Lost, Whole
+from kerlint.model.nodes import Gap
+from kerlint.model.training import Loop
+from kerlint.model.unknown import UNKNOWN, Maybe, Unknown
+
+if TYPE_CHECKING:
+    from kerlint.frontends.source.interpreter import Interpreter
+
+Round: TypeAlias = Callable[[], Jump | None]
+
+UNKNOWN_LOOP = "a loop whose rounds are not known"
+_LONG = 256  # rounds; a longer loop that builds nothing is not even begun on
+
+
+class _Budget:
+    """Decides whether to unroll one more round."""
+
+    def __init__(self, vm: Interpreter, over_objects: bool, rounds: int) -> None:
+        self.vm, self.over_objects, self.rounds = vm, over_objects, rounds
+        self.start = vm.steps_left
+        self.calls, self.runs = len(vm.facts.calls), len(vm.facts.runs)
+        self.layers = vm.builder.layers_made
+
+    def allows(self, done: int) -> bool:
+        vm = self.vm
+        spent = self.start - vm.steps_left
+        if done == 0:
+            return True
+        if spent > vm.steps_left:
+            return False
+        if len(vm.facts.runs) > self.runs:  # training repeats itself, a search less so
+            searches = vm.builder.layers_made > self.layers
+            return spent < limits.PLAIN_LOOP_STEPS * 5 if searches else done < 2
+        builds = vm.builder.layers_made > self.layers or len(vm.facts.calls) > self.calls
+        if builds or self.over_objects:
+            return spent < limits.BUILDING_LOOP_STEPS
+        return self.rounds <= _LONG and spent < limits.PLAIN_LOOP_STEPS
+
+
+def for_each(
+    vm: Interpreter,
+    node: nodes.NodeNG,
+    elements: Elements,
+    run_round: Callable[[object], Jump | None],
+    collected: ListValue | None = None,
+) -> Jump | None:
+    """Gives the `break` or `return` that ended the loop, if one did."""
+    rest = elements
+    known = isinstance(elements, tuple)
+    bag = Bag(count=len(elements)) if isinstance(elements, tuple) else elements
+    with _in_loop(vm, Loop(vm.span_of(node), bag.count, bag.over)):
+        if isinstance(elements, tuple):
+            budget = _Budget(vm, bool(elements) and isinstance(elements[0], Value), len(elements))
+            for done, element in enumerate(elements):
+                if not known or not budget.allows(done):
+                    rest = vm.bag(elements[done:])
+                    break
+                jump = run_round(element)
+                if jump and jump.kind in ("break", "return"):
+                    return jump
+                known = not (jump and jump.kind == "maybe break")
+        if not isinstance(rest, Bag) or rest.count == 0:
+            return None
+        element, rounds = rest.one(), rest.count if known or rest is elements else UNKNOWN
+        return _summarise(vm, node, rounds, lambda: run_round(element), collected)
+
+
+def while_true(vm: Interpreter, node: nodes.While, run_round: Round) -> Jump | None:
+    endless = isinstance(node.test, nodes.Const) and not _body_of(node).leaves
+    with _in_loop(vm, Loop(vm.span_of(node), math.inf if endless else UNKNOWN)):
+        budget, done = _Budget(vm, False, 0), 0
+        while True:
+            going = vm.truth(vm.evaluate(node.test))
+            if going is False:
+                return None
+            if endless or going is not True or not budget.allows(done):
+                break
+            jump = run_round()
+            if jump and jump.kind in ("break", "return"):
+                return jump
+            if jump and jump.kind == "maybe break":
+                break
+            done += 1
+        return _summarise(vm, node, math.inf if endless else UNKNOWN, run_round, None)
+
+
+@contextmanager
+def _in_loop(vm: Interpreter, loop: Loop) -> Iterator[None]:
+    outer, vm.loops = vm.loops, (*vm.loops, loop)
+    try:
+        yield
+    finally:
+        vm.loops = outer
+
+
+def _summarise(
+    vm: Interpreter,
+    node: nodes.NodeNG,
+    rounds: Maybe[float],
+    run_round: Round,
+    collected: ListValue | None,
+) -> Jump | None:
+    """Forget what the loop assigns, run one round, and widen what that round changed."""
+    frame, body = vm.frame, _body_of(node)
+    rounds = UNKNOWN if body.leaves else rounds
+    outer_repeats, jump = frame.repeats, None
+    with vm.heap.trial() as trial:
+        vm.node = node
+        _forget(vm, body, collected)
+        forgotten = set(trial.changes)
+        frame.repeats = times(outer_repeats, rounds)
+        try:
+            jump = run_round()
+        except Raised:
+            pass
+        finally:
+            frame.repeats = outer_repeats
+    vm.node = node
+    for slot, change in trial.changes.items():
+        vm.heap.write(change.store, change.key, _widen(vm, change, rounds, slot in forgotten))
+    if jump and jump.kind == "return":
+        frame.early_returns.append(jump.value)
+    return None
+
+
+def times(first: Maybe[float], second: Maybe[float]) -> Maybe[float]:
+    if math.inf in (first, second):
+        return math.inf
+    if isinstance(first, Unknown) or isinstance(second, Unknown) or first * second > 2**63:
+        return UNKNOWN
+    return first * second
+
+
+def _forget(vm: Interpreter, body: _Body, collected: ListValue | None) -> None:
+    namespace = vm.frame.namespace
+    growing = [collected, *(vm.evaluate(receiver) for receiver in body.grown)]
+    for name in body.assigned:
+        store = namespace.declared.get(name, namespace).variables
+        value = store.get(name, MISSING)
+        if isinstance(value, ListValue) and name in body.augmented:
+            growing.append(value)
+        elif value is not MISSING:
+            vague = value.forget(vm) if isinstance(value, Value) else NotImplemented
+            vm.heap.write(store, name, _unknown(vm, value) if vague is NotImplemented else vague)
+    for each in growing:
+        if isinstance(each, ListValue):
+            each.loosen(vm)
+
+
+def _widen(vm: Interpreter, change: Change, rounds: Maybe[float], forgotten: bool) -> object:
+    before, after = change.before, change.after
+    if before is MISSING or after is before:
+        return after
+    if isinstance(after, Value) and not isinstance(after, TensorValue):
+        widened = after.repeated(vm, before, rounds)
+        return after if widened is NotImplemented else widened
+    if forgotten:  # the round has not relied on `before`, so `after` holds after any round
+        return vm.merge(before, after) if isinstance(rounds, Unknown) else after
+    if is_scalar(after) and after == before:
+        return after
+    return _unknown(vm, before, after)
+
+
+def _unknown(vm: Interpreter, *values: object) -> Lost:
+    if all(type(value) is int for value in values):
+        return Whole()
+    vm.escape(values)
+    return Lost(Gap(vm.span, UNKNOWN_LOOP), vm.tensors_under(values))
+
+
+@dataclass
+class _Body:
+    assigned: dict[str, None]
+    augmented: set[str]
+    grown: list[nodes.NodeNG]  # the lists that it appends to
+    leaves: bool = False  # by `break` or `return`
+
+
+@lru_cache(maxsize=256)
+def _body_of(loop: nodes.NodeNG) -> _Body:
+    body = _Body({}, set(), [])
+    statements = loop.body if isinstance(loop, nodes.For | nodes.While) else []
+    pending = [(statement, True) for statement in statements]
+    while pending:
+        node, own = pending.pop()
+        if isinstance(
+            node, nodes.FunctionDef | nodes.ClassDef | nodes.Lambda | nodes.Comprehension
+        ):
+            continue
+        if isinstance(node, nodes.AssignName):
+            body.assigned[node.name] = None
+            if isinstance(node.parent, nodes.AugAssign):
+                body.augmented.add(node.name)
+        elif isinstance(node, nodes.Return) or (own and isinstance(node, nodes.Break)):
+            body.leaves = True
+        elif isinstance(node, nodes.Attribute) and node.attrname in ("append", "extend", "insert"):
+            owner = node.expr.expr if isinstance(node.expr, nodes.Attribute) else node.expr
+            if isinstance(owner, nodes.Name):
+                body.grown.append(node.expr)
+        inner = own and not isinstance(node, nodes.For | nodes.While)
+        pending.extend((child, inner) for child in node.get_children())
+    return body

@@ -1,0 +1,308 @@
+"""One function for each kind of statement."""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+from astroid import nodes
+
+from kerlint.frontends.source.evaluate import definitions, imports, loops, variables
+from kerlint.frontends.source.evaluate.branches import Jump, either_block
+from kerlint.frontends.source.heap import MISSING
+from kerlint.frontends.source.values.base import Raised, Value
+from kerlint.frontends.source.values.lost import Lost
+from kerlint.model.span import Guard
+from kerlint.model.unknown import UNKNOWN, Maybe, Unknown
+
+if TYPE_CHECKING:
+    from kerlint.frontends.source.interpreter import Interpreter
+
+_EXPECTS_FAILURE = re.compile(r"assert_?(raises|warns|logs)|raises$|warns$", re.IGNORECASE)
+_NOT_FROM_KERAS = re.compile(
+    r"KeyboardInterrupt|SystemExit|StopIteration|OutOfRange|FileNotFound|FileExists|\b(OS|IO)Error"
+)
+
+
+def run_body(vm: Interpreter, body: Sequence[nodes.NodeNG]) -> object:
+    """The value that a function with this body returns."""
+    result = MISSING
+    try:
+        jump = run_block(vm, body)
+        result = jump.value if jump else None
+    except Raised:
+        if not vm.frame.early_returns:
+            raise
+    for early in vm.frame.early_returns:
+        result = vm.merge(early, result)
+    return result
+
+
+def run_block(vm: Interpreter, body: Sequence[nodes.NodeNG]) -> Jump | None:
+    for index, node in enumerate(body):
+        vm.spend(1)
+        if type(node) is nodes.If:
+            truth = vm.truth(vm.evaluate(node.test))
+            if not isinstance(truth, Unknown):
+                _skip(vm, node.orelse if truth else node.body)
+                jump = run_block(vm, node.body if truth else node.orelse)
+            elif _jumps(node.body) == _jumps(node.orelse):
+                jump = _either(vm, node, [node.body, node.orelse])
+            else:  # the rest of the block belongs to the arm that goes on
+                rest = body[index + 1 :]
+                arms = [arm if _jumps(arm) else [*arm, *rest] for arm in (node.body, node.orelse)]
+                return _either(vm, node, arms)
+        else:
+            jump = HANDLERS[type(node)](vm, node)
+        if jump:
+            return jump
+    return None
+
+
+def _skip(vm: Interpreter, block: Sequence[nodes.NodeNG]) -> None:
+    """What an arm that is not taken would use is there for another setting: it is not unused."""
+    for statement in block:
+        variables.escape_named(vm, statement)
+
+
+def _jumps(block: Sequence[nodes.NodeNG]) -> bool:
+    return bool(block) and isinstance(block[-1], nodes.Return | nodes.Continue | nodes.Break)
+
+
+def _either(
+    vm: Interpreter, node: nodes.NodeNG, blocks: Sequence[Sequence[nodes.NodeNG]]
+) -> Jump | None:
+    def run_arm(block: Sequence[nodes.NodeNG]) -> Jump | None:
+        jump = run_block(vm, block)
+        vm.node = getattr(node, "test", node)  # where the merged values are said to come from
+        return jump
+
+    return either_block(vm, [partial(run_arm, block) for block in blocks])
+
+
+def _expression(vm: Interpreter, node: nodes.Expr) -> None:
+    vm.evaluate(node.value)
+
+
+def _assign(vm: Interpreter, node: nodes.Assign | nodes.AnnAssign) -> None:
+    if node.value is not None:
+        value = vm.evaluate(node.value)
+        for target in node.targets if isinstance(node, nodes.Assign) else [node.target]:
+            variables.assign(vm, target, value)
+
+
+def _augmented(vm: Interpreter, node: nodes.AugAssign) -> None:
+    target = node.target
+    if isinstance(target, nodes.AssignName):
+        current = variables.read(vm, target)
+    elif isinstance(target, nodes.AssignAttr):
+        current = vm.attribute(vm.evaluate(target.expr), target.attrname)
+    else:
+        current = vm.evaluate(target)
+    operand = vm.evaluate(node.value)
+    vm.node = node
+    if isinstance(current, Value):
+        variables.assign(vm, target, current.augment(vm, node.op[:-1], operand))
+    else:
+        variables.assign(vm, target, vm.binary(node.op[:-1], current, operand))
+
+
+def _for(vm: Interpreter, node: nodes.For) -> Jump | None:
+    def run_round(element: object) -> Jump | None:
+        variables.assign(vm, node.target, element)
+        return run_block(vm, node.body)
+
+    elements = vm.elements(vm.evaluate(node.iter))
+    return _after_loop(vm, node, loops.for_each(vm, node, elements, run_round))
+
+
+def _while(vm: Interpreter, node: nodes.While) -> Jump | None:
+    return _after_loop(vm, node, loops.while_true(vm, node, partial(run_block, vm, node.body)))
+
+
+def _after_loop(vm: Interpreter, node: nodes.For | nodes.While, jump: Jump | None) -> Jump | None:
+    if jump:
+        return jump if jump.kind == "return" else None
+    return _either(vm, node, [node.orelse, []]) if node.orelse else None
+
+
+def _with(vm: Interpreter, node: nodes.With) -> Jump | None:
+    outer = vm.guard, vm.taped
+    try:
+        for expression, target in node.items:
+            manager = vm.evaluate(expression)
+            value = manager.enter(vm) if isinstance(manager, Value) else manager
+            vm.guard = _guard_of(expression) or vm.guard
+            if target is not None:
+                variables.assign(vm, target, value)
+        return run_block(vm, node.body)
+    except Raised:
+        if vm.guard == outer[0]:
+            raise
+        return None
+    finally:
+        vm.guard, vm.taped = outer
+
+
+def _guard_of(manager: nodes.NodeNG) -> Guard:
+    callee = manager.func if isinstance(manager, nodes.Call) else None
+    name = getattr(callee, "attrname", None) or getattr(callee, "name", "")
+    if _EXPECTS_FAILURE.match(name):
+        return "test"
+    return "try" if name == "suppress" else None
+
+
+def _try(vm: Interpreter, node: nodes.Try) -> Jump | None:
+    try:
+        jump = _try_and_handle(vm, node)
+    except Raised:
+        run_block(vm, node.finalbody)
+        raise
+    return run_block(vm, node.finalbody) or jump
+
+
+def _try_and_handle(vm: Interpreter, node: nodes.Try) -> Jump | None:
+    outer = vm.guard
+    if any(map(_catches_keras, node.handlers)):
+        vm.guard = outer or "try"
+    try:
+        jump = run_block(vm, node.body)
+    except Raised:
+        if not node.handlers:
+            raise
+        vm.guard = outer
+        return _either(vm, node, [handler.body for handler in node.handlers])
+    finally:
+        vm.guard = outer
+    # What follows a failed import is for another set of libraries than the one checked against.
+    if any(isinstance(each, nodes.Import | nodes.ImportFrom) for each in node.body):
+        return jump or run_block(vm, node.orelse)
+    arms = [partial(run_block, vm, handler.body) for handler in node.handlers]
+    for handler in node.handlers:
+        if handler.name:
+            variables.assign(vm, handler.name, Lost(harmless=True))
+    if not arms:
+        return jump
+    return either_block(vm, [lambda: jump or run_block(vm, node.orelse), *arms])
+
+
+def _catches_keras(handler: nodes.ExceptHandler) -> bool:
+    if isinstance(handler.body[-1], nodes.Raise):
+        return False
+    caught = handler.type.elts if isinstance(handler.type, nodes.Tuple) else [handler.type]
+    return any(each is None or not _NOT_FROM_KERAS.search(each.as_string()) for each in caught)
+
+
+def _match(vm: Interpreter, node: nodes.Match) -> Jump | None:
+    subject, candidates = vm.evaluate(node.subject), []
+    for case in node.cases:
+        matches = _matches(vm, case.pattern, subject)
+        if matches is not False:
+            candidates.append(case.body)
+        if matches is True and case.guard is None:
+            break
+    else:
+        candidates.append([])
+    return run_block(vm, candidates[0]) if len(candidates) == 1 else _either(vm, node, candidates)
+
+
+def _matches(vm: Interpreter, pattern: nodes.NodeNG, subject: object) -> Maybe[bool]:
+    for name in pattern.nodes_of_class(nodes.AssignName):
+        variables.bind(vm, name.name, vm.lost("a part of a matched value", subject))
+    if isinstance(pattern, nodes.MatchValue):
+        return vm.truth(vm.binary("==", subject, vm.evaluate(pattern.value)))
+    if isinstance(pattern, nodes.MatchOr):
+        verdicts = [_matches(vm, each, subject) for each in pattern.patterns]
+        if any(verdict is True for verdict in verdicts):
+            return True
+        return False if all(verdict is False for verdict in verdicts) else UNKNOWN
+    return True if isinstance(pattern, nodes.MatchAs) and pattern.pattern is None else UNKNOWN
+
+
+def _define(vm: Interpreter, node: nodes.FunctionDef | nodes.ClassDef) -> None:
+    make = definitions.class_ if isinstance(node, nodes.ClassDef) else definitions.function
+    value = make(vm, node)  # type: ignore[arg-type]
+    variables.bind(vm, node.name, definitions.decorated(vm, node, value))
+    if not vm.frame.namespace.of_class and vm.frame.function is None:
+        vm.defined.append(value)
+
+
+def _declare(vm: Interpreter, node: nodes.Global | nodes.Nonlocal) -> None:
+    namespace = vm.frame.namespace
+    if namespace.parent is not None:
+        for name in node.names:
+            holder = namespace.parent.holder(name) if isinstance(node, nodes.Nonlocal) else None
+            namespace.declared[name] = holder or namespace.module
+
+
+def _delete(vm: Interpreter, node: nodes.Delete) -> None:
+    for target in node.targets:
+        variables.delete(vm, target)
+
+
+def _raise(vm: Interpreter, node: nodes.Raise) -> None:
+    raise Raised
+
+
+def _assert(vm: Interpreter, node: nodes.Assert) -> None:
+    vm.evaluate(node.test)
+    if isinstance(node.test, nodes.Const) and not node.test.value:
+        raise Raised
+
+
+def _return(vm: Interpreter, node: nodes.Return) -> Jump:
+    return Jump("return", None if node.value is None else vm.evaluate(node.value))
+
+
+def _import(vm: Interpreter, node: nodes.Import | nodes.ImportFrom) -> None:
+    vm.node = node
+    for name, value in imports.bindings(vm, node):
+        variables.bind(vm, name, value)
+
+
+def _nothing(vm: Interpreter, node: nodes.NodeNG) -> None:
+    return None
+
+
+HANDLERS: dict[type, Callable[[Interpreter, Any], Jump | None]] = defaultdict(lambda: _nothing)
+HANDLERS.update({
+    nodes.Expr: _expression,
+    nodes.Assign: _assign,
+    nodes.AnnAssign: _assign,
+    nodes.AugAssign: _augmented,
+    nodes.For: _for,
+    nodes.AsyncFor: _for,
+    nodes.While: _while,
+    nodes.With: _with,
+    nodes.AsyncWith: _with,
+    nodes.Try: _try,
+    nodes.TryStar: _try,
+    nodes.Match: _match,
+    nodes.FunctionDef: _define,
+    nodes.AsyncFunctionDef: _define,
+    nodes.ClassDef: _define,
+    nodes.Global: _declare,
+    nodes.Nonlocal: _declare,
+    nodes.Delete: _delete,
+    nodes.Raise: _raise,
+    nodes.Assert: _assert,
+    nodes.Return: _return,
+    nodes.Break: lambda vm, node: Jump("break"),
+    nodes.Continue: lambda vm, node: Jump("continue"),
+    nodes.Import: _import,
+    nodes.ImportFrom: _import,
+})  # fmt: skip
+
+
+def run_module(vm: Interpreter, statements: Sequence[nodes.NodeNG]) -> None:
+    """A statement that raises loses only itself: it may be one that was misjudged."""
+    for statement in statements:
+        doubt = vm.builder.doubt
+        try:
+            run_block(vm, [statement])
+        except Raised:
+            vm.facts.complete = False
+        vm.builder.doubt = doubt

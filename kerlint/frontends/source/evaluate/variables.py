@@ -1,0 +1,91 @@
+"""Reading and assigning names, attributes, items and patterns of them."""
+
+from __future__ import annotations
+
+from functools import lru_cache
+from typing import TYPE_CHECKING
+
+from astroid import nodes
+
+from kerlint.frontends.source.evaluate.imports import Imported, unbound
+from kerlint.frontends.source.heap import MISSING
+from kerlint.frontends.source.values.base import Bag
+from kerlint.frontends.source.values.classes import Instance
+from kerlint.frontends.source.values.lists import ListValue
+
+if TYPE_CHECKING:
+    from kerlint.frontends.source.interpreter import Interpreter
+
+
+def read(vm: Interpreter, node: nodes.Name | nodes.AssignName) -> object:
+    name, namespace = node.name, vm.frame.namespace
+    value = namespace.variables.get(name, MISSING)
+    if value is MISSING:
+        holder = namespace.holder(name)
+        if holder is None:
+            vm.node = node
+            return unbound(vm, namespace.module, name)
+        value = holder.variables[name]
+    return value.resolve(vm) if type(value) is Imported else value
+
+
+def escape_named(vm: Interpreter, node: nodes.NodeNG) -> None:
+    """The values that a piece of code names may be used, though that code is not followed."""
+    namespace = vm.frame.namespace
+    for name in _names_in(node):
+        holder = namespace.holder(name)
+        if holder is not None and not isinstance(value := holder.variables[name], Instance):
+            vm.escape(value)
+
+
+@lru_cache(maxsize=4096)
+def _names_in(node: nodes.NodeNG) -> tuple[str, ...]:
+    return tuple({name.name: None for name in node.nodes_of_class(nodes.Name)})
+
+
+def bind(vm: Interpreter, name: str, value: object) -> None:
+    namespace = vm.frame.namespace
+    vm.heap.write(namespace.declared.get(name, namespace).variables, name, value)
+
+
+def assign(vm: Interpreter, target: nodes.NodeNG, value: object) -> None:
+    if isinstance(target, nodes.AssignName):
+        bind(vm, target.name, value)
+    elif isinstance(target, nodes.AssignAttr):
+        owner = vm.evaluate(target.expr)
+        vm.node = target
+        vm.assign_attribute(owner, target.attrname, value)
+    elif isinstance(target, nodes.Subscript):
+        container, key = vm.evaluate(target.value), vm.evaluate(target.slice)
+        vm.node = target
+        vm.assign_item(container, key, value)
+    elif isinstance(target, nodes.Tuple | nodes.List):
+        _unpack(vm, list(target.elts), value)
+
+
+def _unpack(vm: Interpreter, targets: list[nodes.NodeNG], value: object) -> None:
+    elements = vm.elements(value)
+    star = next((i for i, each in enumerate(targets) if isinstance(each, nodes.Starred)), None)
+    if isinstance(elements, tuple) and star is not None and len(elements) >= len(targets) - 1:
+        end = len(elements) - (len(targets) - star - 1)
+        elements = (*elements[:star], ListValue(vm, elements[star:end]), *elements[end:])
+    elif isinstance(elements, tuple) and len(elements) != len(targets):
+        elements = Bag(vm.lost("an unpacking of the wrong number of values", elements))
+    for index, target in enumerate(targets):
+        part = elements[index] if isinstance(elements, tuple) else elements.one()
+        if isinstance(target, nodes.Starred):
+            rest = part if isinstance(elements, tuple) else ListValue(vm, Bag(part))
+            assign(vm, target.value, rest)
+        else:
+            assign(vm, target, part)
+
+
+def delete(vm: Interpreter, target: nodes.NodeNG) -> None:
+    if isinstance(target, nodes.DelName):
+        bind(vm, target.name, vm.lost("a deleted variable"))
+    elif isinstance(target, nodes.Subscript):
+        container, key = vm.evaluate(target.value), vm.evaluate(target.slice)
+        vm.invoke(vm.attribute(container, "pop"), key)
+    elif isinstance(target, nodes.Tuple | nodes.List):
+        for each in target.elts:
+            delete(vm, each)

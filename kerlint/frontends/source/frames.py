@@ -1,0 +1,54 @@
+"""Where variables live, and the state of one call."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+from kerlint.frontends.source.heap import MISSING, Store
+from kerlint.model.span import Span
+from kerlint.model.unknown import Maybe
+
+if TYPE_CHECKING:
+    from kerlint.frontends.source.tree import Unit
+    from kerlint.frontends.source.values.functions import Function
+
+
+@dataclass(eq=False)
+class Namespace:
+    variables: Store
+    parent: Namespace | None = None  # None for a module
+    declared: dict[str, Namespace] = field(default_factory=dict)  # global and nonlocal names
+    stars: list[object] = field(default_factory=list)  # the modules imported with *
+    of_class: bool = False  # its names are hidden from the functions that it defines
+
+    @property
+    def module(self) -> Namespace:
+        return self.parent.module if self.parent else self
+
+    def holder(self, name: str) -> Namespace | None:
+        namespace: Namespace | None = self
+        while namespace is not None and name not in namespace.variables:
+            namespace = namespace.declared.get(name, namespace.parent)
+        return namespace
+
+
+@dataclass(frozen=True)
+class Yield:
+    value: object
+    times: Maybe[float]  # how often this statement runs in all; `math.inf` if without end
+    span: Span
+
+
+@dataclass(eq=False)
+class Frame:
+    unit: Unit
+    namespace: Namespace
+    caller: Span | None = None
+    depth: int = 0
+    function: Function | None = None
+    receiver: object = MISSING  # the first argument, for `super()`
+    early_returns: list[object] = field(default_factory=list)  # under unknown conditions
+    yields: list[Yield] | None = None
+    repeats: Maybe[float] = 1  # how many rounds of loops the current statement stands for
+    doubt_outside: int = 0  # unknown conditions that were open when a generator began

@@ -1,0 +1,1 @@
+"""Models of the libraries that Keras programs use. Nothing here imports those libraries."""

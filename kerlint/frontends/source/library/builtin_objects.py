@@ -1,0 +1,145 @@
+"""Python's built-in functions on objects and classes."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from kerlint.frontends.source.heap import MISSING
+from kerlint.frontends.source.library.external import External
+from kerlint.frontends.source.library.registry import function, handler
+from kerlint.frontends.source.values.base import Arguments, Value
+from kerlint.frontends.source.values.classes import Attributes, Class, Descriptor, Instance, Super
+from kerlint.frontends.source.values.dicts import DictValue
+from kerlint.frontends.source.values.functions import Bound, Function
+from kerlint.frontends.source.values.lists import ListValue
+from kerlint.frontends.source.values.lost import Either, Lost, Text
+from kerlint.model.unknown import UNKNOWN, Maybe, Unknown
+
+if TYPE_CHECKING:
+    from kerlint.frontends.source.interpreter import Interpreter
+
+_ABSTRACT = {
+    "Number": (int, float),
+    "Real": (int, float),
+    "Integral": (int,),
+    "Sequence": (tuple, str, range),
+    "Iterable": (tuple, str, range),
+}
+
+
+@function("builtins.isinstance")
+def is_instance(vm: Interpreter, value: object, kinds: object) -> Maybe[bool]:
+    if isinstance(value, Either):
+        first, *others = (is_instance(vm, option, kinds) for option in value.options)
+        return first if all(other is first for other in others) else UNKNOWN
+    if isinstance(kinds, tuple):
+        verdicts = [is_instance(vm, value, kind) for kind in kinds]
+        if any(verdict is True for verdict in verdicts):
+            return True
+        return False if all(verdict is False for verdict in verdicts) else UNKNOWN
+    value = "" if isinstance(value, Text) else value
+    if isinstance(value, Unknown):
+        return UNKNOWN
+    if isinstance(kinds, Class):
+        return isinstance(value, Instance) and kinds in value.of.order
+    if not isinstance(kinds, External):
+        return UNKNOWN
+    if isinstance(value, Value):
+        return value.is_a(kinds.name)
+    last = kinds.name.rpartition(".")[2]
+    if kinds.name.startswith(("numbers.", "typing.", "collections.")) and last in _ABSTRACT:
+        return isinstance(value, _ABSTRACT[last])
+    if kinds.name.startswith(("builtins.", "keras.", "numpy.")):
+        return any(kind.__name__ == last for kind in type(value).__mro__)
+    return UNKNOWN if isinstance(value, tuple) or last[:1].islower() else False
+
+
+@function("builtins.type")
+def _type(vm: Interpreter, value: object) -> object:
+    if isinstance(value, Instance):
+        return value.of
+    if isinstance(value, ListValue | DictValue):
+        return External("builtins.list" if isinstance(value, ListValue) else "builtins.dict")
+    if isinstance(value, Value | Unknown):
+        return Lost(harmless=True)
+    return External(f"builtins.{type(value).__name__}")
+
+
+@function("builtins.callable")
+def _callable(vm: Interpreter, value: object) -> Maybe[bool]:
+    if isinstance(value, Function | Bound | Class):
+        return True
+    if isinstance(value, External):
+        return value.truth(vm)
+    if isinstance(value, Value):
+        return True if value.is_a("keras.layers.Layer") is True else UNKNOWN
+    return UNKNOWN if isinstance(value, Unknown) else False
+
+
+@function("builtins.hasattr")
+def _has_attribute(vm: Interpreter, value: object, name: object) -> Maybe[bool]:
+    if not isinstance(name, str) or isinstance(value, Unknown | External):
+        return UNKNOWN
+    if isinstance(value, Instance):
+        return value.has(vm, name)
+    if isinstance(value, Value):
+        return UNKNOWN if value.attribute(vm, name) is MISSING else True
+    return hasattr(value, name)
+
+
+@function("builtins.getattr")
+def _get_attribute(vm: Interpreter, value: object, name: object, *default: object) -> object:
+    if not isinstance(name, str):
+        vm.escape(value)
+        return vm.lost("getattr() with a name that is not known")
+    present = _has_attribute(vm, value, name) if default else True
+    if present is False:
+        return default[0]
+    found = vm.attribute(value, name)
+    return found if present is True else vm.merge(found, default[0])
+
+
+@function("builtins.setattr")
+def _set_attribute(vm: Interpreter, target: object, name: object, value: object) -> None:
+    if isinstance(name, str):
+        vm.assign_attribute(target, name, value)
+    else:
+        vm.escape(value)
+        vm.taint(target)
+
+
+@function("builtins.vars")
+def _vars(vm: Interpreter, value: object) -> object:
+    return Attributes(vm, value) if isinstance(value, Instance) else Lost()
+
+
+@handler("builtins.locals", "builtins.globals", "builtins.eval", "builtins.exec")
+def _reflection(vm: Interpreter, arguments: Arguments) -> object:
+    namespace = vm.frame.namespace
+    vm.escape((*namespace.variables.values(), *namespace.module.variables.values()))
+    return vm.unknown_call("code that is chosen or made at run time", arguments)
+
+
+@function("builtins.super")
+def _super(vm: Interpreter, after: object = MISSING, instance: object = MISSING) -> object:
+    if after is MISSING:
+        after = vm.frame.function.owner if vm.frame.function else None
+        instance = vm.frame.receiver
+    if isinstance(after, Class) and isinstance(instance, Instance):
+        return Super(instance, after)
+    return vm.lost("super()")
+
+
+@function("builtins.property", "functools.cached_property")
+def _property(vm: Interpreter, fget: object, fset: object = None) -> Descriptor:
+    return Descriptor("property", fget, fset)
+
+
+@function("builtins.staticmethod")
+def _static_method(vm: Interpreter, method: object) -> Descriptor:
+    return Descriptor("staticmethod", method)
+
+
+@function("builtins.classmethod")
+def _class_method(vm: Interpreter, method: object) -> Descriptor:
+    return Descriptor("classmethod", method)

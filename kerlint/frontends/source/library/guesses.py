@@ -1,0 +1,53 @@
+"""What a name means when its import is missing, as in pasted snippets and old notebooks."""
+
+from __future__ import annotations
+
+from functools import cache
+
+from kerlint.frontends.source.library.external import External
+from kerlint.layers.applications import application_names
+from kerlint.layers.registry import layer_specs
+
+_ALIASES = {"tf": "tensorflow", "np": "numpy", "K": "keras.backend", "plt": "matplotlib.pyplot"}
+_HOMES = {
+    "": "keras tensorflow numpy os math",
+    "keras": """Model Sequential Input layers models optimizers losses metrics callbacks
+        regularizers initializers activations applications""",
+    "keras.layers": """Layer add subtract multiply average maximum minimum concatenate dot""",
+    "keras.models": "load_model",
+    "keras.optimizers": "Adam AdamW SGD RMSprop Adagrad Adadelta Adamax Nadam",
+    "keras.losses": """BinaryCrossentropy CategoricalCrossentropy SparseCategoricalCrossentropy
+        MeanSquaredError MeanAbsoluteError binary_crossentropy categorical_crossentropy
+        sparse_categorical_crossentropy mean_squared_error""",
+    "keras.metrics": "AUC Precision Recall BinaryAccuracy CategoricalAccuracy",
+    "keras.callbacks": """Callback EarlyStopping ModelCheckpoint ReduceLROnPlateau TensorBoard
+        CSVLogger LearningRateScheduler""",
+    "keras.regularizers": "l1 l2 l1_l2",
+    "keras.utils": """to_categorical pad_sequences image_dataset_from_directory PyDataset np_utils
+        plot_model""",
+    "keras.preprocessing.image": "ImageDataGenerator",
+    "keras.datasets": "mnist fashion_mnist cifar10 cifar100 imdb reuters boston_housing",
+    "sklearn.model_selection": "train_test_split KFold StratifiedKFold",
+    "sklearn.preprocessing": "MinMaxScaler StandardScaler LabelEncoder OneHotEncoder",
+}
+
+
+def guess(name: str) -> External | None:
+    dotted = home_of(name)
+    return External(dotted, "bare") if dotted else None
+
+
+def home_of(name: str) -> str | None:
+    if name in _listed():
+        return _listed()[name]
+    if not name[:1].isupper():
+        return None
+    if name in layer_specs():
+        return f"keras.layers.{name}"
+    return f"keras.applications.{name}" if name in application_names() else None
+
+
+@cache
+def _listed() -> dict[str, str]:
+    homes = _HOMES.items()
+    return _ALIASES | {n: f"{home}.{n}".lstrip(".") for home, names in homes for n in names.split()}

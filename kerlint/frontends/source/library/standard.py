@@ -1,0 +1,163 @@
+"""The parts of the standard library that shapes, paths and settings pass through."""
+
+from __future__ import annotations
+
+import math
+from functools import partial
+from typing import TYPE_CHECKING
+
+from kerlint.frontends.source.heap import MISSING
+from kerlint.frontends.source.library.builtin_values import pure
+from kerlint.frontends.source.library.registry import constant, function, handler
+from kerlint.frontends.source.values.base import Arguments, Bag, Elements, Native
+from kerlint.frontends.source.values.classes import Class, Factory, Instance, record
+from kerlint.frontends.source.values.constants import concatenated
+from kerlint.frontends.source.values.dicts import DictValue, keywords_dict
+from kerlint.frontends.source.values.functions import Bound
+from kerlint.frontends.source.values.lists import ListValue, joined
+from kerlint.frontends.source.values.lost import Lost, Text
+
+if TYPE_CHECKING:
+    from kerlint.frontends.source.interpreter import Interpreter
+
+for _name in ("ceil", "floor", "sqrt", "log", "log2", "log10", "exp", "pow", "gcd", "sin", "cos"):
+    handler(f"math.{_name}")(partial(pure, getattr(math, _name)))
+for _name in ("pi", "e", "inf"):
+    constant(f"math.{_name}", getattr(math, _name))
+for _name, _symbol in {"add": "+", "mul": "*"}.items():
+    handler(f"operator.{_name}")(
+        lambda vm, arguments, symbol=_symbol: vm.binary(  # type: ignore[misc]
+            symbol, arguments.get(0, "a"), arguments.get(1, "b")
+        )
+    )
+constant("typing.TYPE_CHECKING", False)
+constant("os.sep", "/")
+
+
+@function("math.prod")
+def _product(vm: Interpreter, iterable: object, start: object = 1) -> object:
+    return _reduce(vm, Native(lambda vm, a, b: vm.binary("*", a, b)), iterable, start)
+
+
+@function("functools.reduce")
+def _reduce(vm: Interpreter, combine: object, iterable: object, *initial: object) -> object:
+    elements = vm.elements(iterable)
+    if isinstance(elements, Bag) or not (initial or elements):
+        return vm.lost("reduce() over items that are not known", elements, initial)
+    result, *rest = (*initial, *elements)
+    for element in rest:
+        result = vm.invoke(combine, result, element)
+    return result
+
+
+@handler("functools.partial")
+def _partial(vm: Interpreter, arguments: Arguments) -> object:
+    if not arguments.positional:
+        return Lost()
+    callee, *positional = arguments.positional
+    return Bound(callee, tuple(positional), dict(arguments.keywords), arguments.complete)
+
+
+@function("os.path.join", "pathlib.Path", "pathlib.PurePath")
+def _join(vm: Interpreter, *parts: object) -> object:
+    """A `Path` is held as its text."""
+    return concatenated([each for part in parts for each in ("/", part)][1:])
+
+
+@function("copy.copy", "copy.deepcopy")
+def _copy(vm: Interpreter, value: object) -> object:
+    vm.spend(1)
+    if isinstance(value, ListValue):
+        contents = value.contents
+        if isinstance(contents, tuple):
+            contents = tuple(_copy_inner(vm, each) for each in contents)
+        return ListValue(vm, contents)
+    if isinstance(value, DictValue):
+        known = {key: _copy_inner(vm, each) for key, each in value.entries.known.items()}
+        return DictValue(vm, known, value.entries.closed)
+    if isinstance(value, Instance) and value.core is None:
+        return _replace(vm, value)
+    return (
+        value if isinstance(value, int | float | str | tuple | None) else vm.lost("a copy", value)
+    )
+
+
+def _copy_inner(vm: Interpreter, value: object) -> object:
+    return _copy(vm, value) if isinstance(value, ListValue | DictValue) else value
+
+
+@function("random.shuffle")
+def _shuffle(vm: Interpreter, items: object) -> None:
+    if isinstance(items, ListValue):
+        items.do_sort(vm)
+
+
+@function("itertools.chain")
+def _chain(vm: Interpreter, *iterables: object) -> object:
+    elements: Elements = ()
+    for iterable in iterables:
+        elements = joined(vm, elements, vm.elements(iterable))
+    return ListValue(vm, elements)
+
+
+@function("itertools.count")
+def _count(vm: Interpreter, start: object = 0, step: object = 1) -> object:
+    return ListValue(vm, Bag(Lost(), math.inf))
+
+
+@function("dataclasses.dataclass")
+def _dataclass(vm: Interpreter, target: object = None, **options: object) -> object:
+    if isinstance(target, Class):
+        target.become_record()
+    return Native(_dataclass) if target is None else target
+
+
+@function("dataclasses.field")
+def _field(
+    vm: Interpreter, default: object = MISSING, default_factory: object = None, **options: object
+) -> object:
+    if default_factory is not None:
+        return Factory(default_factory)
+    return Lost() if default is MISSING else default
+
+
+@function("dataclasses.replace")
+def _replace(vm: Interpreter, original: object, /, **changes: object) -> object:
+    if not isinstance(original, Instance):
+        return Lost()
+    attributes = vm.heap.store()
+    attributes.update({**original.attributes, **changes})
+    return Instance(original.of, attributes, vm.span)
+
+
+@function("dataclasses.asdict")
+def _as_dict(vm: Interpreter, instance: object) -> object:
+    if not isinstance(instance, Instance) or instance.of.fields is None:
+        return Lost()
+    return keywords_dict(
+        vm, {name: vm.attribute(instance, name) for name in instance.of.fields}, True
+    )
+
+
+@function("collections.namedtuple")
+def _named_tuple(vm: Interpreter, typename: object, field_names: object) -> object:
+    if isinstance(field_names, str):
+        field_names = tuple(field_names.replace(",", " ").split())
+    listed = vm.elements(field_names)
+    if not isinstance(listed, tuple) or not all(isinstance(name, str) for name in listed):
+        return Lost()
+    return Class(str(typename), (), vm.heap.store(), vm.span, fields=list(map(str, listed)))
+
+
+@handler("types.SimpleNamespace", "argparse.Namespace", "easydict.EasyDict")
+def _namespace(vm: Interpreter, arguments: Arguments) -> object:
+    given = DictValue(vm)
+    given.update(vm, arguments)
+    if not given.entries.closed:
+        return Lost()
+    return record(vm, "Namespace", {str(key): v for key, v in given.entries.known.items()})
+
+
+@handler("os.listdir", "glob.glob", "glob.iglob")
+def _paths(vm: Interpreter, arguments: Arguments) -> object:
+    return ListValue(vm, Bag(Text("")))

@@ -1,0 +1,1 @@
+"""Keras itself, as the interpreter sees it: layers, tensors, models and their training."""

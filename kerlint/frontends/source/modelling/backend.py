@@ -1,0 +1,271 @@
+"""Functions of Keras and TensorFlow that are not ops: settings, shapes, variables, control flow."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import partial
+from typing import TYPE_CHECKING, TypeVar
+
+from kerlint.frontends.source.library import data
+from kerlint.frontends.source.library.external import External
+from kerlint.frontends.source.modelling.convert import Fact, dtype_name
+from kerlint.frontends.source.modelling.custom import make_variable
+from kerlint.frontends.source.modelling.tensors import (
+    TensorValue,
+    leaves,
+    map_leaves,
+    operate,
+    shape_value,
+)
+from kerlint.frontends.source.values.base import Arguments, Bag, Native, Value
+from kerlint.frontends.source.values.classes import Class
+from kerlint.frontends.source.values.constants import is_scalar
+from kerlint.frontends.source.values.dicts import DictValue
+from kerlint.frontends.source.values.functions import Function
+from kerlint.frontends.source.values.lists import ListValue
+from kerlint.frontends.source.values.lost import Lost, narrowed
+from kerlint.frontends.source.values.primitives import as_tuple
+from kerlint.model.events.api import Registration
+from kerlint.model.events.structure import SessionCleared
+from kerlint.model.shape import Shape
+from kerlint.model.unknown import UNKNOWN, Maybe, Unknown
+
+if TYPE_CHECKING:
+    from kerlint.frontends.source.interpreter import Interpreter
+
+F = TypeVar("F", bound=Callable[..., object])
+
+_FUNCTIONS: dict[str, Native] = {}
+
+
+def call(vm: Interpreter, name: str, arguments: Arguments) -> object:
+    """`NotImplemented` for a function that is not modelled here."""
+    function = _FUNCTIONS.get(name.replace("keras.config.", "keras.backend."))
+    return function.call(vm, arguments) if function else NotImplemented
+
+
+def _models(names: str) -> Callable[[F], F]:
+    def register(function: F) -> F:
+        for name in names.split():
+            full = name.replace("tf.", "tensorflow.").replace("K.", "keras.backend.")
+            _FUNCTIONS[full] = Native(function)
+        return function
+
+    return register
+
+
+def _setting(vm: Interpreter, value: object) -> Maybe[str]:
+    """A global setting that is changed under an unknown condition is unknown from then on."""
+    value = value.fact() if isinstance(value, Policy) else value
+    return value if isinstance(value, str) and not vm.builder.doubt else UNKNOWN
+
+
+class Policy(Fact):
+    def __init__(self, name: object) -> None:
+        self._name = name if isinstance(name, str) else UNKNOWN
+
+    def fact(self) -> Maybe[str]:
+        return self._name
+
+
+@_models("keras.mixed_precision.Policy keras.mixed_precision.DTypePolicy keras.DTypePolicy")
+def _policy(vm: Interpreter, name: object, **options: object) -> Policy:
+    return Policy(name)
+
+
+@_models("keras.mixed_precision.set_global_policy keras.mixed_precision.set_policy")
+@_models("keras.mixed_precision.set_dtype_policy K.set_dtype_policy K.set_floatx")
+def _set_policy(vm: Interpreter, policy: object) -> None:
+    vm.builder.policy = _setting(vm, policy)
+
+
+@_models("K.floatx")
+def _floatx(vm: Interpreter) -> object:
+    return (
+        "float32" if vm.builder.policy in ("float32", "mixed_float16", "mixed_bfloat16") else Lost()
+    )
+
+
+@_models("K.epsilon")
+def _epsilon(vm: Interpreter) -> float:
+    return 1e-7
+
+
+@_models("K.image_data_format")
+def _data_format(vm: Interpreter) -> object:
+    return vm.builder.data_format
+
+
+@_models("K.image_dim_ordering")
+def _dim_ordering(vm: Interpreter) -> object:
+    return {"channels_last": "tf", "channels_first": "th"}.get(str(vm.builder.data_format), UNKNOWN)
+
+
+@_models("K.set_image_data_format K.set_image_dim_ordering")
+def _set_data_format(vm: Interpreter, data_format: object) -> None:
+    name = _setting(vm, data_format)
+    vm.builder.data_format = {"tf": "channels_last", "th": "channels_first"}.get(str(name), name)
+
+
+@_models("K.clear_session")
+def _clear_session(vm: Interpreter, free_memory: object = True) -> None:
+    vm.builder.reset_names()
+    vm.emit(SessionCleared(vm.loops))
+
+
+def _shape_of(value: object) -> Maybe[Shape]:
+    value = narrowed(value)
+    if isinstance(value, TensorValue):
+        return value.tensor.shape
+    array = data.array_of(value)
+    return UNKNOWN if array is None else array.shape
+
+
+@_models("tf.shape K.shape keras.ops.shape")
+def _shape(vm: Interpreter, x: object = UNKNOWN, **options: object) -> object:
+    return shape_value(_shape_of(options.get("input", x)), at_run_time=True)
+
+
+@_models("K.int_shape")
+def _static_shape(vm: Interpreter, x: object) -> object:
+    return shape_value(_shape_of(x))
+
+
+@_models("tf.rank K.ndim keras.ops.ndim")
+def _rank(vm: Interpreter, x: object) -> object:
+    shape = _shape_of(x)
+    return Lost() if isinstance(shape, Unknown) else len(shape)
+
+
+@_models("K.dtype keras.ops.dtype")
+def _dtype(vm: Interpreter, x: object) -> object:
+    return x.tensor.dtype if isinstance(x, TensorValue) else Lost(harmless=True)
+
+
+@_models("K.standardize_dtype")
+def _standard_dtype(vm: Interpreter, dtype: object) -> object:
+    return dtype_name(dtype)
+
+
+@_models("tf.is_tensor K.is_keras_tensor keras.ops.is_tensor keras.utils.is_keras_tensor")
+def _is_tensor(vm: Interpreter, x: object) -> object:
+    return False if is_scalar(x) else Lost(harmless=True)
+
+
+@_models("tf.TensorShape")
+def _tensor_shape(vm: Interpreter, dims: object) -> object:
+    return as_tuple(vm, vm.elements(dims))
+
+
+@_models("tf.Variable keras.Variable K.variable")
+def _variable(
+    vm: Interpreter, initial_value: object = UNKNOWN, *more: object, **options: object
+) -> object:
+    if vm.builder.scope is None and not isinstance(getattr(vm.frame.receiver, "core", None), Fact):
+        return NotImplemented  # no layer's
+    shape = () if isinstance(initial_value, int | float) else _shape_of(initial_value)
+    trainable = more[0] if more else options.get("trainable", True)
+    return make_variable(vm, shape, "variable", trainable, options.get("dtype"))
+
+
+@_models("tf.cond keras.ops.cond K.switch")
+def _cond(
+    vm: Interpreter, pred: object, true_fn: object, false_fn: object, name: object = None
+) -> object:
+    def arm(value: object) -> object:
+        return value if isinstance(value, TensorValue) or is_scalar(value) else vm.invoke(value)
+
+    truth = vm.truth(pred)
+    if isinstance(truth, Unknown):
+        return vm.branch(partial(arm, true_fn), partial(arm, false_fn))
+    return arm(true_fn if truth else false_fn)
+
+
+@_models("K.in_train_phase")
+def _in_train_phase(vm: Interpreter, x: object, alt: object, training: object = None) -> object:
+    return _cond(vm, UNKNOWN, x, alt)
+
+
+@_models("keras.tree.map_structure tf.nest.map_structure")
+def _map_structure(vm: Interpreter, func: object, structure: object) -> object:
+    return map_leaves(vm, structure, lambda leaf: vm.invoke(func, leaf))
+
+
+@_models("keras.tree.flatten tf.nest.flatten")
+def _flatten(vm: Interpreter, structure: object) -> object:
+    found = leaves(vm, structure)
+    exact = not isinstance(structure, DictValue) and all(isinstance(v, TensorValue) for v in found)
+    return ListValue(vm, tuple(found) if exact else Bag(vm.lost("a nested structure", structure)))
+
+
+@_models("tf.function")
+def _function(vm: Interpreter, func: object = None, **options: object) -> object:
+    return Native(_function) if func is None else func
+
+
+@_models("keras.activations.get keras.activations.deserialize")
+def _activation(vm: Interpreter, identifier: object) -> object:
+    if identifier is None or isinstance(identifier, str):
+        return External(f"keras.activations.{identifier or 'linear'}", "bare")
+    if isinstance(identifier, Value):
+        return identifier
+    return Native(_unknown_activation)
+
+
+def _unknown_activation(vm: Interpreter, x: object) -> object:
+    """It has no weights and keeps the shape, whichever it is."""
+    result = operate(vm, "keras.ops.tanh", Arguments((x,)))
+    if isinstance(result, TensorValue) and result.tensor.producer:
+        result.tensor.producer.activation = UNKNOWN
+    return result
+
+
+@_models("keras.initializers.get keras.regularizers.get keras.constraints.get")
+def _identifier(vm: Interpreter, identifier: object) -> object:
+    return (
+        identifier if identifier is None or isinstance(identifier, Value) else Lost(harmless=True)
+    )
+
+
+class Tape(Value):
+    def enter(self, vm: Interpreter) -> object:
+        vm.taped = True
+        return Lost(harmless=True)
+
+
+@_models("tf.GradientTape")
+def _tape(vm: Interpreter, *options: object, **named: object) -> Tape:
+    return Tape()
+
+
+class CustomObjects(Value):
+    def assign_item(self, vm: Interpreter, key: object, value: object) -> None:
+        vm.emit(Registration(key if isinstance(key, str) else None))
+
+    def do_update(self, vm: Interpreter, names: object = None, **more: object) -> None:
+        register_names(vm, names)
+        register_names(vm, tuple(more))
+
+
+@_models("keras.saving.get_custom_objects")
+def _custom_objects(vm: Interpreter) -> CustomObjects:
+    return CustomObjects()
+
+
+@_models("keras.utils.custom_object_scope keras.utils.CustomObjectScope")
+@_models("keras.saving.custom_object_scope keras.saving.CustomObjectScope")
+def register_names(vm: Interpreter, names: object) -> None:
+    listed = () if names is None else vm.elements(names)
+    for name in listed if isinstance(listed, tuple) else [None]:
+        vm.emit(Registration(name if isinstance(name, str) else None))
+
+
+@_models("keras.saving.register_keras_serializable")
+def _serializable(vm: Interpreter, package: object = "Custom", name: object = None) -> Native:
+    def register(vm: Interpreter, target: object) -> object:
+        own = target.name if isinstance(target, Function | Class) else None
+        label = own if name is None else name
+        vm.emit(Registration(label if isinstance(label, str) else None))
+        return target
+
+    return Native(register)

@@ -1,0 +1,102 @@
+"""Losses, metrics, optimizers, callbacks and initializers."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
+
+from kerlint.frontends.source.heap import MISSING
+from kerlint.frontends.source.modelling.convert import Fact, written
+from kerlint.frontends.source.values.base import Arguments
+from kerlint.frontends.source.values.lost import Lost
+from kerlint.model.component import Component
+from kerlint.model.events.structure import CallbackMade
+from kerlint.model.span import Span
+from kerlint.model.unknown import UNKNOWN, Maybe
+
+if TYPE_CHECKING:
+    from kerlint.frontends.source.interpreter import Interpreter
+
+# The leading parameters that programs give by position, by class or else by module.
+_POSITIONAL = {
+    "EarlyStopping": "monitor min_delta patience verbose mode",
+    "ModelCheckpoint": "filepath monitor verbose save_best_only save_weights_only mode",
+    "ReduceLROnPlateau": "monitor factor patience verbose mode",
+    "TensorBoard": "log_dir",
+    "LearningRateScheduler": "schedule verbose",
+    "losses.BinaryCrossentropy": "from_logits",
+    "losses.CategoricalCrossentropy": "from_logits",
+    "losses.SparseCategoricalCrossentropy": "from_logits",
+    "AUC": "num_thresholds curve",
+    "Precision": "thresholds",
+    "Recall": "thresholds",
+    "metrics.Accuracy": "name",
+    "metrics.BinaryAccuracy": "name",
+    "metrics.CategoricalAccuracy": "name",
+    "metrics.SparseCategoricalAccuracy": "name",
+    "Constant": "value",
+    "SGD": "learning_rate momentum",
+    "RMSprop": "learning_rate rho",
+    "Adam": "learning_rate beta_1 beta_2",
+    "optimizers": "learning_rate",
+}
+
+
+@dataclass(eq=False)
+class ComponentValue(Fact):
+    component: Component
+    section: str  # "losses", "callbacks"...
+    made: CallbackMade | None = None
+
+    def fact(self) -> Component:
+        return self.component
+
+    def attribute(self, vm: Interpreter, name: str) -> object:
+        self.escape(vm)
+        return MISSING if self.section == "callbacks" else Lost(harmless=True)
+
+    def call(self, vm: Interpreter, arguments: Arguments) -> object:
+        from kerlint.frontends.source.modelling.training import loss_by_hand
+
+        if self.section == "losses":
+            loss_by_hand(vm, self.component, arguments)
+        return vm.unknown_call(f"{self.component.name}, called by hand", arguments, harmless=True)
+
+    def is_a(self, name: str) -> Maybe[bool]:
+        return UNKNOWN if name.startswith(f"keras.{self.section}") else False
+
+    def escape(self, vm: Interpreter) -> None:
+        if self.made:
+            self.made.escaped = True
+
+
+def make_component(vm: Interpreter, name: str, arguments: Arguments) -> ComponentValue:
+    _, section, *_, last = name.split(".")
+    keys = (f"{section}.{last}", last, section)
+    names = next((_POSITIONAL[key] for key in keys if key in _POSITIONAL), "").split()
+    given = dict(zip(names, arguments.positional, strict=False)) | arguments.keywords
+    config = {key: written(vm, value) for key, value in given.items()}
+    known = arguments.complete and len(arguments.positional) <= len(names)
+    vm.escape(arguments.values)
+    value = ComponentValue(Component(last, "object", config, vm.span, known), section)
+    if section == "callbacks":
+        value.made = CallbackMade(value.component)
+        vm.emit(value.made)
+    return value
+
+
+def components(vm: Interpreter, value: object, span: Span) -> object:
+    """What `compile` was given, in its own nesting, with each name made a component."""
+
+    def convert(item: object) -> object:
+        if isinstance(item, list | tuple):
+            return [convert(each) for each in item]
+        if isinstance(item, dict):
+            return {key: convert(each) for key, each in item.items()}
+        if isinstance(item, str):
+            return Component(item, "string", span=span)
+        if isinstance(item, Component):
+            return item if item.form == "object" else replace(item, span=span)
+        return None if item is None else UNKNOWN
+
+    return convert(written(vm, value))

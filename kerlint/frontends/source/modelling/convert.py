@@ -1,0 +1,136 @@
+"""From the interpreter's values to the plain ones that facts hold."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from kerlint.frontends.source.library import data
+from kerlint.frontends.source.library.external import External
+from kerlint.frontends.source.modelling.tensors import TensorValue, as_tensor
+from kerlint.frontends.source.values.base import Value
+from kerlint.frontends.source.values.classes import Class, Instance
+from kerlint.frontends.source.values.constants import is_scalar
+from kerlint.frontends.source.values.dicts import DictValue
+from kerlint.frontends.source.values.functions import Function
+from kerlint.frontends.source.values.lists import ListValue
+from kerlint.frontends.source.values.lost import Lost, RunTimeSize, Text
+from kerlint.model.component import Component
+from kerlint.model.events.api import PartialText
+from kerlint.model.nodes import Tensor
+from kerlint.model.shape import ITEM_BYTES
+from kerlint.model.unknown import UNKNOWN, Maybe
+
+if TYPE_CHECKING:
+    from kerlint.frontends.source.interpreter import Interpreter
+
+COMPONENT_MODULES = tuple(
+    f"keras.{section}."
+    for section in (
+        "losses", "metrics", "optimizers", "callbacks", "initializers", "regularizers", "constraints"
+    )
+)  # fmt: skip
+_ACTIVATION_MODULES = ("keras.activations", "keras.ops", "keras.backend", "tensorflow")
+_ACTIVATIONS = frozenset({
+    "relu", "relu6", "leaky_relu", "elu", "selu", "gelu", "silu", "swish", "mish", "sigmoid",
+    "hard_sigmoid", "hard_silu", "hard_swish", "tanh", "softmax", "log_softmax", "softplus",
+    "softsign", "exponential", "linear",
+})  # fmt: skip
+_DTYPE_ALIASES = {
+    "float": "float64", "double": "float64", "half": "float16", "single": "float32",
+    "int": "int64", "bool_": "bool", "str": "string", "string": "string",
+}  # fmt: skip
+_DEPTH = 8
+
+
+class Fact(Value):
+    """A value that stands for an object of `kerlint.model`."""
+
+    def fact(self) -> object:
+        raise NotImplementedError
+
+
+def dtype_name(value: object) -> Maybe[str]:
+    name = value.name.rpartition(".")[2] if isinstance(value, External) else value
+    if not isinstance(name, str):
+        return UNKNOWN
+    return name if name in ITEM_BYTES else _DTYPE_ALIASES.get(name, UNKNOWN)
+
+
+def plain(vm: Interpreter, value: object) -> object:
+    """As in `Layer.config`."""
+    return _nested(vm, value, _configured)
+
+
+def written(vm: Interpreter, value: object) -> object:
+    """As in `ApiCall`: a function is not confused with its name, and the end of a text is kept."""
+    return _nested(vm, value, _written)
+
+
+def operand(vm: Interpreter, value: object) -> object:
+    """As an op takes it: whatever came from a tensor or an array is a tensor."""
+    return _nested(vm, value, _operand)
+
+
+def _nested(
+    vm: Interpreter,
+    value: object,
+    leaf: Callable[[Interpreter, object], object],
+    depth: int = 0,
+) -> object:
+    if is_scalar(value):
+        return value
+    vm.spend(1)
+    if depth > _DEPTH:
+        return UNKNOWN
+    if isinstance(value, slice):
+        bounds = (value.start, value.stop, value.step)
+        return slice(*(each if is_scalar(each) else UNKNOWN for each in bounds))
+    if isinstance(value, tuple):
+        return tuple(_nested(vm, each, leaf, depth + 1) for each in value)
+    if isinstance(value, ListValue) and isinstance(contents := value.contents, tuple):
+        return [_nested(vm, each, leaf, depth + 1) for each in contents]
+    if isinstance(value, DictValue) and value.entries.closed:
+        return {key: _nested(vm, v, leaf, depth + 1) for key, v in value.entries.known.items()}
+    return leaf(vm, value)
+
+
+def _written(vm: Interpreter, value: object) -> object:
+    if isinstance(value, Instance) and isinstance(value.core, Fact):
+        value = value.core
+    if isinstance(value, Fact):
+        return value.fact()
+    if isinstance(value, TensorValue):
+        return value.tensor
+    if isinstance(value, Text) and value.suffix:
+        return PartialText(value.suffix)
+    if isinstance(value, Function | Class):
+        vm.escape(value)
+        return Component(value.name, "custom", span=vm.span)
+    if isinstance(value, Instance):
+        return Component(value.of.name, "custom", span=value.span)
+    if isinstance(value, External) and value.name.startswith(COMPONENT_MODULES):
+        name = value.name.rpartition(".")[2]
+        return Component(name, "class" if name[0].isupper() else "function", span=vm.span)
+    return UNKNOWN
+
+
+def _configured(vm: Interpreter, value: object) -> object:
+    if isinstance(value, External):
+        name = value.name.rpartition(".")[2]
+        if name in _ACTIVATIONS and value.name.startswith(_ACTIVATION_MODULES):
+            return name
+        if isinstance(dtype := dtype_name(value), str):
+            return dtype
+    return UNKNOWN if isinstance(value, Text) else _written(vm, value)
+
+
+def _operand(vm: Interpreter, value: object) -> object:
+    if isinstance(value, RunTimeSize):
+        return None
+    if (array := data.array_of(value)) is not None:
+        source = "constant" if vm.builder.scope else "data"
+        return Tensor(array.shape, array.dtype, source, span=vm.span, doubt=vm.builder.doubt)
+    if isinstance(value, Lost | ListValue | DictValue) and vm.tensors_under(value):
+        return as_tensor(vm, value)
+    return _configured(vm, value)

@@ -1,0 +1,256 @@
+"""Subclasses of `Layer`: `__init__`, `build`, `add_weight` and `call`."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from astroid import nodes
+
+from kerlint.frontends.source.heap import MISSING
+from kerlint.frontends.source.modelling.convert import dtype_name, plain
+from kerlint.frontends.source.modelling.layers import (
+    KerasLayer,
+    LayerValue,
+    Registry,
+    apply_inlined,
+    new_layer,
+    shapes_of,
+)
+from kerlint.frontends.source.modelling.tensors import TensorValue
+from kerlint.frontends.source.values.base import Arguments, Handler
+from kerlint.frontends.source.values.classes import Instance
+from kerlint.frontends.source.values.functions import Function
+from kerlint.frontends.source.values.lost import Lost
+from kerlint.frontends.source.values.merging import reachable
+from kerlint.layers.registry import layer_specs
+from kerlint.model.events.structure import MadeInCall
+from kerlint.model.nodes import Layer, Tensor, Weight
+from kerlint.model.shape import Shape, as_shape
+from kerlint.model.span import Span
+from kerlint.model.unknown import UNKNOWN, Maybe
+
+if TYPE_CHECKING:
+    from kerlint.frontends.source.interpreter import Interpreter
+
+
+class Creations:
+    """Variables, and the layers in `Registry.made`, with whether an `if` stands around each."""
+
+    def __init__(self, vm: Interpreter) -> None:
+        self.variables: list[tuple[TensorValue, Span]] = []
+        self.conditional: set[object] = set()
+        self.accounted: set[object] = set()  # made in a `build`, or already reported
+
+    def note(self, vm: Interpreter, made: object) -> None:
+        around = vm.node.node_ancestors() if vm.node else ()
+        in_call = vm.frame.function is not None and vm.frame.function.name == "call"
+        if not in_call or any(isinstance(each, nodes.If | nodes.Try) for each in around):
+            self.conditional.add(made)
+
+
+class Extensible(LayerValue):
+    """A layer or a model whose class the program may have extended."""
+
+    def forward(self, vm: Interpreter, arguments: Arguments) -> object:
+        """The base class's `call`."""
+        return vm.unknown_call(f"{self.layer.type}, which has no call method", arguments, True)
+
+    def own_method(self, name: str) -> Function | None:
+        method = self.instance.of.find(name) if self.instance else None
+        return method if isinstance(method, Function) else None
+
+    def configure(self, vm: Interpreter, arguments: Arguments) -> None:
+        """Take `name`, `trainable` and the like from the base class's constructor."""
+        config = {name: plain(vm, value) for name, value in arguments.keywords.items()}
+        layer = self.layer
+        layer.config = config
+        if isinstance(name := config.get("name"), str):
+            layer.name, layer.named = name, True
+        elif name is not None or not arguments.complete:
+            layer.name = UNKNOWN
+        if (trainable := config.get("trainable", True)) is not True:
+            layer.trainable = False if trainable is False else UNKNOWN
+        if (policy := config.get("dtype")) is not None:
+            layer.policy = policy if isinstance(policy, str) else UNKNOWN
+
+    def apply(self, vm: Interpreter, arguments: Arguments) -> object:
+        result = apply_inlined(vm, self.layer, arguments, lambda given: self._run(vm, given))
+        self.track_sublayers(vm)
+        return result
+
+    def _run(self, vm: Interpreter, arguments: Arguments) -> object:
+        call = self.own_method("call")
+        self._build(vm, arguments, call)
+        if call is None:
+            return self.forward(vm, arguments)
+        keywords = dict(arguments.keywords)
+        if not call.takes("training") and not call.node.args.kwarg:
+            keywords.pop("training", None)
+        elif "training" not in call.parameters[: len(arguments.positional) + 1]:
+            keywords.setdefault("training", Lost(harmless=True))
+        with watching_creations(vm, self):
+            return vm.call(call, replace(arguments, keywords=keywords).after(self.instance))
+
+    def _build(self, vm: Interpreter, arguments: Arguments, call: Function | None) -> None:
+        build = self.own_method("build")
+        if build is None or self.state.get("built") is True:
+            return
+        if self.layer.built_for is not None:  # once in each arm of a condition
+            self.layer.weights_known = False
+        self.asked_for(vm, "build")
+        names = call.parameters[1:] if call else []
+        given = dict(zip(names, arguments.positional, strict=False)) | arguments.keywords
+        shapes = {f"{name}_shape": shapes_of(vm, value) for name, value in given.items()}
+        wanted = build.parameters[1:]
+        if len(wanted) > 1:
+            chosen = Arguments((), {name: shapes[name] for name in wanted if name in shapes})
+        else:
+            chosen = Arguments((shapes_of(vm, next(iter(arguments.values), UNKNOWN)),))
+        made, creations = vm.service(Registry).made, vm.service(Creations)
+        layers, variables = len(made), len(creations.variables)
+        vm.call(build, chosen.after(self.instance))
+        creations.accounted.update(made[layers:])
+        creations.accounted.update(variable for variable, _ in creations.variables[variables:])
+
+    def asked_for(self, vm: Interpreter, name: str) -> None:
+        if name == "build":
+            vm.heap.write(self.state, "built", True)
+
+    def constructed(self, vm: Interpreter) -> None:
+        self.track_sublayers(vm)
+
+    def held(self, vm: Interpreter) -> list[object]:
+        return (
+            list(reachable(vm, tuple(self.instance.attributes.values()))) if self.instance else []
+        )
+
+    def track_sublayers(self, vm: Interpreter) -> None:
+        """Keras counts the weights of every layer and variable that an attribute leads to."""
+        if self.instance is None:
+            return
+        held, layer = self.held(vm), self.layer
+        sublayers = [
+            each.layer for each in held if isinstance(each, LayerValue) and each is not self
+        ]
+        layer.sublayers = list(dict.fromkeys([*layer.sublayers, *sublayers]))
+        weights = [each.tensor.weight for each in held if isinstance(each, TensorValue)]
+        layer.weights = list(dict.fromkeys([*layer.weights, *filter(None, weights)]))
+
+    def attribute(self, vm: Interpreter, name: str) -> object:
+        return Handler(self.forward) if name == "call" else super().attribute(vm, name)
+
+    def get_built(self, vm: Interpreter) -> object:
+        return self.layer.built_for is not None
+
+    def do_build(self, vm: Interpreter, *shapes: object, **named: object) -> None:
+        return None
+
+    def do_add_weight(self, vm: Interpreter, *positional: object, **options: object) -> object:
+        # Keras 2 takes the name first, and Keras 3 the shape.
+        shape = options.get(
+            "shape", next((p for p in positional[:2] if not isinstance(p, str)), ())
+        )
+        listed = plain(vm, shape)
+        size = as_shape((listed,) if isinstance(listed, int) else () if listed is None else listed)
+        name = options.get("name", next(iter(positional), None))
+        variable = make_variable(
+            vm,
+            size if vm.arguments.complete or "shape" in options else UNKNOWN,
+            name if isinstance(name, str) else "variable",
+            options.get("trainable", True),
+            options.get("dtype"),
+        )
+        assert variable.tensor.weight is not None
+        self.layer.weights.append(variable.tensor.weight)
+        if vm.builder.doubt > self.doubt or vm.frame.repeats != 1:
+            self.layer.weights_known = False
+        return variable
+
+    do_add_variable = do_add_weight
+
+    def do_add_loss(self, vm: Interpreter, *losses: object, **options: object) -> None:
+        vm.escape(losses)
+
+    do_add_update = do_add_loss
+
+    def do_add_metric(self, vm: Interpreter, *values: object, **options: object) -> None:
+        vm.escape(values)
+        vm.service(Registry).logs_more = True
+
+
+class CustomLayer(Extensible):
+    """The core of a subclass of `Layer`, or of one of Keras's own layers."""
+
+    def __init__(self, vm: Interpreter, instance: Instance, base: str) -> None:
+        super().__init__(vm, vm.builder.composite(instance.of.name, {}, vm.span), instance)
+        vm.service(Creations).note(vm, self)
+        self._base = base
+        self._inherited: KerasLayer | None = None
+
+    def initialize(self, vm: Interpreter, arguments: Arguments) -> None:
+        self.configure(vm, arguments)
+        if self._base in layer_specs():
+            self._inherited = KerasLayer(vm, new_layer(vm, self._base, arguments, keras1=False))
+            self._inherited.do_build(vm)
+            self.layer.sublayers.append(self._inherited.layer)
+        elif self._base == "Wrapper" and self.instance:
+            self.instance.assign_attribute(vm, "layer", arguments.get(0, "layer"))
+        elif self._base not in ("Layer", "AbstractRNNCell"):
+            self.layer.weights_known = False
+
+    def forward(self, vm: Interpreter, arguments: Arguments) -> object:
+        if self._inherited is None:
+            return super().forward(vm, arguments)
+        return self._inherited.apply(vm, arguments)
+
+    def attribute(self, vm: Interpreter, name: str) -> object:
+        found = super().attribute(vm, name)
+        if found is MISSING and (self._inherited or self._base != "Layer"):
+            return self._inherited.attribute(vm, name) if self._inherited else Lost()
+        return found
+
+    def assign_attribute(self, vm: Interpreter, name: str, value: object) -> None:
+        super().assign_attribute(vm, name, value)
+        if self._inherited and name in self._inherited.layer.config:
+            self._inherited.layer.config[name] = plain(vm, value)
+
+
+def make_variable(
+    vm: Interpreter, shape: Maybe[Shape], name: str, trainable: object, dtype: object
+) -> TensorValue:
+    kind = "float32" if dtype is None else dtype_name(dtype)
+    weight = Weight(name, shape, trainable is not False, kind)
+    variable = TensorValue(Tensor(shape, kind, "weight", weight=weight, doubt=vm.builder.doubt))
+    creations = vm.service(Creations)
+    creations.variables.append((variable, vm.span))
+    creations.note(vm, variable)
+    return variable
+
+
+@contextmanager
+def watching_creations(vm: Interpreter, owner: LayerValue) -> Iterator[None]:
+    """Note the weights that the block, a `call`, would make anew each time."""
+    made, creations = vm.service(Registry).made, vm.service(Creations)
+    layers, variables = len(made), len(creations.variables)
+    yield
+    fresh: list[tuple[object, Layer | None, Span]] = [
+        (each, each.layer, each.layer.span) for each in made[layers:]
+    ]
+    fresh += [(variable, None, span) for variable, span in creations.variables[variables:]]
+    fresh = [entry for entry in fresh if entry[0] not in creations.accounted]
+    if not fresh:
+        return
+    kept = {id(each) for each in (owner.held(vm) if isinstance(owner, Extensible) else ())}
+    nested = {sub for _, layer, _ in fresh if layer for sub in list(layer.family())[1:]}
+    owned = {w for _, layer, _ in fresh if layer for sub in layer.family() for w in sub.weights}
+    for value, layer, span in fresh:
+        creations.accounted.add(value)
+        if layer is not None:
+            matters = layer not in nested and any(sub.weights for sub in layer.family())
+        else:
+            matters = isinstance(value, TensorValue) and value.tensor.weight not in owned
+        if matters and not (id(value) in kept and value in creations.conditional):
+            vm.emit(MadeInCall(owner.layer, layer, span))

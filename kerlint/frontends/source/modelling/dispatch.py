@@ -1,0 +1,217 @@
+"""What a call of a library's name does."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from kerlint.frontends.source.library import data, registry
+from kerlint.frontends.source.library.external import External, is_library
+from kerlint.frontends.source.modelling import backend
+from kerlint.frontends.source.modelling.api import note_call
+from kerlint.frontends.source.modelling.components import make_component
+from kerlint.frontends.source.modelling.convert import COMPONENT_MODULES, dtype_name, plain, written
+from kerlint.frontends.source.modelling.custom import Creations, CustomLayer
+from kerlint.frontends.source.modelling.layers import (
+    KerasLayer,
+    LayerValue,
+    layer_value,
+    new_layer,
+    note_misplaced,
+)
+from kerlint.frontends.source.modelling.models import LoadedModel, ModelValue, Wiring
+from kerlint.frontends.source.modelling.sequential import Sequential
+from kerlint.frontends.source.modelling.tensors import TensorValue, leaves, map_leaves, operate
+from kerlint.frontends.source.modelling.training import loss_by_hand
+from kerlint.frontends.source.modelling.wrappers import FunctionLayer, PerStep
+from kerlint.frontends.source.values.base import Arguments
+from kerlint.frontends.source.values.classes import Core, Instance
+from kerlint.frontends.source.values.functions import Bound, Function
+from kerlint.frontends.source.values.lost import Lost
+from kerlint.layers.registry import layer_specs
+from kerlint.model.component import Component
+from kerlint.model.events.api import Package, RawOp
+from kerlint.model.events.structure import Misplaced
+from kerlint.model.nodes import Layer
+from kerlint.model.shape import as_dim, as_shape
+from kerlint.model.unknown import UNKNOWN, Maybe, Unknown
+
+if TYPE_CHECKING:
+    from kerlint.frontends.source.interpreter import Interpreter
+
+_MERGES = ("add", "subtract", "multiply", "average", "maximum", "minimum", "concatenate", "dot")
+_KERAS1_MODES = {
+    "sum": "add",
+    "mul": "multiply",
+    "ave": "average",
+    "max": "maximum",
+    "concat": "concatenate",
+}
+
+
+def call_library(vm: Interpreter, callee: External, arguments: Arguments) -> object:
+    name = callee.name
+    if callee.package:
+        note_call(vm, name, callee.path, callee.package, arguments)
+    if name.startswith(("keras.", "tensorflow.")):
+        result = _call_keras(vm, callee, arguments)
+        if result is not NotImplemented:
+            return result
+    if model := registry.model_of(name):
+        return model.call(vm, arguments)
+    return vm.unknown_call(f"{name}(), which kerlint does not know", arguments, is_library(name))
+
+
+def _call_keras(vm: Interpreter, callee: External, arguments: Arguments) -> object:
+    name, package = callee.name, callee.package or "tf.keras"
+    module, _, last = name.rpartition(".")
+    if name == "keras.Input":
+        return _input(vm, arguments, package)
+    if name in ("keras.Model", "keras.Sequential"):
+        kind = "Functional" if last == "Model" else last
+        model = _new_model(vm, name, vm.builder.composite(kind, {}, vm.span), package, None)
+        model.initialize(vm, arguments)
+        return model
+    if name in ("keras.models.load_model", "keras.models.model_from_json"):
+        backend.register_names(vm, arguments.keywords.get("custom_objects"))
+        return LoadedModel(vm, Layer("Model", UNKNOWN, vm.span, weights_known=False), package)
+    if module == "keras.layers":
+        return _call_layers(vm, callee, last, arguments)
+    if module == "keras.applications":
+        return _application(vm, last, arguments, package)
+    if name.startswith(COMPONENT_MODULES) and last[0].isupper():
+        return make_component(vm, name, arguments)
+    if module == "keras.losses":
+        options = {key: written(vm, value) for key, value in arguments.keywords.items()}
+        known = arguments.complete and len(arguments.positional) <= 2
+        loss_by_hand(vm, Component(last, "function", options, vm.span, known), arguments)
+    return _call_function(vm, callee, arguments)
+
+
+def _call_function(vm: Interpreter, callee: External, arguments: Arguments) -> object:
+    name, given = callee.name, leaves(vm, arguments.values)
+    tensors = [each for each in given if isinstance(each, TensorValue)]
+    symbolic = next((each.package for each in tensors if each.package), None)
+    raw = name.startswith("tensorflow.") and not name.endswith(
+        (".is_tensor", ".print", ".map_structure")
+    )
+    if raw and symbolic and vm.builder.scope is None:
+        vm.emit(RawOp("tf" + name.removeprefix("tensorflow"), symbolic, vm.span))
+    result = backend.call(vm, name, arguments)
+    if result is not NotImplemented:
+        return result
+    in_model = tensors or vm.builder.scope or any(isinstance(v, Lost) and v.tensors for v in given)
+    if in_model:
+        return operate(vm, name, arguments)
+    if callee.modelled or not any(data.array_of(each) is not None for each in given):
+        return NotImplemented
+
+    def concrete(value: object) -> object:
+        return (
+            data.result_of(vm, value.tensor, given, None)
+            if isinstance(value, TensorValue)
+            else value
+        )
+
+    return map_leaves(vm, operate(vm, name, arguments), concrete)
+
+
+def _input(vm: Interpreter, arguments: Arguments, package: Package) -> TensorValue:
+    def given(position: int | None, key: str) -> object:
+        return plain(vm, arguments.get(position, key))
+
+    shape = given(0, "shape")
+    if shape is None:
+        full = as_shape(given(None, "batch_shape"))
+    else:
+        sample = as_shape((shape,) if isinstance(shape, int) else shape)
+        full = UNKNOWN if isinstance(sample, Unknown) else (as_dim(given(1, "batch_size")), *sample)
+    name, dtype = given(None, "name"), arguments.get(None, "dtype")
+    kind = "float32" if dtype is None else dtype_name(dtype)
+    tensor = vm.builder.input(full, kind, name if isinstance(name, str) else None, vm.span)
+    return TensorValue(tensor, package)
+
+
+def _call_layers(vm: Interpreter, callee: External, name: str, arguments: Arguments) -> object:
+    if name == "merge":  # Keras 1
+        mode = arguments.get(1, "mode", "sum")
+        if mode not in _KERAS1_MODES:
+            return NotImplemented
+        name = _KERAS1_MODES[str(mode)]
+        axis = {"axis": arguments.get(2, "concat_axis", -1)} if name == "concatenate" else {}
+        arguments = Arguments((arguments.get(0, "inputs"),), axis)
+    if name in _MERGES:
+        options = {key: value for key, value in arguments.keywords.items() if key != "inputs"}
+        settings = replace(arguments, positional=arguments.positional[1:], keywords=options)
+        layer = KerasLayer(vm, new_layer(vm, name.capitalize(), settings, keras1=False))
+        return vm.invoke(layer, arguments.get(0, "inputs"))
+    if name not in layer_specs():
+        return NotImplemented
+    first = next(iter(leaves(vm, arguments.positional[:1])), None)
+    if isinstance(first, TensorValue) and first.package:  # `Flatten(x)`, `Add([a, b])`
+        vm.emit(Misplaced("class", name, vm.span, name, vm.span))
+        return vm.unknown_call(f"{name}, which is given a tensor in place of settings", arguments)
+    layer_object = _layer(vm, new_layer(vm, name, arguments, _is_keras1(vm, callee)), arguments)
+    vm.service(Creations).note(vm, layer_object)
+    return layer_object
+
+
+def _layer(vm: Interpreter, layer: Layer, arguments: Arguments) -> LayerValue:
+    if layer.type == "Lambda":
+        return FunctionLayer(vm, layer, arguments.get(0, "function"), arguments.get(3, "arguments"))
+    if layer.type == "Activation":
+        function = arguments.get(0, "activation")
+        if isinstance(function, Function | Bound):
+            return FunctionLayer(vm, layer, function, None)
+    if layer.type in ("TimeDistributed", "Bidirectional"):
+        wrapped = arguments.get(0, "layer")
+        note_misplaced(vm, wrapped, layer.type, expects="layer")
+        inner = layer_value(wrapped)
+        if layer.type == "TimeDistributed" and inner and type(inner) is not KerasLayer:
+            return PerStep(vm, layer, inner)
+    return KerasLayer(vm, layer)
+
+
+def _is_keras1(vm: Interpreter, callee: External) -> Maybe[bool]:
+    """Standalone Keras up to 2.2 still read `Convolution2D(32, 3, 3)` as Keras 1 did."""
+    if callee.package not in ("keras", "bare"):
+        return False
+    if callee.name.rpartition(".")[2].startswith("Convolution"):
+        return True
+    release = vm.target.release
+    return False if vm.target.major > 2 or (release and release >= (2, 4)) else UNKNOWN
+
+
+def _application(vm: Interpreter, name: str, arguments: Arguments, package: Package) -> object:
+    from kerlint.layers.applications import application_names, build_application
+
+    if name not in application_names():
+        return NotImplemented
+    positional = [plain(vm, value) for value in arguments.positional]
+    keywords = {key: plain(vm, value) for key, value in arguments.keywords.items()}
+    graph = build_application(vm.builder, name, positional, keywords, arguments.complete, vm.span)
+    vm.spend(3 * len(graph.calls))
+    model = ModelValue(vm, graph.layer, package).announce(vm)
+    model.style = "functional"
+    model.wired = Wiring(graph, TensorValue(graph.inputs[0]), TensorValue(graph.outputs[0]))
+    return model
+
+
+def _new_model(
+    vm: Interpreter, base: str, layer: Layer, package: Package, instance: Instance | None
+) -> ModelValue:
+    kind = Sequential if base == "keras.Sequential" else ModelValue
+    return kind(vm, layer, package, instance).announce(vm)
+
+
+def core_for(vm: Interpreter, base: External, instance: Instance) -> Core | None:
+    """The Keras half of an object whose class extends `base`."""
+    if make := registry.core_of(base.name):
+        return make(vm, instance)
+    if base.name in ("keras.Model", "keras.Sequential"):
+        # However often the class is used, it is one model, and it stands where it is defined.
+        span = replace(instance.of.span, caller=vm.span, guard=vm.guard)
+        layer = vm.builder.composite(instance.of.name, {}, span)
+        return _new_model(vm, base.name, layer, base.package or "tf.keras", instance)
+    module, _, last = base.name.rpartition(".")
+    return CustomLayer(vm, instance, last) if module == "keras.layers" else None

@@ -1,0 +1,322 @@
+"""What all layers have in common, and Keras's own."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from kerlint.frontends.source.heap import MISSING
+from kerlint.frontends.source.library import data
+from kerlint.frontends.source.library.external import External
+from kerlint.frontends.source.modelling.convert import Fact, operand, plain
+from kerlint.frontends.source.modelling.freezing import Freezing
+from kerlint.frontends.source.modelling.tensors import (
+    TensorValue,
+    as_tensor,
+    leaves,
+    map_leaves,
+    outputs_of,
+    package_of,
+    shape_value,
+)
+from kerlint.frontends.source.values.base import Arguments, Handler, Raised, Value
+from kerlint.frontends.source.values.classes import Class, Core, Instance
+from kerlint.frontends.source.values.constants import is_constant, is_scalar
+from kerlint.frontends.source.values.lists import ListValue
+from kerlint.frontends.source.values.lost import Lost
+from kerlint.layers.registry import layer_specs, spec_of
+from kerlint.layers.signature import parameters
+from kerlint.layers.spec import compute_dtype
+from kerlint.model.events.structure import Misplaced
+from kerlint.model.nodes import Gap, Layer, Tensor
+from kerlint.model.shape import Shape
+from kerlint.model.unknown import UNKNOWN, Maybe, Unknown
+
+if TYPE_CHECKING:
+    from kerlint.frontends.source.interpreter import Interpreter
+
+
+class Registry:
+    """The value that stands for each layer of a run."""
+
+    def __init__(self, vm: Interpreter) -> None:
+        self.values: dict[Layer, LayerValue] = {}
+        self.made: list[LayerValue] = []
+        self.logs_more = False  # some layer calls `add_metric`
+
+
+class LayerValue(Fact, Core):
+    """A layer or a model. As a `Core` it is the Keras half of an object of a subclass."""
+
+    def __init__(self, vm: Interpreter, layer: Layer, instance: Instance | None = None) -> None:
+        self.layer = layer
+        self.instance = instance
+        self.state = vm.heap.store()
+        self.doubt = vm.builder.doubt
+        self.first_use: tuple[object, object] | None = None  # its input and its output
+        registry = vm.service(Registry)
+        registry.values[layer] = self
+        registry.made.append(self)
+
+    @property
+    def public(self) -> Value:
+        """What the program holds."""
+        return self.instance or self
+
+    def fact(self) -> Layer:
+        return self.layer
+
+    def declared_input(self, vm: Interpreter) -> tuple[Maybe[Shape], Maybe[str]] | None:
+        """The shape and dtype that a Sequential takes from it as its first layer."""
+        shape = layer_specs()["Identity"].declared_input(self.layer.config)
+        return None if shape is None else (shape, "float32")
+
+    def apply(self, vm: Interpreter, arguments: Arguments) -> object:
+        """Call it on tensors."""
+        raise NotImplementedError
+
+    def call(self, vm: Interpreter, arguments: Arguments) -> object:
+        given = leaves(vm, arguments.positional[:1])
+        for each in given:
+            note_misplaced(vm, each, self.layer.type, expects="tensor")
+        result = self.apply(vm, arguments)
+        if self.first_use is None and arguments.positional:
+            self.first_use = (arguments.positional[0], result)
+        if not is_concrete(vm, given):
+            return result
+        return map_leaves(vm, result, lambda each: _concrete(vm, each, given))
+
+    def attribute(self, vm: Interpreter, name: str) -> object:
+        if name in self.state:
+            return self.state[name]
+        if name == "__call__":
+            return Handler(self.call)
+        found = super().attribute(vm, name)
+        if found is MISSING and name.startswith(_READ_ONLY):
+            return Lost(harmless=True)
+        return found
+
+    def assign_attribute(self, vm: Interpreter, name: str, value: object) -> None:
+        if name == "trainable":
+            vm.service(Freezing).set(self.layer, vm.truth(value))
+        elif name in ("name", "_name"):
+            self.layer.name = value if isinstance(value, str) and not vm.builder.doubt else UNKNOWN
+        elif self.instance is None:
+            vm.heap.write(self.state, name, value)
+            if name in self.layer.config:  # as in `model.layers[-1].activation = ...`
+                self.reconfigured(vm, name)
+
+    def reconfigured(self, vm: Interpreter, name: str) -> None:
+        self.layer.config[name] = UNKNOWN
+        for call in vm.facts.calls if name == "activation" else ():
+            if call.layer is self.layer:
+                call.activation = UNKNOWN
+
+    def owns(self, name: str) -> bool:
+        return name in ("trainable", "name")
+
+    def is_a(self, name: str) -> Maybe[bool]:
+        if not name.startswith("keras."):
+            return UNKNOWN if name.endswith(("Module", "Callable")) else False
+        spec = layer_specs().get(name.rpartition(".")[2])
+        if name == "keras.layers.Layer" or (spec and spec.type == self.layer.type):
+            return True
+        return UNKNOWN if self.instance or name.endswith(("RNN", "Wrapper")) else False
+
+    def binary(self, vm: Interpreter, operator: str, other: object, reflected: bool) -> object:
+        if operator in ("==", "!=") and not isinstance(other, Unknown):
+            return (self is other) == (operator == "==")
+        return NotImplemented
+
+    def escape(self, vm: Interpreter) -> None:
+        if self.first_use:
+            vm.escape_later(self.first_use[1])
+
+    def taint(self, vm: Interpreter) -> None:
+        if self.layer.sublayers:
+            vm.service(Freezing).set(self.layer, UNKNOWN)
+
+    def get_name(self, vm: Interpreter) -> object:
+        return self.layer.name
+
+    def get_trainable(self, vm: Interpreter) -> object:
+        return vm.service(Freezing).is_trainable(self.layer)
+
+    def get_compute_dtype(self, vm: Interpreter) -> object:
+        return compute_dtype(self.layer)
+
+    def get_dtype_policy(self, vm: Interpreter) -> object:
+        return self.layer.policy
+
+    def get_dtype(self, vm: Interpreter) -> object:
+        policy = self.layer.policy
+        return "float32" if isinstance(policy, str) and policy.startswith("mixed") else policy
+
+    get_variable_dtype = get_dtype
+
+    def get_input(self, vm: Interpreter) -> object:
+        return self.first_use[0] if self.first_use else vm.lost("the input of an uncalled layer")
+
+    def get_output(self, vm: Interpreter) -> object:
+        return self.first_use[1] if self.first_use else vm.lost("the output of an uncalled layer")
+
+    def get_input_shape(self, vm: Interpreter) -> object:
+        return shapes_of(vm, self.get_input(vm))
+
+    def get_output_shape(self, vm: Interpreter) -> object:
+        return shapes_of(vm, self.get_output(vm))
+
+    def do_count_params(self, vm: Interpreter) -> object:
+        return Lost(harmless=True)
+
+    def do_build(self, vm: Interpreter, *shapes: object, **named: object) -> None:
+        """Its weights are worked out at its first call; without one they are not known."""
+        self.layer.weights_known = self.layer.built_for is not None and self.layer.weights_known
+
+
+_READ_ONLY = ("get_", "set_", "compute_", "reset_", "trainable_", "non_trainable_", "weights")
+
+
+class KerasLayer(LayerValue):
+    """A layer that has a spec."""
+
+    def declared_input(self, vm: Interpreter) -> tuple[Maybe[Shape], Maybe[str]] | None:
+        spec = spec_of(self.layer)
+        shape = spec.declared_input(self.layer.config) if spec else None
+        return None if shape is None else (shape, "float32")
+
+    def apply(self, vm: Interpreter, arguments: Arguments) -> object:
+        layer, spec = self.layer, spec_of(self.layer)
+        names = list(parameters(spec.call_signature)) if spec else ["inputs"]
+        given = dict(zip(names, arguments.positional, strict=False)) | arguments.keywords
+        # Where a tensor is required, an unknown value is taken for one.
+        required = names[: 2 if names[:2] == ["query", "value"] else 1]
+        for name in required:
+            given[name] = as_inputs(vm, given.get(name, Lost()))
+        if layer.built_for is None:
+            layer.weights_known = True
+        vm.spend(5)
+        converted = {name: operand(vm, value) for name, value in given.items()}
+        if not arguments.complete:
+            converted = dict.fromkeys(names, UNKNOWN) | converted
+        call = vm.builder.apply(layer, (), converted, vm.span)
+        return outputs_of(vm, call, package_of(vm, tuple(given.values())))
+
+    def attribute(self, vm: Interpreter, name: str) -> object:
+        found = super().attribute(vm, name)
+        if found is not MISSING:
+            return found
+        if name == "call":
+            return Handler(self.apply)
+        for weight in self.layer.weights:
+            if weight.name == name:
+                return TensorValue(Tensor(weight.shape, weight.dtype, "weight", weight=weight))
+        setting = self.layer.config.get(name, MISSING)
+        if isinstance(setting, Layer):
+            return value_of(vm, setting)
+        is_plain = name != "activation" and setting is not None and is_constant(setting)
+        return setting if is_plain else Lost(harmless=True)
+
+
+def value_of(vm: Interpreter, layer: Layer) -> Value:
+    return (vm.service(Registry).values.get(layer) or KerasLayer(vm, layer)).public
+
+
+def layer_value(value: object) -> LayerValue | None:
+    core = value.core if isinstance(value, Instance) else value
+    return core if isinstance(core, LayerValue) else None
+
+
+def new_layer(vm: Interpreter, type_name: str, arguments: Arguments, keras1: Maybe[bool]) -> Layer:
+    positional = [plain(vm, each) for each in arguments.positional]
+    keywords = {name: plain(vm, each) for name, each in arguments.keywords.items()}
+    config = layer_specs()[type_name].configure(positional, keywords, arguments.complete, keras1)
+    return vm.builder.layer(type_name, config, vm.span)
+
+
+def as_inputs(vm: Interpreter, value: object) -> object:
+    """Nested values, with arrays and unknown values made tensors."""
+
+    def convert(leaf: object) -> object:
+        if isinstance(leaf, TensorValue) or is_scalar(leaf):
+            return leaf
+        return TensorValue(as_tensor(vm, leaf))
+
+    return map_leaves(vm, value, convert)
+
+
+def shapes_of(vm: Interpreter, value: object) -> object:
+    def shape(leaf: object) -> object:
+        return shape_value(leaf.tensor.shape if isinstance(leaf, TensorValue) else UNKNOWN)
+
+    return map_leaves(vm, value, shape)
+
+
+def is_concrete(vm: Interpreter, given: list[object]) -> bool:
+    """The call is on data, not a part of a model."""
+    if vm.builder.scope is not None or any(isinstance(each, TensorValue) for each in given):
+        return False
+    return any(data.array_of(each) is not None for each in given)
+
+
+def _concrete(vm: Interpreter, value: object, given: list[object]) -> object:
+    return (
+        data.result_of(vm, value.tensor, given, None) if isinstance(value, TensorValue) else value
+    )
+
+
+def note_misplaced(vm: Interpreter, value: object, given_to: str, expects: str) -> None:
+    """`expects` is "tensor" or "layer"."""
+    core = layer_value(value)
+    if core is not None and expects == "tensor":
+        vm.emit(Misplaced("layer", core.layer.type, core.layer.span, given_to, vm.span))
+    elif isinstance(value, External) and value.name.removeprefix("keras.layers.") in layer_specs():
+        vm.emit(Misplaced("class", value.name.rpartition(".")[2], vm.span, given_to, vm.span))
+    elif isinstance(value, Class) and any(
+        isinstance(base, External) and base.name == "keras.layers.Layer" for base in value.order
+    ):
+        vm.emit(Misplaced("class", value.name, vm.span, given_to, vm.span))
+
+
+def apply_inlined(
+    vm: Interpreter, layer: Layer, arguments: Arguments, body: Callable[[Arguments], object]
+) -> object:
+    """Call a nested model, a custom layer or a Lambda: `body` makes the calls inside it."""
+    keywords = dict(arguments.keywords)
+    if arguments.positional:
+        positional = (as_inputs(vm, arguments.positional[0]), *arguments.positional[1:])
+    else:
+        positional = ()
+        keywords |= {name: as_inputs(vm, keywords[name]) for name in list(keywords)[:1]}
+    arguments = Arguments(positional, keywords, arguments.complete, starred=arguments.starred)
+    inputs, span = vm.tensors_under(arguments.values), vm.span
+    package = package_of(vm, arguments.values)
+    training = vm.truth(keywords["training"]) if keywords.get("training") is not None else None
+    with vm.builder.inside(layer, inputs, span, training) as scope:
+        try:
+            result = body(arguments)
+        except Raised:
+            result = Lost(Gap(span, f"{layer.type}, which raises an exception here"))
+        outputs: list[Tensor] = []
+
+        def leave(leaf: object) -> object:
+            if is_scalar(leaf) and leaf is not result:
+                return leaf
+            if not isinstance(leaf, TensorValue) and not vm.tensors_under(leaf):
+                if leaf is not result:
+                    return leaf
+                gap = leaf.gap if isinstance(leaf, Lost) else None
+                leaf = Lost(gap or Gap(span, f"what {layer.type} returns"), inputs)
+            vm.builder.leave(scope, as_tensor(vm, leaf))
+            outputs.extend(scope.outputs)
+            return TensorValue(outputs[-1], package)
+
+        returned = map_leaves(vm, result, leave)
+        scope.outputs = tuple(outputs)
+    if layer.built_for is None:
+        layer.built_for = tuple(tensor.shape for tensor in inputs)
+    return returned
+
+
+def listed_layers(vm: Interpreter, layers: list[Layer]) -> ListValue:
+    return ListValue(vm, tuple(value_of(vm, layer) for layer in layers))

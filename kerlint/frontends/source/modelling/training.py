@@ -1,0 +1,250 @@
+"""`compile`, `fit` and the other methods that run a model."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
+
+from kerlint.frontends.source.library import data
+from kerlint.frontends.source.modelling.api import note_call
+from kerlint.frontends.source.modelling.components import components
+from kerlint.frontends.source.modelling.convert import written
+from kerlint.frontends.source.modelling.freezing import Freezing
+from kerlint.frontends.source.modelling.layers import Registry
+from kerlint.frontends.source.modelling.tensors import TensorValue, leaves, map_leaves
+from kerlint.frontends.source.values.base import Arguments, Value
+from kerlint.frontends.source.values.dicts import DictValue
+from kerlint.frontends.source.values.lists import ListValue
+from kerlint.frontends.source.values.lost import Lost, narrowed
+from kerlint.model.component import Component
+from kerlint.model.data import Feed
+from kerlint.model.nodes import Tensor
+from kerlint.model.training import Compile, Method, Run
+from kerlint.model.unknown import UNKNOWN, Maybe, Unknown
+
+if TYPE_CHECKING:
+    from kerlint.frontends.source.interpreter import Interpreter
+    from kerlint.frontends.source.modelling.models import ModelValue
+
+_FIT = "batch_size epochs verbose callbacks validation_split validation_data shuffle"
+_FIT_GENERATOR = "x steps_per_epoch epochs verbose callbacks validation_data validation_steps"
+_RUNS: dict[str, tuple[Method, str]] = {
+    "fit": ("fit", f"x y {_FIT}"),
+    "fit_generator": ("fit", _FIT_GENERATOR),
+    "evaluate": ("evaluate", "x y batch_size verbose"),
+    "evaluate_generator": ("evaluate", "x steps"),
+    "predict": ("predict", "x batch_size verbose steps"),
+    "predict_proba": ("predict", "x batch_size verbose"),
+    "predict_classes": ("predict", "x batch_size verbose"),
+    "predict_generator": ("predict", "x steps"),
+    "train_on_batch": ("train_on_batch", "x y"),
+    "test_on_batch": ("test_on_batch", "x y"),
+    "predict_on_batch": ("predict_on_batch", "x"),
+    "call": ("call", "x training"),
+}
+_READ_ONLY = ("summary", "save", "save_weights", "load_weights", "to_json", "to_yaml", "export")
+METHODS = frozenset({"compile", *_RUNS, *_READ_ONLY}) - {"call"}
+
+_RENAMED = {"generator": "x", "inputs": "x", "nb_epoch": "epochs"}
+_COUNTED_IN_SAMPLES = {"samples_per_epoch": "steps_per_epoch", "nb_val_samples": "validation_steps"}
+_UNSEEN = (*_FIT.split(), "steps_per_epoch", "validation_steps", "steps")
+_MARKS_OF_FIT = frozenset({"epochs", "nb_epoch", "steps_per_epoch", "validation_steps"})
+_OWN_STEPS = ("train_step", "test_step", "compute_loss", "compute_metrics")
+
+
+@dataclass(eq=False)
+class Compiled(Value):
+    compile: Compile
+    doubt: int
+
+    def merge(self, vm: Interpreter, other: object) -> object:
+        """When each arm of a condition has its own `compile`, only what they share is sure."""
+        if not isinstance(other, Compiled):
+            return NotImplemented
+        first, second = self.compile, other.compile
+        shared = {
+            name: UNKNOWN
+            for name in ("optimizer", "loss", "metrics")
+            if _outline(getattr(first, name)) != _outline(getattr(second, name))
+        }
+        if min(self.doubt, other.doubt) > vm.builder.doubt:
+            vars(first).update(shared)
+            vars(second).update(shared)
+        frozen = first.frozen if first.frozen == second.frozen else UNKNOWN
+        merged = replace(first, frozen=frozen)
+        vars(merged).update(shared)
+        return Compiled(merged, vm.builder.doubt)
+
+
+def _outline(given: object) -> object:
+    if isinstance(given, list | dict):
+        return [_outline(each) for each in (given.items() if isinstance(given, dict) else given)]
+    return (given.kind, given.config) if isinstance(given, Component) else given
+
+
+class Predictions:
+    """The results of `model(x)`, to know them again when a loss is called on one."""
+
+    def __init__(self, vm: Interpreter) -> None:
+        self.runs: dict[int, tuple[object, Run]] = {}
+
+
+def method(vm: Interpreter, model: ModelValue, name: str, arguments: Arguments) -> object:
+    note_call(vm, f"keras.Model.{name}", f"keras.Model.{name}", model.package, arguments)
+    if name == "compile":
+        return _compile(vm, model, arguments)
+    return run(vm, model, name, arguments) if name in _RUNS else Lost(harmless=True)
+
+
+def on_unknown_object(vm: Interpreter, receiver: object, name: str, arguments: Arguments) -> bool:
+    """Record a `fit` that its keywords show to be Keras's, and say whether it was one."""
+    if name == "fit_generator" or (name == "fit" and _MARKS_OF_FIT & arguments.keywords.keys()):
+        run(vm, None, name, arguments)
+        return True
+    return False
+
+
+def _compile(vm: Interpreter, model: ModelValue, arguments: Arguments) -> None:
+    def given(position: int | None, name: str, default: object = None) -> object:
+        value = arguments.get(position, name, default)
+        return components(vm, value, vm.argument_span(name, position))
+
+    vm.escape(arguments.values)
+    optimizer = given(0, "optimizer", "rmsprop")
+    by_position = vm.target.major > 2 and len(arguments.positional) > 2
+    settings = {"optimizer", "loss", "metrics"}
+    record = Compile(
+        model.graph(vm),
+        optimizer if isinstance(optimizer, Component) else UNKNOWN,
+        given(1, "loss"),
+        UNKNOWN if by_position else given(2, "metrics"),
+        {k: written(vm, v) for k, v in arguments.keywords.items() if k not in settings},
+        vm.service(Freezing).frozen(model.layer),
+        any(map(model.own_method, _OWN_STEPS)) or vm.service(Registry).logs_more,
+        vm.span,
+    )
+    if model.instance and not all(
+        getattr(b, "package", None) for b in model.instance.of.foreign_bases
+    ):
+        record.own_step = True
+    if record.graph is None:
+        model.waiting.append(record)
+    vm.facts.compiles.append(record)
+    vm.heap.write(model.state, "compiled", Compiled(record, vm.builder.doubt))
+
+
+def run(vm: Interpreter, model: ModelValue | None, name: str, arguments: Arguments) -> object:
+    kind, parameters = _RUNS[name]
+    positions = dict(enumerate(parameters.split()))
+    options = _options(positions, arguments)
+    x, y = options.pop("x", Lost()), options.pop("y", None if arguments.complete else UNKNOWN)
+    spans = {
+        _RENAMED.get(label, label): vm.span_of(node)
+        for place, node in arguments.places.items()
+        if (label := positions.get(place, "") if isinstance(place, int) else place)
+    }
+    span = vm.span
+    feed, validation = data.feeds_of(vm, kind, x, y, options)
+    callbacks = _callbacks(vm, options.pop("callbacks", None))
+    options.pop("validation_data", None)
+    wiring = model.build_for(vm, _inputs_for(vm, x, feed)) if model else None
+    record = Run(
+        kind,
+        wiring.graph if wiring else None,
+        _in_force(model),
+        feed,
+        validation,
+        {key: written(vm, value) for key, value in options.items()},
+        arguments.complete,
+        callbacks,
+        vm.service(Freezing).frozen(model.layer) if model else UNKNOWN,
+        span,
+        spans,
+        vm.loops,
+        vm.taped,
+    )
+    vm.facts.runs.append(record)
+    if kind not in ("predict", "predict_on_batch", "call") or name == "predict_classes":
+        return Lost(harmless=True)
+    given = leaves(vm, x)
+    if wiring is None:
+        return data.result_of(vm, Tensor(UNKNOWN), given, record)
+
+    def predicted(output: object) -> object:
+        tensor = output.tensor if isinstance(output, TensorValue) else Tensor(UNKNOWN)
+        return data.result_of(vm, tensor, given, record)
+
+    outputs = wiring.outputs
+    if len(wiring.graph.outputs) == 1 and not isinstance(outputs, DictValue):
+        outputs = TensorValue(wiring.graph.outputs[0])
+    result = map_leaves(vm, outputs, predicted)
+    vm.service(Predictions).runs[id(result)] = (result, record)
+    return result
+
+
+def _options(positions: dict[int, str], arguments: Arguments) -> dict[str, object]:
+    options: dict[str, object] = {} if arguments.complete else dict.fromkeys(_UNSEEN, UNKNOWN)
+    options |= dict(zip(positions.values(), arguments.positional, strict=False))
+    for key, value in arguments.keywords.items():
+        if key in _COUNTED_IN_SAMPLES:
+            options[_COUNTED_IN_SAMPLES[key]] = UNKNOWN
+        else:
+            options[_RENAMED.get(key, key)] = value
+    return options
+
+
+def _in_force(model: ModelValue | None) -> Compile | None:
+    compiled = narrowed(model.state["compiled"]) if model else None
+    return compiled.compile if isinstance(compiled, Compiled) else None
+
+
+def _callbacks(vm: Interpreter, given: object) -> Maybe[tuple[Maybe[Component], ...]]:
+    if given is None:
+        return ()
+    listed = written(vm, tuple(leaves(vm, given)))
+    assert isinstance(listed, tuple)
+    if any(not isinstance(each, Component) for each in listed):
+        vm.escape(given)
+    return tuple(each if isinstance(each, Component) else UNKNOWN for each in listed)
+
+
+def _inputs_for(vm: Interpreter, x: object, feed: Feed) -> object:
+    """`Input` tensors shaped like the data, for a model that declares none."""
+
+    def like(shape: object, dtype: Maybe[str]) -> TensorValue:
+        batch = (None, *shape[1:]) if isinstance(shape, tuple) and shape else UNKNOWN
+        floating = isinstance(dtype, Unknown) or dtype.startswith("float")
+        kind = "float32" if floating else dtype
+        return TensorValue(Tensor(batch, kind, "input", span=feed.span, doubt=vm.builder.doubt))
+
+    if isinstance(feed.x, Unknown) or not feed.x:
+        return map_leaves(vm, x, lambda _: like(UNKNOWN, UNKNOWN))
+    inputs = tuple(like(array.shape, array.dtype) for array in feed.x)
+    if feed.x_keys:
+        return DictValue(vm, dict(zip(feed.x_keys, inputs, strict=False)))
+    return inputs[0] if len(inputs) == 1 else ListValue(vm, inputs)
+
+
+def note_unknown_call(
+    vm: Interpreter, model: ModelValue, arguments: Arguments, result: object
+) -> None:
+    """`model(x)` outside any model, on something that is not known to be symbolic."""
+    if vm.taped:
+        frozen = vm.service(Freezing).frozen(model.layer)
+        record = Run("call", model.graph(vm), _in_force(model), Feed(), frozen=frozen)
+        record.span, record.loops, record.taped = vm.span, vm.loops, True
+        record.options = {name: written(vm, v) for name, v in arguments.keywords.items()}
+        vm.facts.runs.append(record)
+        vm.service(Predictions).runs[id(result)] = (result, record)
+
+
+def loss_by_hand(vm: Interpreter, loss: Component, arguments: Arguments) -> None:
+    """A loss that is called on a model's output binds them as `compile` would."""
+    known = vm.service(Predictions).runs.get(id(arguments.get(1, "y_pred")))
+    if known is None or (record := known[1]).graph is None or len(record.graph.outputs) != 1:
+        return
+    record.compile = Compile(record.graph, UNKNOWN, loss, None, {}, record.frozen, by_hand=True)
+    record.compile.span = vm.span
+    vm.facts.compiles.append(record.compile)
+    if (targets := data.array_of(arguments.get(0, "y_true"))) is not None:
+        record.data = replace(record.data, y=(targets,))

@@ -1,0 +1,201 @@
+"""The protocol of values: one method for each thing that Python can do with an object."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, TypeAlias
+
+from kerlint.frontends.source.heap import MISSING
+from kerlint.frontends.source.values.lost import Linear, Lost
+from kerlint.model.unknown import UNKNOWN, Maybe, Unknown
+
+if TYPE_CHECKING:
+    from astroid import nodes
+
+    from kerlint.frontends.source.interpreter import Interpreter
+
+
+class Raised(Exception):
+    """The program raises, or exits."""
+
+
+@dataclass
+class Arguments:
+    positional: tuple[object, ...] = ()
+    keywords: dict[str, object] = field(default_factory=dict)
+    complete: bool = True  # False after a `*` or `**` of something unknown
+    places: dict[str | int, nodes.NodeNG] = field(default_factory=dict)  # by keyword or position
+    starred: bool = False  # it was a `*`, so there may be more by position
+
+    @property
+    def values(self) -> tuple[object, ...]:
+        return (*self.positional, *self.keywords.values())
+
+    def after(self, *first: object) -> Arguments:
+        return replace(self, positional=(*first, *self.positional))
+
+    def get(self, position: int | None, name: str, default: object = None) -> object:
+        """An argument's value: `default` only if it surely was not given."""
+        if position is not None and position < len(self.positional):
+            return self.positional[position]
+        return self.keywords.get(name, default if self.complete else UNKNOWN)
+
+
+class Value:
+    """Override what is known; every default gives unknown.
+
+    A method `get_shape(self, vm)` is the attribute `shape`, and `do_append(self, vm, item)` is the
+    method `append`. State that changes must live in a `Store`.
+    """
+
+    def attribute(self, vm: Interpreter, name: str) -> object:
+        """`MISSING` if it is not modelled."""
+        if getter := getattr(self, f"get_{name}", None):
+            return getter(vm)
+        method = getattr(self, f"do_{name}", None)
+        return Native(method) if method else MISSING
+
+    def assign_attribute(self, vm: Interpreter, name: str, value: object) -> None:
+        vm.escape(value)
+
+    def call(self, vm: Interpreter, arguments: Arguments) -> object:
+        return vm.unknown_call("an object that is not followed", arguments)
+
+    def item(self, vm: Interpreter, key: object) -> object:
+        return vm.lost("an item that is not known", self, key)
+
+    def assign_item(self, vm: Interpreter, key: object, value: object) -> None:
+        vm.escape(value)
+        self.taint(vm)
+
+    def binary(self, vm: Interpreter, operator: str, other: object, reflected: bool) -> object:
+        """Arithmetic and comparisons; `NotImplemented` lets the other operand try."""
+        return NotImplemented
+
+    def augment(self, vm: Interpreter, operator: str, other: object) -> object:
+        """What `x += other` binds `x` to; `operator` is "+"."""
+        return vm.binary(operator, self, other)
+
+    def unary(self, vm: Interpreter, operator: str) -> object:
+        return vm.lost("arithmetic that is not followed", self)
+
+    def contains(self, vm: Interpreter, item: object) -> Maybe[bool]:
+        return UNKNOWN
+
+    def elements(self, vm: Interpreter) -> Elements:
+        return Bag(vm.lost("an item that is not known", self))
+
+    def length(self, vm: Interpreter) -> Maybe[int]:
+        return UNKNOWN
+
+    def truth(self, vm: Interpreter) -> Maybe[bool]:
+        return True
+
+    def enter(self, vm: Interpreter) -> object:
+        """At the start of a `with` block."""
+        return self
+
+    def is_a(self, name: str) -> Maybe[bool]:
+        """`isinstance` against a library's class: "builtins.list", "keras.Model"."""
+        return False if name.startswith("builtins.") else UNKNOWN
+
+    def merge(self, vm: Interpreter, other: object) -> object:
+        """What holds whether it is this or `other`; `NotImplemented` to keep both as options."""
+        return NotImplemented
+
+    def forget(self, vm: Interpreter) -> object:
+        """What a variable holds once rounds of a loop, which are skipped, have assigned it."""
+        return NotImplemented
+
+    def repeated(self, vm: Interpreter, before: object, rounds: Maybe[float]) -> object:
+        """One round of a loop turned `before` into this: what do all its rounds give?"""
+        return NotImplemented
+
+    def parts(self) -> Iterable[object]:
+        """The values that it holds."""
+        return ()
+
+    def escape(self, vm: Interpreter) -> None:
+        """Code that is not followed may use it."""
+
+    def taint(self, vm: Interpreter) -> None:
+        """Code that is not followed may change it."""
+
+
+@dataclass(frozen=True, eq=False)
+class Bag(Value):
+    """Elements that cannot be listed: each is like `like`."""
+
+    like: object = UNKNOWN
+    count: Maybe[float] = UNKNOWN  # `math.inf` if they never end
+    over: str | None = None  # becomes `Loop.over`
+
+    def one(self) -> object:
+        return self.like.derived() if type(self.like) is Lost else self.like
+
+    def length(self, vm: Interpreter) -> Maybe[int]:
+        return self.count if isinstance(self.count, int | Unknown) else UNKNOWN
+
+    def parts(self) -> Iterable[object]:
+        return (self.like,)
+
+    def merge(self, vm: Interpreter, other: object) -> object:
+        bag = vm.bag(other) if isinstance(other, Bag | tuple) else Bag(other)
+        likes = [each.like for each in (self, bag) if each.like is not MISSING]
+        return Bag(vm.typical(likes), self.count if self.count == bag.count else UNKNOWN)
+
+    def repeated(self, vm: Interpreter, before: object, rounds: Maybe[float]) -> object:
+        """A list that grew by so much in one round grows by that in each."""
+        start = vm.bag(before) if isinstance(before, Bag | tuple) else Bag()
+        growth = self.count.offset if isinstance(self.count, Linear) else None
+        if growth is not None and isinstance(rounds, int) and isinstance(start.count, int):
+            return replace(self, count=start.count + growth * rounds)
+        return replace(self, count=UNKNOWN)
+
+
+Elements: TypeAlias = tuple[object, ...] | Bag
+
+
+class Native(Value):
+    """A library function, modelled by `function(vm, ...)` with the library's own parameters.
+
+    A call that does not fit them gives unknown. After `**unknown`, parameters that were not
+    seen are unknown, not at their defaults.
+    """
+
+    def __init__(self, function: Callable[..., object]) -> None:
+        self.function = function
+
+    def call(self, vm: Interpreter, arguments: Arguments) -> object:
+        function, code = self.function, self.function.__code__
+        skipped = 2 if hasattr(function, "__self__") else 1
+        names = code.co_varnames[skipped : code.co_argcount]
+        by_keyword = code.co_varnames[skipped : code.co_argcount + code.co_kwonlyargcount]
+        given, keywords = len(arguments.positional), arguments.keywords
+        if not arguments.complete:
+            keywords = dict.fromkeys(by_keyword[min(given, len(names)) :], UNKNOWN) | keywords
+        required = names[given : max(0, len(names) - len(function.__defaults__ or ()))]
+        taken = code.co_varnames[: skipped + min(given, len(names))]
+        fits = (
+            (given <= len(names) or code.co_flags & _TAKES_ARGS)
+            and all(name in keywords for name in required)
+            and not any(name in taken for name in keywords)
+            and (code.co_flags & _TAKES_KEYWORDS or all(name in by_keyword for name in keywords))
+        )
+        if not fits:
+            return vm.unknown_call(f"this call of {code.co_name}", arguments, harmless=True)
+        return function(vm, *arguments.positional, **keywords)
+
+
+class Handler(Value):
+    """Like `Native`, for a `function(vm, arguments)` that reads its arguments itself."""
+
+    def __init__(self, function: Callable[[Interpreter, Arguments], object]) -> None:
+        self.function = function
+
+    def call(self, vm: Interpreter, arguments: Arguments) -> object:
+        return self.function(vm, arguments)
+
+
+_TAKES_ARGS, _TAKES_KEYWORDS = 0x04, 0x08  # flags of a code object
