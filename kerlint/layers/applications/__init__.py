@@ -1,20 +1,22 @@
 """The models of `keras.applications`, replayed from data that was recorded from Keras."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
+from kerlint.layers.applications.images import input_shape, objection
 from kerlint.layers.applications.pixels import InputRange, input_range
+from kerlint.layers.applications.recording import Recording, Step, application_names, recording_of
+from kerlint.layers.applications.replay import Replay, image_axes
+from kerlint.layers.applications.widths import rewiden
 from kerlint.layers.builder import GraphBuilder
+from kerlint.layers.signature import bind
+from kerlint.layers.spec import Refused
 from kerlint.model.graph import Graph
-from kerlint.model.nodes import Gap
+from kerlint.model.nodes import Call, Gap, Layer, Scope, Tensor
+from kerlint.model.shape import Dim, differ
 from kerlint.model.span import Span
-from kerlint.model.unknown import UNKNOWN
+from kerlint.model.unknown import UNKNOWN, Maybe, Unknown
 
 __all__ = ["InputRange", "application_names", "build_application", "input_range"]
-
-
-def application_names() -> Collection[str]:
-    """The functions that make a model: "ResNet50", "VGG16"..."""
-    return ()
 
 
 def build_application(
@@ -26,8 +28,101 @@ def build_application(
     span: Span,
 ) -> Graph:
     """The model that a call of `keras.applications.<name>` gives."""
-    model = builder.composite(name, keywords, span)
-    model.kind, model.application = "model", name
-    images = builder.input(UNKNOWN, span=span)
-    call = builder.opaque([images], Gap(span, f"{name} is not an application that kerlint knows"))
-    return Graph(model, [images], call.outputs, scope=builder.scope)
+    recording = recording_of(name)
+    arguments = bind(recording.signature, positional, keywords, complete)
+    refusal = objection(name, recording, arguments, builder.data_format)
+    images = arguments["input_tensor"]
+    if not isinstance(images, Tensor):
+        shape = input_shape(name, recording, arguments, builder.data_format)
+        images = builder.input((None, *[UNKNOWN] * 3) if refusal else shape, span=span)
+    rows, _, channels = image_axes(images.shape, builder.data_format)
+
+    config = arguments | {"input_tensor": None, "name": _model_name(name, arguments, rows)}
+    model = builder.composite(name, config, span)
+    model.kind, model.application, model.named = "model", name, True
+
+    head = _head(arguments)
+    steps = _steps(name, recording, arguments, head, rows, channels)
+    output = Replay(builder, model, span).run(steps, images)
+    if head is None:
+        gap = Gap(span, f"include_top or pooling of {name} is not known")
+        output = builder.opaque([output], gap).output
+    if refusal:
+        call = Call(model, {}, (images,), span, len(builder.facts.calls), builder.scope)
+        call.conditional = builder.doubt > images.doubt
+        builder.refuse(call, Refused("argument", refusal))
+
+    # An `input_tensor` that is no `Input` brings the layers before it into the model.
+    sources = Graph(model, [], [images]).missing_inputs or [images]
+    graph = Graph(model, sources, [output], scope=builder.scope)
+    model.sublayers = _listed_layers(graph)
+    model.built_for = tuple(tensor.shape for tensor in sources)
+    return graph
+
+
+def _model_name(name: str, arguments: Mapping[str, object], rows: Dim) -> Maybe[object]:
+    if arguments["name"] is not None:
+        return arguments["name"]
+    alpha = arguments.get("alpha")
+    if arguments["weights"] == "imagenet" and rows not in (96, 128, 160, 192, UNKNOWN):
+        rows = 224
+    if not isinstance(alpha, int | float) or abs(alpha) > 1000 or isinstance(rows, Unknown):
+        return UNKNOWN
+    return f"{name.lower()}_{alpha:0.2f}_{rows}"
+
+
+def _head(arguments: Mapping[str, object]) -> str | None:
+    top, pooling = arguments["include_top"], arguments["pooling"]
+    if not isinstance(top, int | str):
+        return None
+    if top:
+        return "top"
+    if isinstance(pooling, Unknown):
+        return None
+    return str(pooling) if pooling in ("avg", "max") else "none"
+
+
+def _steps(
+    name: str,
+    recording: Recording,
+    arguments: Mapping[str, object],
+    head: str | None,
+    rows: Dim,
+    channels: Dim,
+) -> list[Step]:
+    minimalistic = arguments.get("minimalistic", False)
+    kind = "minimalistic" if minimalistic is True else "unsized" if rows is None else "standard"
+    variant = recording.variants.get(kind, recording.variants["standard"])
+    if arguments.get("include_preprocessing") is False:
+        stem = "plain"
+    elif differ(channels, 3):
+        stem = "other channels"
+    else:
+        stem = "pretrained" if arguments["weights"] == "imagenet" else "default"
+    recorded = variant["stems"][stem] + variant["body"] + variant["heads"].get(head, [])
+    steps = [Step(*step) for step in recorded]
+    if arguments.get("dropout_rate") == 0:
+        steps = [step for step in steps if step.type != "Dropout"]
+    if not isinstance(minimalistic, bool):  # the sizes of the maps are the same either way
+        arguments = {**arguments, "alpha": UNKNOWN}
+    return rewiden(name, steps, arguments) if "alpha" in arguments else steps
+
+
+def _listed_layers(graph: Graph) -> list[Layer]:
+    """As `model.layers`: farthest from the output first, then as a walk back from it meets them."""
+
+    def sources(step: Call | Scope) -> list[Call | Scope]:
+        return [graph.step_of(call) for call in map(graph.producer, step.inputs) if call]
+
+    depths = dict.fromkeys(graph.steps, 0)
+    for step in reversed(graph.steps):
+        for source in sources(step):
+            depths[source] = max(depths[source], depths[step] + 1)
+    met: dict[Call | Scope, None] = {}
+    pending = graph.steps[-1:]
+    while pending:
+        if (step := pending.pop()) not in met:
+            met[step] = None
+            pending += reversed(sources(step))
+    ordered = sorted(met, key=lambda step: -depths[step])
+    return list(dict.fromkeys(step.layer for step in ordered if step.layer.kind != "op"))
