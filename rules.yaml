@@ -1046,28 +1046,120 @@ rules:
     name: removed-argument
     level: error
     raises: true
-    summary: Removed argument
+    summary: An argument that an earlier Keras took, and the target rejects or ignores
+    explanation: |
+      Much Keras code on the web was written for an earlier version. Keras 3 raises on `lr=`,
+      `nb_epoch=`, `workers=` and `batch_input_shape=`. Worse, it accepts an optimizer's `decay=`
+      and does nothing with it, so the learning rate never falls. An argument that is ignored is
+      reported as a warning.
+
+      With Keras 2 as the target, only what every 2.x rejects is reported, unless the project pins
+      a release that rejects more. A keyword is reported once a file, and its other uses are listed
+      as related places.
+    bad: |
+      import keras
+
+      optimizer = keras.optimizers.Adam(lr=0.001)
+    good: |
+      import keras
+
+      optimizer = keras.optimizers.Adam(learning_rate=0.001)
 
   - code: KL602
     name: removed-api
     level: error
     raises: true
-    summary: Removed api
+    summary: A module, class, function or method that the target Keras lacks
+    explanation: |
+      Keras 3 dropped inner modules such as `keras.layers.core` and `keras.utils.np_utils`, most of
+      `keras.backend`, and methods such as `fit_generator` and `predict_classes`. The program stops
+      at the import, or, for a method, only after training is done. The message names the
+      successor. `tensorflow.keras` keeps more of the old names than `keras`, and each is judged
+      by its own.
+
+      A name is reported once a file. Imports inside a `try` that catches the failure stay silent,
+      as do private modules. With Keras 2 as the target, only what every 2.x lacks is reported,
+      unless the project pins a release; names that are new in Keras 3 need such a pin too.
+    bad: |
+      from keras.utils import np_utils
+
+      labels = np_utils.to_categorical([0, 1, 2])
+    good: |
+      from keras.utils import to_categorical
+
+      labels = to_categorical([0, 1, 2])
 
   - code: KL603
     name: tf-op-on-keras-tensor
     level: error
     raises: true
-    summary: Tf op on keras tensor
+    summary: A TensorFlow function is given a symbolic tensor of Keras 3
+    explanation: |
+      While a functional model is put together, its tensors are placeholders that hold no values.
+      Keras 2 wrapped a TensorFlow function that was given one in a layer. Keras 3 raises "A
+      KerasTensor cannot be used as input to a TensorFlow function". The functions of `keras.ops`
+      take both kinds of tensor.
+
+      Inside a layer's `call` or a `Lambda` the tensors are real, and the rule stays silent.
+    bad: |
+      import keras
+      import tensorflow as tf
+
+      steps = keras.Input((20, 8))
+      model = keras.Model(steps, tf.reduce_mean(steps, axis=1))
+    good: |
+      import keras
+
+      steps = keras.Input((20, 8))
+      model = keras.Model(steps, keras.ops.mean(steps, axis=1))
 
   - code: KL604
     name: bad-save-path
     level: error
     raises: true
-    summary: Bad save path
+    summary: A checkpoint or save path whose ending Keras 3 rejects
+    explanation: |
+      Keras 3 picks the format from the file's name. A whole model needs `.keras` or `.h5`, and
+      weights alone need `.weights.h5`; `save` also takes `.hdf5`, which `ModelCheckpoint` does
+      not. A `save` usually stands after `fit`, so the error comes when the training is done, and
+      the weights are lost with the process.
+
+      Only the end of the path must be known. The rule is silent on Keras 2.
+    bad: |
+      import keras
+
+      checkpoint = keras.callbacks.ModelCheckpoint("best.h5", save_weights_only=True)
+    good: |
+      import keras
+
+      checkpoint = keras.callbacks.ModelCheckpoint("best.weights.h5", save_weights_only=True)
 
   - code: KL605
     name: invalid-argument
     level: error
     raises: true
-    summary: Invalid argument
+    summary: A misspelt name, a keyword given to the wrong call, or a value of the wrong kind
+    explanation: |
+      Keras looks up a loss or a metric by name only when training starts, after the data has been
+      loaded. The rule checks the names of losses, metrics, activations, optimizers, initializers,
+      paddings and modes, and suggests the nearest. It also reports keywords that the call does
+      not have, missing arguments, and values such as `input_shape=(784)`, a fractional
+      `steps_per_epoch`, or `classes=10` with an application's ImageNet classifier. Where Keras
+      goes on without what was asked for, as with a misspelt `mode`, it is a warning.
+
+      Names that the program registers stay silent. A name that resembles none of Keras's is
+      reported only in a program that runs its model, since an importer may register it.
+    bad: |
+      import keras
+      import numpy as np
+
+      model = keras.Sequential([keras.Input((4,)), keras.layers.Dense(1, "sigmoid")])
+      model.compile("adam", loss="binary_cross_entropy")
+      model.fit(np.zeros((8, 4)), np.zeros((8, 1)))
+    good: |
+      import keras
+      import numpy as np
+
+      model = keras.Sequential([keras.Input((4,)), keras.layers.Dense(1, "sigmoid")])
+      model.compile("adam", loss="binary_crossentropy")
+      model.fit(np.zeros((8, 4)), np.zeros((8, 1)))
