@@ -1,0 +1,99 @@
+"""KL605: an argument that no Keras takes: misspelt, misplaced, or of the wrong kind."""
+
+from collections.abc import Iterator
+
+from kerlint.model.data import Feed
+from kerlint.model.training import Run
+from kerlint.model.wording import plural
+from kerlint.rules.api import tables
+from kerlint.rules.api.arguments import CheckedCall, checked_calls
+from kerlint.rules.api.names import misspelt_names
+from kerlint.rules.api.values import wrong_values
+from kerlint.rules.api.wording import callee, nearest, shown
+from kerlint.rules.context import Context, Hit
+
+# Where a keyword that strayed most likely belongs.
+_HOMES = {
+    "keras.Model.fit": "fit",
+    "keras.Model.compile": "compile",
+    "keras.optimizers.Adam": "the optimizer",
+    "keras.optimizers.SGD": "SGD",
+    "keras.layers.Dense": "a layer such as Dense",
+    "keras.layers.Conv2D": "a layer such as Conv2D",
+    "keras.layers.LSTM": "a layer such as LSTM",
+}
+
+
+def check(context: Context) -> Iterator[Hit]:
+    hits = list(misspelt_names(context))
+    for checked in context.ask(checked_calls):
+        hits += [*_stray_keywords(checked), *_miscounted(checked), *wrong_values(checked)]
+    yield from hits
+    for run in context.facts.runs:
+        yield from _split_of_a_stream(run, run.data)
+    reported = {(hit.span.path, hit.span.cell, hit.span.line) for hit in hits}
+    for fault in context.facts.faults:
+        layer, span = fault.call.layer, fault.call.span
+        if fault.kind == "argument" and (span.path, span.cell, span.line) not in reported:
+            yield Hit(span, f"{layer.type} {fault.detail}")
+
+
+def _stray_keywords(checked: CheckedCall) -> Iterator[Hit]:
+    for keyword in checked.rejected:
+        if not checked.once_took(keyword):
+            message = f"{callee(checked.call)} takes no argument {keyword}, so this call raises"
+            yield Hit(checked.span_of(keyword), f"{message}; {_edit(checked, keyword)}")
+
+
+def _edit(checked: CheckedCall, keyword: str) -> str:
+    unused = set(checked.accepted) - set(checked.call.keywords)
+    for name, home in _HOMES.items():
+        signature = tables.signature3(name)
+        plausible = checked.family == "Model" or name.split(".")[1] in (checked.family, "Model")
+        belongs = signature and keyword in signature.positional and plausible
+        if belongs and not nearest(keyword, unused, 0.85):
+            return f"give it to {home}"
+    if keyword == "lr":
+        return "give learning_rate to the optimizer"
+    near = nearest(keyword, unused)
+    return f"did you mean {near}?" if near else "remove it"
+
+
+def _miscounted(checked: CheckedCall) -> Iterator[Hit]:
+    call, signature = checked.call, checked.signature
+    if checked.keras.major != 3 or not signature or checked.rejected or not call.complete:
+        return
+    name, count = callee(call), len(call.positional)
+    if count > len(signature.positional) and not signature.variadic:
+        most = plural(len(signature.positional), "positional argument")
+        edit = "remove the rest"
+        if checked.callee in ("Reshape", "Permute"):
+            edit = f"write {name}({shown(call.positional)})"
+        elif not signature.positional and checked.family == "layers":
+            edit = f"write {name}()(...) to call it on tensors"
+        yield Hit(call.span, f"{name} takes {most} and gets {count}, so it raises; {edit}")
+    elif twice := [key for key in signature.positional[:count] if key in call.keywords]:
+        position = signature.positional.index(twice[0])
+        message = (
+            f"{name} gets {twice[0]} twice, so it raises: its argument number {position + 1}, "
+            f"{shown(call.positional[position])}, is {twice[0]} too"
+        )
+        if twice[0] == "strides" and signature.positional[1] == "kernel_size":
+            message += f"; write the kernel size as {shown(call.positional[1:3])}"
+        yield Hit(checked.span_of(twice[0]), message)
+    elif lacking := [
+        key for key in signature.positional[count : signature.required] if key not in call.keywords
+    ]:
+        yield Hit(call.span, f"{name} is not given {' or '.join(lacking)}, so it raises; add it")
+
+
+def _split_of_a_stream(run: Run, data: Feed) -> Iterator[Hit]:
+    share = run.options.get("validation_split")
+    streamed = data.kind in ("dataset", "generator", "sequence")
+    alone = run.option("validation_data") is None and run.validation is None
+    if run.method == "fit" and streamed and alone and isinstance(share, float) and share > 0:
+        yield Hit(
+            run.option_spans.get("validation_split", run.span),
+            f"validation_split={shown(share)} only cuts arrays, and fit is given a {data.kind}, "
+            "so it raises; split the data first and pass validation_data",
+        )

@@ -1,0 +1,114 @@
+"""Strings that should name a loss, a metric, an activation, an optimizer or the like."""
+
+from collections.abc import Hashable, Iterator
+
+from kerlint.model.component import Component
+from kerlint.model.events.api import Registration
+from kerlint.model.target import Target
+from kerlint.rules.api import tables
+from kerlint.rules.api.arguments import CheckedCall, checked_calls
+from kerlint.rules.api.wording import nearest, once_a_file, shown
+from kerlint.rules.context import Context, Hit
+
+_IN_COMPILE = {
+    "optimizer": "optimizer",
+    "loss": "loss",
+    "metrics": "metric",
+    "weighted_metrics": "metric",
+}
+_BY_ENDING = ("activation", "initializer", "regularizer", "constraint")
+_KINDS = ("loss", "metric", "optimizer", *_BY_ENDING)
+# Short forms that people expect to work, and that no likeness of spelling would resolve.
+_MEANT = {
+    ("metric", "rmse"): "root_mean_squared_error",
+    ("metric", "f1"): "f1_score",
+    ("metric", "r2"): "r2_score",
+    ("metric", "crossentropy"): "categorical_crossentropy",
+    ("metric", "cosine"): "cosine_similarity",
+    ("metric", "cosine_proximity"): "cosine_similarity",
+    ("loss", "cosine_proximity"): "cosine_similarity",
+    ("loss", "kullback_leibler_divergence"): "kl_divergence",
+    ("activation", "none"): "linear",
+    ("activation", "identity"): "linear",
+    ("activation", "lrelu"): "leaky_relu",
+    ("activation", "logistic"): "sigmoid",
+    ("initializer", "xavier"): "glorot_uniform",
+}
+
+
+def misspelt_names(context: Context) -> Iterator[Hit]:
+    registered = {event.name for event in context.facts.events_of(Registration)}
+    if None in registered:
+        return iter(())
+    # A module that only builds models may rely on names that its importer registers.
+    stands_alone = bool(context.facts.runs) and context.facts.complete
+    return once_a_file(
+        hit
+        for checked in context.ask(checked_calls)
+        for hit in _hits(checked, registered, stands_alone)
+    )
+
+
+def _hits(
+    checked: CheckedCall, registered: set[str | None], stands_alone: bool
+) -> Iterator[tuple[Hashable, Hit]]:
+    for argument in checked.arguments.values():
+        kind = _kind_of(checked, argument.name)
+        for name in _strings_in(argument.value) if kind else ():
+            if not kind or name in registered or ">" in name or _known(checked.keras, kind, name):
+                continue
+            edit = _edit(checked.keras, kind, name)
+            if edit or stands_alone:
+                fact = f"{tables.label(checked.keras)} has no {kind} named {shown(name)}"
+                edit = edit or f"pass the {kind} itself, or register the name"
+                old_spelling = name in tables.names(2, kind)
+                hit = Hit(argument.span, f"{fact}, so this raises; {edit}")
+                yield (kind, name) if old_spelling else argument.span, hit
+
+
+def _kind_of(checked: CheckedCall, parameter: str) -> str | None:
+    if checked.call.name == "keras.Model.compile":
+        return _IN_COMPILE.get(parameter)
+    ending = parameter.rpartition("_")[2]
+    takes_names = checked.family in ("layers", "applications") and parameter in checked.accepted
+    return ending if takes_names and ending in _BY_ENDING else None
+
+
+def _strings_in(value: object) -> Iterator[str]:
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, Component) and value.form == "string":
+        yield value.name
+    elif isinstance(value, list | tuple):
+        for item in value:
+            yield from _strings_in(item)
+    elif isinstance(value, dict) and "class_name" not in value:  # by output, not a saved config
+        yield from _strings_in(list(value.values()))
+
+
+def _known(keras: Target, kind: str, name: str) -> bool:
+    if name in tables.names(3, kind):
+        return True
+    if keras.major == 3:
+        return False
+    return (name.lower() if kind == "optimizer" else name) in tables.names(2, kind)
+
+
+def _edit(keras: Target, kind: str, name: str) -> str | None:
+    known = tables.names(3, kind) & tables.names(keras.major, kind)
+    meant = _MEANT.get((kind, name.lower()))
+    if meant in known:
+        return f"write {meant!r}"
+    if name in ("PReLU", "prelu"):
+        return "add a PReLU layer instead"
+    if name == "loss" and kind == "metric":
+        return "remove it: the loss is always reported"
+    others = [other for other in _KINDS if name in tables.names(3, other)]
+    near = nearest(name, known, 0.95 if others else 0.7)
+    if near:
+        return f"did you mean {near!r}?"
+    return (
+        f"that is the name of {'an' if others[0][0] in 'aio' else 'a'} {others[0]}"
+        if others
+        else None
+    )

@@ -1,0 +1,59 @@
+"""KL601: a keyword that an earlier Keras took, and the target rejects or ignores."""
+
+from collections.abc import Hashable, Iterator
+
+from kerlint.rules.api import tables
+from kerlint.rules.api.arguments import CheckedCall, checked_calls
+from kerlint.rules.api.successors import KEYWORD_EDITS
+from kerlint.rules.api.wording import callee, once_a_file, shown
+from kerlint.rules.context import Context, Hit
+
+
+def check(context: Context) -> Iterator[Hit]:
+    return once_a_file(hit for checked in context.ask(checked_calls) for hit in _hits(checked))
+
+
+def _hits(checked: CheckedCall) -> Iterator[tuple[Hashable, Hit]]:
+    keras = tables.label(checked.keras)
+    for keyword, value in checked.call.keywords.items():
+        span = checked.span_of(keyword)
+        if keyword in checked.rejected and checked.once_took(keyword):
+            written = f"{callee(checked.call)}({keyword}={shown(value)})"
+            message = f"{written} raises: {keras} no longer takes {keyword}"
+            yield keyword, Hit(span, f"{message}; {_edit(checked, keyword)}")
+        elif effect := _effect_of_ignoring(checked, keyword, value):
+            message = f"{keras} ignores {keyword}={shown(value)} in {callee(checked.call)}{effect}"
+            yield (keyword,), Hit(span, f"{message}; {_edit(checked, keyword)}", level="warning")
+
+
+def _effect_of_ignoring(checked: CheckedCall, keyword: str, value: object) -> str | None:
+    if checked.keras.major == 2:
+        lost = keyword == "lr" and checked.is_new_optimizer
+        return ", and trains at the default rate" if lost else None
+    if value is None or value == 0:
+        return None
+    if keyword == "decay" and checked.is_new_optimizer:
+        return ", so the learning rate never falls"
+    if keyword == "input_length" and checked.callee == "Embedding":
+        return ", so it does not fix the length of the sequences"
+    return None
+
+
+def _edit(checked: CheckedCall, keyword: str) -> str:
+    successor = checked.successor(keyword)
+    if successor is None:
+        return KEYWORD_EDITS.get(keyword, "remove it")
+    if keyword in _NEW_MEANING:
+        return f"use {successor}, {_NEW_MEANING[keyword]}"
+    return f"write {successor}={shown(checked.call.keywords[keyword])}"
+
+
+_NEW_MEANING = {
+    "nb_row": "as (rows, columns)",
+    "nb_col": "as (rows, columns)",
+    "dim_ordering": "with 'channels_last' or 'channels_first'",
+    "forget_bias_init": "with True or False",
+    "samples_per_epoch": "which counts batches",
+    "nb_val_samples": "which counts batches",
+    "val_samples": "which counts batches",
+}

@@ -1,0 +1,98 @@
+"""What to write in place of the names and keywords that Keras dropped."""
+
+# Keywords that were only renamed. Of several successors, the first that the call takes holds.
+RENAMED = {
+    old: tuple(new.split("|"))
+    for old, _, new in (
+        pair.partition(":")
+        for pair in """
+        lr:learning_rate nb_epoch:epochs samples_per_epoch:steps_per_epoch
+        nb_val_samples:validation_steps val_samples:steps output_dim:units nb_filter:filters
+        nb_row:kernel_size nb_col:kernel_size filter_length:kernel_size border_mode:padding
+        subsample:strides subsample_length:strides stride:strides pool_length:pool_size
+        dim_ordering:data_format init:kernel_initializer|embeddings_initializer|alpha_initializer
+        inner_init:recurrent_initializer inner_activation:recurrent_activation bias:use_bias
+        W_regularizer:kernel_regularizer|embeddings_regularizer U_regularizer:recurrent_regularizer
+        b_regularizer:bias_regularizer W_constraint:kernel_constraint|embeddings_constraint
+        b_constraint:bias_constraint dropout_W:dropout dropout_U:recurrent_dropout p:rate
+        sigma:stddev length:size beta_init:beta_initializer gamma_init:gamma_initializer
+        input:inputs output:outputs l:l2|l1 alpha:negative_slope atrous_rate:dilation_rate
+        forget_bias_init:unit_forget_bias input_dtype:dtype
+        """.split()  # noqa: SIM905
+    )
+}
+
+_INPUT = "start the model with keras.Input({})"
+_WORKERS = "remove it, or give it to the constructor of a keras.utils.PyDataset"
+_SCHEDULE = "pass a schedule such as keras.optimizers.schedules.InverseTimeDecay as learning_rate"
+
+# Keywords with no direct successor; for the rest the edit is to remove them.
+KEYWORD_EDITS = {
+    "decay": f"remove it, or {_SCHEDULE}",
+    "schedule_decay": f"remove it, or {_SCHEDULE}",
+    "batch_input_shape": _INPUT.format("batch_shape=..."),
+    "batch_size": _INPUT.format("shape=..., batch_size=..."),
+    "input_length": "remove it, and give the length in keras.Input(shape=...)",
+    "weights": "call set_weights on the layer once it is built",
+    "workers": _WORKERS,
+    "use_multiprocessing": _WORKERS,
+    "max_queue_size": _WORKERS,
+    "period": "use save_freq, which counts batches",
+    "show_accuracy": "pass metrics=['accuracy'] to compile",
+    "time_major": "transpose the input to (batch, steps, features)",
+}
+
+METHOD_EDITS = {
+    "fit_generator": "call fit, which takes generators",
+    "evaluate_generator": "call evaluate, which takes generators",
+    "predict_generator": "call predict, which takes generators",
+    "predict_classes": "use predict(x).argmax(axis=-1), or predict(x) > 0.5 for one sigmoid unit",
+    "predict_proba": "call predict",
+    "reset_states": "call reset_state on each stateful layer",
+    "to_yaml": "call to_json",
+    "get_input_at": "read its input attribute",
+    "get_output_at": "read its output attribute",
+}
+
+_OWN_LAYER = "use Conv1D or Conv2D if the weights may be shared, or write a layer of your own"
+_CHANNELS = "use keras.config.image_data_format and set_image_data_format"
+_NO_SESSIONS = "remove it: there are no sessions any more"
+_TRAINING = "pass training=True or False when calling the model"
+
+# By the last part of the name, where it has not simply moved.
+NAME_EDITS = {
+    name: edit
+    for names, edit in {
+        "np_utils": "use keras.utils.to_categorical and its neighbours directly",
+        "vis_utils visualize_util": "use keras.utils.plot_model",
+        "scikit_learn KerasClassifier KerasRegressor": (
+            "use keras.wrappers.SKLearnClassifier or SKLearnRegressor, or the scikeras package"
+        ),
+        "Merge merge": "use Concatenate, Add, Multiply or Dot",
+        "Graph": "use keras.Model(inputs, outputs)",
+        "initializations": "use keras.initializers",
+        "objectives": "use keras.losses",
+        "TimeDistributedDense": "use Dense, which works on the last axis",
+        "CuDNNLSTM": "use LSTM, which picks cuDNN by itself",
+        "CuDNNGRU": "use GRU, which picks cuDNN by itself",
+        "Deconvolution2D Deconv2D": "use Conv2DTranspose",
+        "AtrousConvolution1D AtrousConvolution2D": "use Conv1D or Conv2D with dilation_rate",
+        "LocallyConnected1D LocallyConnected2D": _OWN_LAYER,
+        "ThresholdedReLU": "use ReLU(threshold=...)",
+        "AbstractRNNCell": "subclass keras.layers.Layer",
+        "RandomHeight RandomWidth": "use RandomZoom",
+        "activity_l1 activity_l2 WeightRegularizer ActivityRegularizer": (
+            "use keras.regularizers.L1 or L2"
+        ),
+        "maxnorm": "use keras.constraints.MaxNorm",
+        "multi_gpu_model": "use tf.distribute.MirroredStrategy or keras.distribution",
+        "model_from_yaml": "use keras.models.model_from_json",
+        "image_dim_ordering set_image_dim_ordering": _CHANNELS,
+        "get_session set_session tensorflow_backend": _NO_SESSIONS,
+        "learning_phase set_learning_phase": _TRAINING,
+        "estimator": "train with fit",
+        "mean_squared_error": "use MeanSquaredError",
+        "mean_absolute_error": "use MeanAbsoluteError",
+    }.items()
+    for name in names.split()
+}

@@ -1,0 +1,157 @@
+"""Arguments whose value is of the wrong kind, out of range, or none of the allowed words."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+
+from kerlint.model.component import Component
+from kerlint.model.nodes import Layer
+from kerlint.rules.api import tables
+from kerlint.rules.api.arguments import Argument, CheckedCall
+from kerlint.rules.api.wording import callee, nearest, shown
+from kerlint.rules.context import Hit
+
+
+@dataclass(frozen=True)
+class Limit:
+    """What is wrong with some values of some parameters."""
+
+    callees: str  # patterns for the name under `keras`
+    parameters: str
+    edit: Callable[[object], str | None]  # gives the edit, if the value is wrong
+    majors: tuple[int, ...] = (2, 3)
+    effect: str | None = None  # where Keras does not raise
+
+    def covers(self, checked: CheckedCall, argument: Argument) -> bool:
+        name = checked.call.name.removeprefix("keras.")
+        return (
+            argument.name in self.parameters.split()
+            and checked.keras.major in self.majors
+            and any(fnmatchcase(name, pattern) for pattern in self.callees.split())
+        )
+
+
+def _one_of(words: str, any_case: bool = False) -> Callable[[object], str | None]:
+    allowed = words.split()
+
+    def edit(value: object) -> str | None:
+        if not isinstance(value, str) or (value.lower() if any_case else value) in allowed:
+            return None
+        starts = (word for word in allowed if value and value.lower().startswith(word))
+        near = nearest(value, allowed, 0.6) or next(starts, None)
+        return f"did you mean {near!r}?" if near else f"use {' or '.join(map(repr, allowed))}"
+
+    return edit
+
+
+def _whole(value: object) -> str | None:
+    return "it must be a whole number: use // or int()" if isinstance(value, float) else None
+
+
+def _positive(value: object) -> str | None:
+    return "it must be at least 1" if isinstance(value, int) and value < 1 else None
+
+
+def _one_number(value: object) -> str | None:
+    return "it must be one number" if isinstance(value, tuple | list) else None
+
+
+def _sizes(value: object) -> str | None:
+    return f"it must be a tuple: write ({shown(value)},)" if isinstance(value, int) else None
+
+
+def _not_text(value: object) -> str | None:
+    return "name the argument that the string is meant for" if isinstance(value, str) else None
+
+
+def _share(value: object) -> str | None:
+    wrong = isinstance(value, int | float) and not 0 <= value <= 1
+    return "it must be a fraction between 0 and 1" if wrong else None
+
+
+def _below_one(value: object) -> str | None:
+    return "it must be below 1" if isinstance(value, int | float) and value >= 1 else None
+
+
+def _rate(value: object) -> str | None:
+    return "it must be a float" if isinstance(value, int | str) else None
+
+
+def _listed(value: object) -> str | None:
+    return "put it in a list" if isinstance(value, str | Component | Layer) else None
+
+
+def _by_class(value: object) -> str | None:
+    wrong = isinstance(value, str | list) and value != "auto" and len(value) > 0
+    return "pass a dict from class id to weight" if wrong else None
+
+
+def _made(value: object) -> str | None:
+    for item in value if isinstance(value, list | tuple) else [value]:
+        if isinstance(item, Component) and item.form == "class":
+            return f"{item.name} is a class: write {item.name}()"
+    return None
+
+
+def _no_layer(value: object) -> str | None:
+    return "add each layer in a call of its own" if isinstance(value, Layer) else None
+
+
+def _not_a_number(value: object) -> str | None:
+    wrong = isinstance(value, int | float) and not isinstance(value, bool) and value != 0
+    return "it must be a name or a function" if wrong else None
+
+
+_CONV = "layers.Conv?D layers.Conv?DTranspose layers.SeparableConv?D layers.DepthwiseConv?D"
+_POOL = "layers.MaxPool*D layers.AveragePooling?D layers.AvgPool?D"
+_RECURRENT = "layers.LSTM layers.GRU layers.SimpleRNN"
+_SIZED = f"layers.Dense layers.Embedding {_RECURRENT} {_CONV}"
+_RUNS = "Model.fit Model.evaluate Model.predict"
+_WATCHERS = "callbacks.EarlyStopping callbacks.ModelCheckpoint callbacks.ReduceLROnPlateau"
+_FOLDERS = "*.image_dataset_from_directory *.text_dataset_from_directory"
+
+LIMITS = (
+    Limit("layers.Conv1D layers.SeparableConv1D", "padding", _one_of("valid same causal", True)),
+    # The earliest Keras 2 had "full" on Theano.
+    Limit("layers.Conv[23]D*", "padding", _one_of("valid same", True), (3,)),
+    Limit("layers.Conv[23]D*", "padding", _one_of("valid same full", True), (2,)),
+    Limit(_POOL, "padding", _one_of("valid same"), (3,)),
+    Limit(_POOL, "padding", _one_of("valid same", True), (2,)),
+    Limit(f"{_CONV} {_POOL}", "data_format", _one_of("channels_last channels_first", True), (3,)),
+    Limit("layers.Bidirectional", "merge_mode", _one_of("concat sum mul ave")),
+    Limit("*.pad_sequences", "padding truncating", _one_of("pre post")),
+    Limit(_FOLDERS, "label_mode", _one_of("int categorical binary")),
+    Limit(_FOLDERS, "color_mode", _one_of("rgb rgba grayscale")),
+    Limit("losses.[A-Z]*", "reduction",
+          _one_of("sum_over_batch_size sum mean mean_with_sample_weight none"), (3,)),
+    Limit(_WATCHERS, "mode", _one_of("auto min max"), effect="is replaced by 'auto'"),
+    Limit("applications.*", "pooling", _one_of("avg max None none"), effect="does no pooling"),
+    Limit(_SIZED, "units filters input_dim output_dim", _whole, (3,)),
+    Limit(_SIZED, "units filters", _positive, (3,)),
+    Limit(_SIZED, "units filters input_dim", _one_number),
+    Limit(_CONV, "strides", _not_text),
+    Limit("layers.Dense", "activation", _not_a_number),
+    Limit("Input layers.Input", "shape", _sizes, (3,)),
+    Limit("layers.*", "input_shape target_shape", _sizes),
+    Limit("layers.Dropout", "rate", _share, (3,)),
+    Limit("optimizers.[A-Z]*", "learning_rate", _rate, (3,)),
+    Limit("callbacks.ReduceLROnPlateau", "factor", _below_one),
+    Limit("Sequential models.Sequential", "layers", _listed, (3,)),
+    Limit("Model.add", "rebuild", _no_layer, (3,), "drops the second layer"),
+    Limit("Model.compile", "metrics", _listed, (3,)),
+    Limit("Model.compile", "optimizer", _made, (2,)),
+    Limit(_RUNS, "callbacks", _made),
+    Limit(_RUNS, "epochs steps_per_epoch steps", _whole, (3,)),
+    Limit("Model.fit", "class_weight", _by_class, (3,)),
+)  # fmt: skip
+
+
+def wrong_values(checked: CheckedCall) -> Iterator[Hit]:
+    for argument in checked.arguments.values():
+        for limit in LIMITS:
+            if limit.covers(checked, argument) and (edit := limit.edit(argument.value)):
+                written = f"{callee(checked.call)}({argument.name}={shown(argument.value)})"
+                version = f" in {tables.label(checked.keras)}" if len(limit.majors) == 1 else ""
+                message = f"{written} {limit.effect or 'raises'}{version}; {edit}"
+                yield Hit(argument.span, message, level="warning" if limit.effect else None)
+                break

@@ -1,0 +1,68 @@
+"""Parts of the messages that the API rules share."""
+
+from collections.abc import Hashable, Iterable, Iterator
+from dataclasses import replace
+
+from kerlint.model.events.api import ApiCall
+from kerlint.rules.api import tables
+from kerlint.rules.context import Hit
+
+_LONGEST_SHOWN = 40
+
+
+def nearest(word: str, known: Iterable[str], cutoff: float = 0.7) -> str | None:
+    """Case, underscores, hyphens and spaces count for nothing."""
+    from difflib import get_close_matches
+
+    def plain(text: str) -> str:
+        return "".join(filter(str.isalnum, text.lower()))
+
+    # Of two spellings of one name, the one that is capitalised like the word wins.
+    ordered = sorted(known, key=lambda name: (name.islower() == word.islower(), name))
+    spellings = {plain(name): name for name in ordered}
+    matches = get_close_matches(plain(word[:100]), spellings, 1, cutoff)
+    return spellings[matches[0]] if matches else None
+
+
+def shown(value: object) -> str:
+    """A value as the user would write it, or dots."""
+    items = value if isinstance(value, tuple | list) else [value]
+    plain = all(
+        item is None
+        or isinstance(item, str | float)
+        or (isinstance(item, int) and abs(item) < 1e18)
+        for item in items
+    )
+    text = (
+        (f"{value:.6g}" if isinstance(value, float) and value % 1 else repr(value)) if plain else ""
+    )
+    return text if 0 < len(text) <= _LONGEST_SHOWN else "..."
+
+
+def callee(call: ApiCall) -> str:
+    return call.path.rpartition(".")[2]
+
+
+def keras_op_for(path: str) -> str | None:
+    """The function of `keras.ops` that does the work of a TensorFlow or backend function."""
+    from kerlint.layers.ops import resolve_op
+
+    name = (resolve_op(path, [], {}) or [""])[0]
+    modules = tables.modules3("keras")
+    homes = (
+        home for home in ("keras.ops", "keras.ops.image", "keras.random") if name in modules[home]
+    )
+    return next((f"{home}.{name}" for home in homes), None)
+
+
+def once_a_file(hits: Iterable[tuple[Hashable, Hit]]) -> Iterator[Hit]:
+    """One hit for each spelling in a file: the first, with the others as related places."""
+    groups: dict[object, dict[object, Hit]] = {}
+    for spelling, hit in hits:
+        if hit.span.guard is None or (hit.span.guard == "try" and hit.level == "warning"):
+            groups.setdefault((hit.span.path, spelling), {}).setdefault(hit.span, hit)
+    for group in groups.values():
+        first, *others = sorted(group.values(), key=lambda h: (h.span.cell or 0, h.span.line or 0))
+        lines = {(hit.span.cell, hit.span.line): hit.span for hit in others}
+        lines.pop((first.span.cell, first.span.line), None)
+        yield replace(first, related=[(span, "the same here") for span in lines.values()])
