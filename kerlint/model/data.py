@@ -54,6 +54,7 @@ class Trail:
     predicted: Span | None = None  # a model gave it
     shuffled: Span | None = None  # for a source that this shuffles, so the rows match no others
     grown: Span | None = None  # it was joined onto itself in a loop
+    widened: bool = False  # the program gave the predictions another axis
 
 
 @dataclass(frozen=True)
@@ -71,6 +72,14 @@ class Array:
     first_axis: Maybe[int] = UNKNOWN  # where that is all that is known of the shape
     mixed: bool = False  # the rows are in no order, so a run of them is a fair sample
     trail: Trail = Trail()
+    top: Unknown | None = None  # the highest id, as the very object that the program holds
+
+    @property
+    def raw_pixels(self) -> bool:
+        """From 0 to 255, as image files have them."""
+        if self.encoding != "pixels" or self.scalings or isinstance(self.values, Unknown):
+            return False
+        return self.values.low == 0 and 254 <= self.values.high <= 255
 
     @property
     def rows(self) -> Dim:
@@ -97,3 +106,4 @@ class Feed:
     shuffled: Maybe[bool] = UNKNOWN
     span: Span = NOWHERE  # where the source was made
     batch_span: Span = NOWHERE  # where the batch size is set
+    shuffle_span: Span | None = None  # of a source that draws a new order for each pass

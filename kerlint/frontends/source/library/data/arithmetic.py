@@ -1,0 +1,202 @@
+"""The types and ranges that arithmetic on arrays gives."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import reduce
+from typing import TypeAlias
+
+from kerlint.frontends.source.library.data import algebra
+from kerlint.model.data import Array, Encoding, Range, Scaling
+from kerlint.model.scaling import operation_text, shrinks_pixels
+from kerlint.model.shape import ITEM_BYTES, Shape, broadcast
+from kerlint.model.span import Span
+from kerlint.model.unknown import UNKNOWN, Maybe, Unknown
+
+Operand: TypeAlias = Array | float
+
+COMPARISONS = frozenset({"==", "!=", "<", "<=", ">", ">="})
+
+
+def is_number(value: object) -> bool:
+    """One that floating-point arithmetic can take."""
+    return isinstance(value, int | float) and abs(value) < 1e100
+
+
+def promoted(first: Maybe[str], second: Maybe[str]) -> Maybe[str]:
+    """NumPy's common type of two arrays."""
+    if first == second or second == "bool":
+        return first
+    if first == "bool":
+        return second
+    if not (isinstance(first, str) and isinstance(second, str)):
+        return UNKNOWN
+    kinds = {dtype.rstrip("0123456789") for dtype in (first, second)}
+    if not kinds <= {"int", "uint", "float"} or not {first, second} <= ITEM_BYTES.keys():
+        return UNKNOWN
+    kind = "float" if "float" in kinds else "int" if "int" in kinds else "uint"
+    # To hold a number of a lesser kind takes twice its bytes.
+    size = max(ITEM_BYTES[d] * (1 if d.startswith(kind) else 2) for d in (first, second))
+    return f"{kind}{8 * size}" if size <= 8 else "float64"
+
+
+def floating(dtype: Maybe[str], tensor: bool = False) -> Maybe[str]:
+    """The type of a quotient."""
+    if not algebra.is_whole(dtype):
+        return dtype
+    return "float32" if tensor and dtype in ("uint8", "int8", "uint16", "int16") else "float64"
+
+
+def combined(operator: str, left: Operand, right: Operand, span: Span, tensor: bool) -> Array:
+    """The result of an operator; at least one operand is an array."""
+    arrays = [each for each in (left, right) if isinstance(each, Array)]
+    first, last = arrays[0], arrays[-1]
+    shape = broadcast(first.shape, last.shape)
+    result = Array(
+        UNKNOWN if shape is None else shape,
+        "bool" if operator in COMPARISONS else _dtype(operator, left, right, tensor),
+        span=first.span,
+        mixed=first.mixed and last.mixed,
+        trail=algebra.trail_of(arrays),
+    )
+    if len(arrays) == 1:
+        result = replace(result, join=first.join, first_axis=first.first_axis)
+    if operator in COMPARISONS:
+        return replace(result, values=algebra.WITHIN_UNIT)
+    if line := _line(operator, left, right):
+        factor, offset = line
+        step = Scaling(operation_text(factor), span, factor)
+        return mapped(replace(first, dtype=result.dtype), factor, offset, step)
+    values = _range(operator, _values(left), _values(right))
+    if isinstance(values, Range) and not algebra.holds(result.dtype, values):
+        values = UNKNOWN
+    smooth = operator in ("+", "-", "*", "/", "**") and any(
+        array.encoding == "continuous" for array in arrays
+    )
+    return replace(result, values=values, encoding="continuous" if smooth else UNKNOWN)
+
+
+def mapped(array: Array, factor: float, offset: float, step: Scaling) -> Array:
+    """`factor * array + offset`."""
+    if factor == 1 and offset == 0:
+        return array
+    values = monotone(array.values, lambda value: factor * value + offset, rising=factor > 0)
+    if isinstance(values, Range) and not algebra.holds(array.dtype, values):
+        return algebra.forgotten(array)
+    array = replace(array, top=None)
+    encoding, scalings = array.encoding, array.scalings
+    if encoding in ("one-hot", "multi-label"):  # smoothed, or turned to -1 and 1
+        return replace(algebra.forgotten(array), values=values)
+    if encoding == "ids" and (factor != 1 or offset % 1 or _negative(values)):
+        encoding = UNKNOWN
+    if factor == 1:
+        return replace(array, values=values, encoding=encoding)
+    if array.encoding in ("pixels", "ids") or shrinks_pixels(factor) or scalings:
+        last = scalings[-1].factor if scalings else UNKNOWN
+        undone = not isinstance(last, Unknown) and 0.4 < last * factor < 2.5 and factor > 2
+        scalings = scalings[:-1] if undone else (*scalings, step) if factor < 50 else ()
+    return replace(array, values=values, encoding=encoding, scalings=scalings)
+
+
+def monotone(
+    values: Maybe[Range], function: Callable[[float], float], rising: bool = True
+) -> Maybe[Range]:
+    if isinstance(values, Unknown):
+        return values
+    order = 1 if rising else -1
+    try:
+        # Rounded, so that 255 * (1 / 255) is 1.
+        low, high = (round(function(end), 12) for end in (values.low, values.high)[::order])
+        seen = [function(end) for end in values.seen or ()][::order]
+    except (ArithmeticError, ValueError):
+        return UNKNOWN
+    if not low <= high or any(1e100 < abs(end) < math.inf for end in (low, high)):
+        return UNKNOWN
+    return Range(low, high, values.reached, (seen[0], seen[1]) if seen else None)
+
+
+def crosses(first: Maybe[Shape], second: Maybe[Shape]) -> bool:
+    """They differ by a last axis of 1, so broadcasting pairs each value with every other."""
+    if isinstance(first, Unknown) or isinstance(second, Unknown):
+        return False
+    flat, column = sorted((first, second), key=len)
+    if len(flat) != 1 or len(column) != 2 or column[1] != 1:
+        return False
+    sizes = {dim for dim in (flat[0], column[0]) if isinstance(dim, int)}
+    return len(sizes) <= 1 and 1 not in sizes
+
+
+def _negative(values: Maybe[Range]) -> bool:
+    return isinstance(values, Range) and values.low < 0
+
+
+def _dtype(operator: str, left: Operand, right: Operand, tensor: bool) -> Maybe[str]:
+    if isinstance(left, Array) and isinstance(right, Array):
+        dtype = promoted(left.dtype, right.dtype)
+    else:
+        array, number = (left, right) if isinstance(left, Array) else (right, left)
+        dtype = array.dtype if isinstance(array, Array) else UNKNOWN
+        if isinstance(number, float):
+            dtype = floating(dtype, tensor)
+        elif dtype == "bool":
+            dtype = "int64"
+    return floating(dtype, tensor) if operator == "/" else dtype
+
+
+def _line(operator: str, left: Operand, right: Operand) -> tuple[float, float] | None:
+    """The factor and the offset of arithmetic with a number."""
+    if not isinstance(right, Array):
+        lines = {"+": (1, right), "-": (1, -right)}
+        return (lines | {"*": (right, 0), "/": (1 / right, 0)} if right else lines).get(operator)
+    if not isinstance(left, Array):
+        return {"+": (1, left), "-": (-1, left), "*": (left, 0) if left else None}.get(operator)
+    return None
+
+
+def _values(operand: Operand) -> Maybe[Range]:
+    return operand.values if isinstance(operand, Array) else Range(operand, operand)
+
+
+def _range(operator: str, left: Maybe[Range], right: Maybe[Range]) -> Maybe[Range]:
+    if operator == "-":
+        operator, right = "+", monotone(right, lambda value: -value, rising=False)
+    if isinstance(right, Unknown):
+        return UNKNOWN
+    if operator == "%" and right.low > 0:
+        return Range(0, right.high, reached=False)
+    if isinstance(left, Unknown) or not all(map(is_number, (left.low, left.high, right.low))):
+        return UNKNOWN
+    if operator == "**" and right.low == right.high > 0 and left.low >= 0:
+        power = float(right.low)
+        return monotone(left, lambda value: math.pow(value, power))
+    if not is_number(right.high):
+        return UNKNOWN
+    if operator == "+":
+        (low, high), (other_low, other_high) = left.attained, right.attained
+        seen = (
+            min(low + right.high, other_low + left.high),
+            max(high + right.low, other_high + left.low),
+        )
+        return Range(left.low + right.low, left.high + right.high, False, seen)
+    if operator == "*":
+        ends = [a * b for a in (left.low, left.high) for b in (right.low, right.high)]
+        return Range(min(ends), max(ends), reached=False)
+    return UNKNOWN
+
+
+def common_dtype(arrays: Sequence[Array]) -> Maybe[str]:
+    return reduce(promoted, (array.dtype for array in arrays))
+
+
+def product(left: Array, right: Array) -> Array:
+    """Of matrices or vectors."""
+    first, second = left.shape, right.shape
+    shape: Maybe[Shape] = UNKNOWN
+    if isinstance(first, tuple) and isinstance(second, tuple) and first and len(second) in (1, 2):
+        shape = (*first[:-1], *second[1:])
+    smooth = "continuous" in (left.encoding, right.encoding)
+    encoding: Maybe[Encoding] = "continuous" if smooth else UNKNOWN
+    dtype = promoted(left.dtype, right.dtype)
+    return Array(shape, dtype, encoding=encoding, span=left.span, mixed=left.mixed)

@@ -1,0 +1,300 @@
+"""Where datasets come from."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
+
+from astroid import nodes
+
+from kerlint.frontends.source.library.data import algebra
+from kerlint.frontends.source.library.data.arrays import ArrayValue, described, number
+from kerlint.frontends.source.library.data.calls import (
+    argument_node,
+    dtype_of,
+    family,
+    shape_of,
+    size_of,
+    variable_name,
+)
+from kerlint.frontends.source.library.data.datasets import Dataset, Shuffle
+from kerlint.frontends.source.library.data.elements import arrays_in, each_array, yielded
+from kerlint.frontends.source.library.registry import function, handler
+from kerlint.frontends.source.values.base import Arguments, Bag, Raised, Value
+from kerlint.frontends.source.values.constants import attempt
+from kerlint.frontends.source.values.dicts import DictValue
+from kerlint.frontends.source.values.functions import Generator
+from kerlint.frontends.source.values.lists import ListValue
+from kerlint.frontends.source.values.lost import Lost, Text
+from kerlint.model.data import Array, Range
+from kerlint.model.events.arrays import Embedded
+from kerlint.model.shape import Shape
+from kerlint.model.unknown import UNKNOWN, Maybe, Unknown
+
+if TYPE_CHECKING:
+    from kerlint.frontends.source.interpreter import Interpreter
+
+_DATASET = "tensorflow.data.Dataset."
+
+
+def note_embedded(vm: Interpreter, function: str, value: object, node: nodes.NodeNG | None) -> None:
+    """Each collection in the value, which the node spells, becomes one tensor."""
+    if isinstance(value, tuple | DictValue) and vm.tensors_under(value) == ():
+        parts = list(value if isinstance(value, tuple) else value.parts())[:64]
+        listed = node.elts if isinstance(node, nodes.Tuple | nodes.List) else []
+        for index, part in enumerate(parts):
+            if not isinstance(part, tuple | DictValue):
+                note_embedded(
+                    vm, function, part, listed[index] if len(listed) == len(parts) else None
+                )
+        return
+    if not isinstance(value, ArrayValue | ListValue) or (
+        isinstance(value, ArrayValue) and value.tensor
+    ):
+        return
+    array, longest = described(vm, value), UNKNOWN  # type: tuple[Array, Maybe[int]]
+    if isinstance(value, ListValue):
+        elements = vm.elements(value)
+        items = (elements.like,) if isinstance(elements, Bag) else elements
+        if any(isinstance(item, Text) for item in items):  # paths
+            return
+        lengths = [len(item) for item in items if isinstance(item, str)]
+        longest = max(lengths) if len(lengths) == len(items) > 0 else UNKNOWN
+    if array.shape != ():
+        vm.emit(Embedded(function, variable_name(node), array, longest, vm.span))
+
+
+def as_tensor(vm: Interpreter, value: object) -> object:
+    """Where Python's own numbers become tensors, they take 32 bits."""
+    if isinstance(value, tuple):
+        return tuple(as_tensor(vm, part) for part in value)
+    if not isinstance(value, ListValue | int | float):
+        return value
+    array = described(vm, value)
+    plain = not any(isinstance(part, ArrayValue) for part in getattr(value, "parts", tuple)())
+    narrow = {"int64": "int32", "float64": "float32"}.get(str(array.dtype)) if plain else None
+    return ArrayValue(vm, replace(array, dtype=narrow or array.dtype))
+
+
+@function(_DATASET + "from_tensor_slices")
+def _from_tensor_slices(vm: Interpreter, tensors: object, name: object = None) -> object:
+    note_embedded(vm, "from_tensor_slices", tensors, argument_node(vm, 0, "tensors"))
+    whole = as_tensor(vm, tensors)
+    rows = next((a.rows for a in arrays_in(vm, whole) if isinstance(a.rows, int)), UNKNOWN)
+    return Dataset(vm.span, each_array(vm, whole, algebra.row_of), rows, shuffled=False)
+
+
+@function(_DATASET + "from_tensors")
+def _from_tensors(vm: Interpreter, tensors: object, name: object = None) -> object:
+    note_embedded(vm, "from_tensors", tensors, argument_node(vm, 0, "tensors"))
+    return Dataset(
+        vm.span, each_array(vm, as_tensor(vm, tensors), lambda array: array), 1, shuffled=False
+    )
+
+
+@function(_DATASET + "range")
+def _range(vm: Interpreter, *bounds: object, output_type: object = None) -> object:
+    steps = attempt(range, *bounds) if all(isinstance(each, int) for each in bounds) else None
+    count = size_of(attempt(len, steps))
+    values = (
+        Range(*sorted((steps[0], steps[-1]))) if isinstance(steps, range) and steps else UNKNOWN
+    )  # type: ignore[arg-type]
+    element = ArrayValue(
+        vm, Array((), dtype_of(output_type, "int64"), values, span=vm.span), tensor=True
+    )
+    return Dataset(vm.span, element, count, shuffled=False, counted_out=True)
+
+
+@function(_DATASET + "zip")
+def _zip(vm: Interpreter, *given: object, datasets: object = None, name: object = None) -> object:
+    members: list[object] = []
+
+    def element_of(value: object) -> object:
+        if isinstance(value, tuple):
+            return tuple(map(element_of, value))
+        members.append(value)
+        vm.escape(value)
+        return value.element if isinstance(value, Dataset) else Lost()
+
+    element = element_of(datasets if not given else given[0] if len(given) == 1 else given)
+    sources = [each for each in members if isinstance(each, Dataset)]
+    counts = [each.count for each in sources if not isinstance(each.count, Unknown)]
+    if not sources:
+        return Dataset(vm.span)
+    return Dataset(
+        vm.span,
+        element,
+        min(counts) if len(counts) == len(members) else UNKNOWN,
+        sources[0].batch_size,
+        sources[0].batch_span,
+        watchers=tuple(uses for each in sources for uses in each.watchers),
+    )
+
+
+@dataclass(eq=False)
+class _TensorSpec(Value):
+    shape: Maybe[Shape]
+    dtype: Maybe[str]
+
+
+@function("tensorflow.TensorSpec")
+def _tensor_spec(
+    vm: Interpreter, shape: object, dtype: object = None, name: object = None
+) -> object:
+    return _TensorSpec(
+        UNKNOWN if shape is None else shape_of(vm, shape), dtype_of(dtype, "float32")
+    )
+
+
+def _declared(vm: Interpreter, element: object, spec: object) -> object:
+    """A generator's item, as its signature has it."""
+    if isinstance(spec, tuple):
+        parts = vm.elements(element) if isinstance(element, tuple | ListValue) else None
+        if not isinstance(parts, tuple) or len(parts) != len(spec):
+            parts = (UNKNOWN,) * len(spec)
+        return tuple(_declared(vm, *pair) for pair in zip(parts, spec, strict=True))
+    if not isinstance(spec, _TensorSpec):
+        return each_array(
+            vm, element, lambda array: algebra.cast(replace(array, dtype=UNKNOWN), UNKNOWN)
+        )
+    array = algebra.cast(described(vm, element), spec.dtype)
+    if isinstance(spec.shape, tuple):
+        alike = isinstance(array.shape, tuple) and len(array.shape) == len(spec.shape)
+        found = (
+            array.shape
+            if isinstance(array.shape, tuple) and alike
+            else (UNKNOWN,) * len(spec.shape)
+        )
+        shape = tuple(
+            a if isinstance(a, int) else b for a, b in zip(spec.shape, found, strict=True)
+        )
+        array = replace(array, shape=shape)
+    return ArrayValue(vm, array, tensor=True)
+
+
+@function(_DATASET + "from_generator")
+def _from_generator(
+    vm: Interpreter,
+    generator: object,
+    output_types: object = None,
+    output_shapes: object = None,
+    args: object = None,
+    output_signature: object = None,
+    name: object = None,
+) -> object:
+    span, node = vm.span, vm.node
+    given = () if args is None else vm.elements(args)
+    if isinstance(given, Bag):
+        return Dataset(span)
+    note_embedded(vm, "from_generator", given, argument_node(vm, 3, "args"))
+    try:
+        # Strings reach the generator as bytes.
+        source = vm.invoke(generator, *(Lost() if isinstance(a, str) else a for a in given))
+        items = None if isinstance(source, Generator) else vm.bag(vm.elements(source))
+    except Raised:
+        return Dataset(span)
+    finally:
+        vm.node = node
+    if isinstance(source, Generator):
+        items = Bag(yielded(vm, source), source.count(vm))
+    items = items or Bag()
+    return Dataset(span, _declared(vm, items.like, output_signature), items.count)
+
+
+@handler(_DATASET + "list_files")
+def _list_files(vm: Interpreter, given: Arguments) -> object:
+    path = ArrayValue(vm, Array((), "string", span=vm.span), tensor=True)
+    shuffle = given.get(1, "shuffle")
+    anew = shuffle is None or shuffle is True
+    return Dataset(vm.span, path, shuffle=Shuffle(vm.span, by_loader=True) if anew else None)
+
+
+@family(
+    "tensorflow.data.",
+    {"TFRecordDataset TextLineDataset FixedLengthRecordDataset Dataset.load Dataset.random "
+     "Dataset.counter Dataset.sample_from_datasets Dataset.choose_from_datasets "
+     "experimental.make_csv_dataset experimental.CsvDataset experimental.load": None},
+)  # fmt: skip
+def _opaque(_: None, vm: Interpreter, given: Arguments) -> object:
+    vm.escape(given.values)
+    return Dataset(vm.span)
+
+
+@function("tensorflow.data.experimental.cardinality")
+def _cardinality(vm: Interpreter, dataset: object) -> object:
+    return number(vm.length(dataset) if isinstance(dataset, Dataset) else UNKNOWN)
+
+
+def windows(
+    vm: Interpreter, data: object, targets: object, length: Maybe[int], rows: Maybe[int]
+) -> object:
+    """A batch of stretches of a series, each with its target."""
+    x = algebra.stacked(algebra.with_rows(described(vm, data), length), rows)
+    if isinstance(x.shape, Unknown):
+        x = algebra.with_rows(x, rows)
+    batch = ArrayValue(vm, x, tensor=True)
+    if targets is None:
+        return batch
+    return batch, ArrayValue(vm, algebra.with_rows(described(vm, targets), rows), tensor=True)
+
+
+@function("keras.utils.timeseries_dataset_from_array")
+def _timeseries(
+    vm: Interpreter,
+    data: object,
+    targets: object,
+    sequence_length: object,
+    sequence_stride: object = 1,
+    sampling_rate: object = 1,
+    batch_size: object = 128,
+    shuffle: object = False,
+    **rest: object,
+) -> object:
+    size = size_of(batch_size)
+    element = windows(vm, data, targets, size_of(sequence_length), size)
+    if batch_size is None:
+        element = each_array(vm, element, algebra.row_of)
+    reshuffle = Shuffle(vm.span, by_loader=True) if shuffle is True else None
+    if isinstance(targets, Unknown) and not isinstance(targets, Lost):
+        element = UNKNOWN
+    return Dataset(vm.span, element, UNKNOWN, size, vm.span, vm.truth(shuffle), reshuffle)
+
+
+# Name: the image, the classes, and the rows of "train" and of "test".
+_CATALOGUE: dict[object, tuple[Shape, int, dict[object, int]]] = {
+    "mnist": ((28, 28, 1), 10, {"train": 60_000, "test": 10_000}),
+    "fashion_mnist": ((28, 28, 1), 10, {"train": 60_000, "test": 10_000}),
+    "cifar10": ((32, 32, 3), 10, {"train": 50_000, "test": 10_000}),
+    "cifar100": ((32, 32, 3), 100, {"train": 50_000, "test": 10_000}),
+}
+
+
+@handler("tensorflow_datasets.load")
+def _load(vm: Interpreter, given: Arguments) -> object:
+    name, split = given.get(0, "name"), given.get(None, "split")
+    with_info, size = given.get(None, "with_info", False), given.get(None, "batch_size")
+    if not isinstance(with_info, bool) or size is not None or "decoders" in given.keywords:
+        return Lost(harmless=True)
+
+    def one(part: object) -> object:
+        if not isinstance(part, str | Text):
+            return Lost(harmless=True)
+        if (
+            not isinstance(name, str)
+            or name not in _CATALOGUE
+            or given.get(None, "as_supervised") is not True
+        ):
+            return Dataset(vm.span)
+        image, classes, rows = _CATALOGUE[name]
+        pair = (
+            algebra.pixels(image, "uint8", vm.span),
+            algebra.labels((), "int64", classes, vm.span),
+        )
+        element = tuple(ArrayValue(vm, array, tensor=True) for array in pair)
+        return Dataset(vm.span, element, rows.get(part, UNKNOWN))
+
+    parts = vm.elements(split) if isinstance(split, tuple | ListValue) else None
+    result = tuple(map(one, parts)) if isinstance(parts, tuple) else one(split)
+    if split is None:
+        result = DictValue(vm, {part: one(part) for part in ("train", "test")}, closed=False)
+    return (result, Lost(harmless=True)) if with_info else result

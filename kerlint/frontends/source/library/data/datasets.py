@@ -1,0 +1,420 @@
+"""`tf.data.Dataset` and its transformations."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING
+
+from astroid import nodes
+
+from kerlint.frontends.source.library.data import algebra
+from kerlint.frontends.source.library.data.arrays import ArrayValue, number
+from kerlint.frontends.source.library.data.calls import batches_in, size_of, variable_name
+from kerlint.frontends.source.library.data.elements import arrays_in, each_array
+from kerlint.frontends.source.values.base import (
+    Arguments,
+    Bag,
+    Elements,
+    Handler,
+    Native,
+    Raised,
+    Value,
+)
+from kerlint.frontends.source.values.functions import Bound, Function
+from kerlint.frontends.source.values.lists import ListValue
+from kerlint.frontends.source.values.lost import Lost
+from kerlint.model.data import Array
+from kerlint.model.events.arrays import Allocated
+from kerlint.model.events.pipelines import Discarded, RandomnessCached, ReshuffledSplit, Use
+from kerlint.model.shape import byte_count, total
+from kerlint.model.span import NOWHERE, Span
+from kerlint.model.unknown import UNKNOWN, Maybe, Unknown, agreed
+
+if TYPE_CHECKING:
+    from kerlint.frontends.source.interpreter import Interpreter
+
+# Methods that give a dataset of which nothing is worked out.
+_OPAQUE = frozenset({
+    "bucket_by_sequence_length", "group_by_window", "ragged_batch", "sparse_batch", "rebatch",
+    "rejection_resample", "scan", "enumerate",
+})  # fmt: skip
+_NEUTRAL = frozenset({"prefetch", "with_options", "snapshot"})
+_THINNING = frozenset({"filter", "take_while", "unique", "shard", "ignore_errors"})
+
+
+class Draws:
+    """What has drawn random numbers so far, by name."""
+
+    def __init__(self, vm: Interpreter) -> None:
+        self.names: list[str] = []
+
+
+@dataclass(frozen=True)
+class Shuffle:
+    """It draws a new order for each pass."""
+
+    span: Span
+    by_loader: bool = False
+
+
+@dataclass(frozen=True)
+class _Cut:
+    span: Span
+    count: Maybe[int]
+    uses: set[Use]
+
+
+@dataclass(eq=False)
+class Dataset(Value):
+    """Immutable, as TensorFlow's is: each method gives another."""
+
+    span: Span
+    element: object = UNKNOWN
+    count: Maybe[float] = UNKNOWN
+    batch_size: Maybe[int] = UNKNOWN
+    batch_span: Span = NOWHERE
+    shuffled: Maybe[bool] = UNKNOWN
+    shuffle: Shuffle | None = None
+    random_map: tuple[str, Span] | None = None
+    counted_out: bool = False  # from `range`, so that a random map makes the data itself
+    label: str = ""  # the folder and the subset that a loader was given
+    class_names: object = UNKNOWN
+    watchers: tuple[set[Use], ...] = ()  # of events that need to know what becomes of it
+    used: bool = field(default=False, init=False)
+    _cuts: dict[str, list[_Cut]] = field(default_factory=dict, init=False)
+
+    def note(self, use: Use) -> None:
+        self.used = True
+        for uses in self.watchers:
+            uses.add(use)
+
+    def escape(self, vm: Interpreter) -> None:
+        self.note("escape")
+
+    def elements(self, vm: Interpreter) -> Elements:
+        self.note("loop")
+        return Bag(self.element if not isinstance(self.element, Unknown) else Lost(), self.count)
+
+    def length(self, vm: Interpreter) -> Maybe[int]:
+        return self.count if isinstance(self.count, int) else UNKNOWN
+
+    def is_a(self, name: str) -> Maybe[bool]:
+        if name.startswith("tensorflow.data.Dataset"):
+            return True
+        return False if name.startswith(("builtins.", "numpy.")) else UNKNOWN
+
+    def merge(self, vm: Interpreter, other: object) -> object:
+        if not isinstance(other, Dataset):
+            return NotImplemented
+        return replace(
+            self,
+            element=vm.merge(self.element, other.element),
+            count=agreed(self.count, other.count),
+            batch_size=agreed(self.batch_size, other.batch_size),
+            shuffled=agreed(self.shuffled, other.shuffled),
+            shuffle=self.shuffle and other.shuffle,
+            random_map=self.random_map and other.random_map,
+            class_names=UNKNOWN,
+            watchers=_united(self, other),
+        )
+
+    def repeated(self, vm: Interpreter, before: object, rounds: Maybe[float]) -> object:
+        return (
+            replace(self.merge(vm, before), count=UNKNOWN) if isinstance(before, Dataset) else self
+        )  # type: ignore[type-var]
+
+    def attribute(self, vm: Interpreter, name: str) -> object:
+        method = self.method(vm, name)
+        if method is None:
+            return super().attribute(vm, name)
+
+        def transform(vm: Interpreter, arguments: Arguments) -> object:
+            self.used = True
+            _note_if_discarded(vm, name)
+            return vm.call(method, arguments)
+
+        return Handler(transform)
+
+    def method(self, vm: Interpreter, name: str) -> Value | None:
+        """A method that gives a new dataset."""
+        if modelled := getattr(self, f"then_{name}", None):
+            return Native(modelled)
+        if name in _NEUTRAL:
+            return Handler(lambda vm, arguments: replace(self))
+        if name in _THINNING:
+            return Handler(lambda vm, arguments: self._thinned(vm))
+        if name in _OPAQUE:
+            return Handler(lambda vm, arguments: self._opaque())
+        return None
+
+    def _thinned(self, vm: Interpreter) -> Dataset:
+        return replace(self, element=each_array(vm, self.element, algebra.filtered), count=UNKNOWN)
+
+    def _opaque(self) -> Dataset:
+        return replace(self, element=UNKNOWN, count=UNKNOWN, batch_size=UNKNOWN, shuffled=UNKNOWN)
+
+    def get_class_names(self, vm: Interpreter) -> object:
+        return Lost(harmless=True) if self.class_names is UNKNOWN else self.class_names
+
+    def do_cardinality(self, vm: Interpreter) -> object:
+        return number(self.length(vm))
+
+    def do_as_numpy_iterator(self, vm: Interpreter) -> object:
+        return self
+
+    def do_next(self, vm: Interpreter) -> object:
+        """Of the iterator, which the dataset stands for."""
+        return vm.bag(self.elements(vm)).one()
+
+    def do_get_single_element(self, vm: Interpreter) -> object:
+        return self.do_next(vm)
+
+    def then_apply(self, vm: Interpreter, transformation_func: object) -> object:
+        result = vm.invoke(transformation_func, self)
+        return result if isinstance(result, Dataset) else Dataset(self.span)
+
+    def then_batch(
+        self, vm: Interpreter, batch_size: object, drop_remainder: object = False, **rest: object
+    ) -> Dataset:
+        size = size_of(batch_size)
+        rows = (
+            min(size, self.count) if isinstance(size, int) and isinstance(self.count, int) else size
+        )
+        return replace(
+            self,
+            element=each_array(vm, self.element, lambda array: algebra.stacked(array, rows)),
+            count=batches_in(self.count, size, vm.truth(drop_remainder)),
+            batch_size=rows,
+            batch_span=vm.span,
+        )
+
+    def then_padded_batch(
+        self,
+        vm: Interpreter,
+        batch_size: object,
+        padded_shapes: object = None,
+        padding_values: object = None,
+        drop_remainder: object = False,
+    ) -> Dataset:
+        def padded(array: Array) -> Array:
+            if array.shape == () or (padded_shapes is None and padding_values is None):
+                return array
+            shape = (
+                array.shape if isinstance(array.shape, Unknown) else (UNKNOWN,) * len(array.shape)
+            )
+            return Array(shape, array.dtype, span=array.span)
+
+        ragged = replace(self, element=each_array(vm, self.element, padded))
+        return ragged.then_batch(vm, batch_size, drop_remainder)
+
+    def then_unbatch(self, vm: Interpreter) -> Dataset:
+        count = math.inf if self.count == math.inf else UNKNOWN
+        element = each_array(vm, self.element, algebra.row_of)
+        return replace(self, element=element, count=count, batch_size=UNKNOWN)
+
+    def then_repeat(self, vm: Interpreter, count: object = None) -> Dataset:
+        if count is None or count == -1 or self.count == math.inf:
+            return replace(self, count=math.inf)
+        return replace(self, count=size_of(vm.binary("*", self.count, count)))
+
+    def then_shuffle(
+        self,
+        vm: Interpreter,
+        buffer_size: object,
+        seed: object = None,
+        reshuffle_each_iteration: object = None,
+        name: object = None,
+    ) -> Dataset:
+        if buffer_size == 1:
+            return replace(self)
+        self.note("shuffle")
+        if isinstance(buffer_size, int) and not isinstance(self.count, Unknown):
+            self._note_held(vm, "shuffle", min(buffer_size, self.count))
+        anew = reshuffle_each_iteration is None or reshuffle_each_iteration is True
+        return replace(self, shuffled=True, shuffle=Shuffle(vm.span) if anew else self.shuffle)
+
+    def then_cache(self, vm: Interpreter, filename: object = "", name: object = None) -> Dataset:
+        if filename == "" and isinstance(self.count, int):
+            self._note_held(vm, "cache", self.count)
+        watchers = self.watchers
+        if self.shuffle and not self.shuffle.by_loader:
+            watchers += (set(),)
+            vm.emit(
+                RandomnessCached("shuffle", "shuffle", self.shuffle.span, vm.span, watchers[-1])
+            )
+        if self.random_map:
+            watchers += (set(),)
+            vm.emit(RandomnessCached("map", *self.random_map, vm.span, watchers[-1]))
+        return replace(self, shuffle=None, random_map=None, watchers=watchers)
+
+    def _note_held(self, vm: Interpreter, kind: str, copies: float) -> None:
+        size = total(byte_count(each.shape, each.dtype) for each in arrays_in(vm, self.element))
+        if isinstance(size, int) and isinstance(copies, int) and copies > 0:
+            vm.emit(Allocated(kind, size * copies, vm.span, copies=copies))  # type: ignore[arg-type]
+
+    def then_take(self, vm: Interpreter, count: object, name: object = None) -> Dataset:
+        taken = size_of(count)
+        left = (
+            min(taken, self.count)
+            if isinstance(taken, int) and not isinstance(self.count, Unknown)
+            else UNKNOWN
+        )
+        return self._cut(vm, "take", taken, self.count if count == -1 else left)
+
+    def then_skip(self, vm: Interpreter, count: object, name: object = None) -> Dataset:
+        self.note("split")
+        skipped = size_of(count)
+        left = (
+            max(self.count - skipped, 0)
+            if isinstance(skipped, int) and not isinstance(self.count, Unknown)
+            else UNKNOWN
+        )
+        return self._cut(vm, "skip", skipped, left)
+
+    def _cut(self, vm: Interpreter, how: str, count: Maybe[int], left: Maybe[float]) -> Dataset:
+        cut = _Cut(vm.span, count, set())
+        if self.shuffle:
+            self._cuts.setdefault(how, []).append(cut)
+            for other in self._cuts.get("skip" if how == "take" else "take", ())[-8:]:
+                take, skip = (cut, other) if how == "take" else (other, cut)
+                if (
+                    isinstance(take.count, int) == isinstance(skip.count, int)
+                    and take.count == skip.count
+                ):
+                    shuffle = self.shuffle
+                    vm.emit(
+                        ReshuffledSplit(
+                            shuffle.span,
+                            shuffle.by_loader,
+                            take.span,
+                            skip.span,
+                            take.count,
+                            self.count,
+                            take.uses,
+                            skip.uses,
+                        )
+                    )
+        element = each_array(
+            vm,
+            self.element,
+            lambda array: (
+                array if array.mixed or self.shuffled is True else algebra.filtered(array)
+            ),
+        )
+        return replace(self, element=element, count=left, watchers=(*self.watchers, cut.uses))
+
+    def then_map(
+        self, vm: Interpreter, map_func: object, *how: object, **options: object
+    ) -> Dataset:
+        draws, span = vm.service(Draws).names, vm.span
+        before = len(draws)
+        result = self._applied(vm, map_func)
+        listed = vm.elements(result) if isinstance(result, ListValue) else None
+        element = each_array(
+            vm, listed if isinstance(listed, tuple) else result, lambda array: array
+        )
+        random = (draws[before], span) if len(draws) > before and not self.counted_out else None
+        return replace(self, element=element, random_map=self.random_map or random)
+
+    def _applied(self, vm: Interpreter, function: object) -> object:
+        element = self.element
+        if isinstance(element, Unknown):
+            count = _parameter_count(function)
+            element = (Lost(harmless=True),) * count if count > 1 else element
+        parts = element if isinstance(element, tuple) else (element,)
+        # What the function is given is a tensor, or several, even where nothing else is known.
+        known = [
+            ArrayValue(vm, Array(span=self.span), tensor=True) if isinstance(p, Unknown) else p
+            for p in parts
+        ]
+        node = vm.node
+        try:
+            return vm.invoke(function, *known)
+        except Raised:
+            return Lost()
+        finally:
+            vm.node = node
+
+    def then_flat_map(
+        self, vm: Interpreter, map_func: object, *how: object, **options: object
+    ) -> Dataset:
+        inner = self._applied(vm, map_func)
+        if not isinstance(inner, Dataset):
+            return self._opaque()
+        count = size_of(vm.binary("*", self.count, inner.count))
+        return replace(self, element=inner.element, count=count, batch_size=inner.batch_size)
+
+    then_interleave = then_flat_map
+
+    def then_window(
+        self,
+        vm: Interpreter,
+        size: object,
+        shift: object = None,
+        stride: object = 1,
+        drop_remainder: object = False,
+    ) -> Dataset:
+        length, step = size_of(size), size_of(size if shift is None else shift)
+        count: Maybe[float] = UNKNOWN
+        full = drop_remainder is True and stride == 1
+        if (
+            full
+            and isinstance(self.count, int)
+            and isinstance(length, int)
+            and isinstance(step, int)
+            and step
+        ):
+            count = max(0, (self.count - length) // step + 1)
+
+        def window(element: object) -> object:
+            if isinstance(element, tuple):
+                return tuple(map(window, element))
+            inner = element if isinstance(element, ArrayValue) else UNKNOWN
+            return (
+                Dataset(self.span, inner, length if full else UNKNOWN)
+                if inner is element
+                else Lost()
+            )
+
+        return replace(self, element=window(self.element), count=count, batch_size=UNKNOWN)
+
+    def then_concatenate(self, vm: Interpreter, dataset: object, name: object = None) -> Dataset:
+        if not isinstance(dataset, Dataset):
+            return self._opaque()
+        count = (
+            self.count + dataset.count
+            if not isinstance(self.count, Unknown) and not isinstance(dataset.count, Unknown)
+            else UNKNOWN
+        )
+        return replace(self.merge(vm, dataset), count=count)  # type: ignore[type-var]
+
+
+def _united(*datasets: Dataset) -> tuple[set[Use], ...]:
+    return tuple({id(uses): uses for each in datasets for uses in each.watchers}.values())
+
+
+def _parameter_count(function: object) -> int:
+    given = 0
+    if isinstance(function, Bound):
+        function, given = function.function, len(function.positional)
+    if not isinstance(function, Function):
+        return 1
+    return sum(name not in function.defaults for name in function.parameters[given:])
+
+
+def _note_if_discarded(vm: Interpreter, method: str) -> None:
+    node = vm.node
+    if not (isinstance(node, nodes.Call) and isinstance(node.parent, nodes.Expr)):
+        return
+    statement, span = node.parent, vm.span
+    shown = (
+        span.cell is not None
+        and isinstance(statement.parent, nodes.Module)
+        and statement.parent.body[-1] is statement
+    )
+    receiver = node.func
+    while isinstance(receiver, nodes.Attribute) and isinstance(receiver.expr, nodes.Call):
+        receiver = receiver.expr.func
+    if not shown and isinstance(receiver, nodes.Attribute):
+        vm.emit(Discarded(method, variable_name(receiver.expr), span))

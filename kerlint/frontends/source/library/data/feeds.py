@@ -1,0 +1,231 @@
+"""What `fit` and its kin are given."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from kerlint.frontends.source.library.data import algebra
+from kerlint.frontends.source.library.data.arrays import ArrayValue, Faint, described
+from kerlint.frontends.source.library.data.calls import batches_in, size_of
+from kerlint.frontends.source.library.data.datasets import Dataset
+from kerlint.frontends.source.library.data.elements import yielded
+from kerlint.frontends.source.library.data.sequences import Batches, is_sequence
+from kerlint.frontends.source.library.data.unused import watch_for_unused
+from kerlint.frontends.source.values.base import Bag, Raised, Value
+from kerlint.frontends.source.values.dicts import DictValue
+from kerlint.frontends.source.values.functions import Generator
+from kerlint.frontends.source.values.lists import ListValue
+from kerlint.frontends.source.values.lost import Whole, narrowed
+from kerlint.model.data import Array, Feed
+from kerlint.model.events.pipelines import Use
+from kerlint.model.training import Method, array_batch_size
+from kerlint.model.unknown import UNKNOWN, Maybe, Unknown
+
+if TYPE_CHECKING:
+    from kerlint.frontends.source.interpreter import Interpreter
+
+_MOST_INPUTS = 64
+_USES: dict[Method, Use] = {"fit": "training", "evaluate": "evaluate", "predict": "predict"}
+
+
+def feeds_of(
+    vm: Interpreter, method: Method, x: object, y: object, options: Mapping[str, object]
+) -> tuple[Feed, Feed | None]:
+    """The data and the validation data of a run.
+
+    `options` holds the other arguments under their Keras 3 names; after `**unknown`, those that
+    were not seen are there as unknown. `y` is `None` when it was not given.
+    """
+    x, y = narrowed(x), narrowed(y)
+    if method not in _USES:
+        feed = _arrays(vm, x, y)
+        return replace(feed, batch_size=_rows(feed), batches=1, shuffled=False), None
+    held_out = narrowed(options.get("validation_data"))
+    feed = _source(vm, x, _USES[method]) or _arrays(vm, x, y)
+    validation: Feed | None = None
+    if held_out is not None:
+        validation = _source(vm, held_out, "validation") or _pair(vm, held_out)
+    elif (share := options.get("validation_split", 0)) not in (0, None):
+        feed, validation = _split(feed, share)
+    elif method == "fit":
+        watch_for_unused(vm)
+    size = options.get("batch_size")
+    steps = options.get("steps_per_epoch" if method == "fit" else "steps")
+    if feed.kind == "arrays":
+        shuffled = vm.truth(options.get("shuffle", True)) if method == "fit" else False
+        feed = replace(_batched(vm, feed, size, steps), shuffled=shuffled)
+    if validation and validation.kind == "arrays":
+        own_size = options.get("validation_batch_size")
+        size = size if own_size is None else own_size
+        validation = replace(
+            _batched(vm, validation, size, options.get("validation_steps")), shuffled=False
+        )
+    return feed, validation
+
+
+def _rows(feed: Feed) -> Maybe[int]:
+    arrays = [array for part in (feed.x, feed.y) if isinstance(part, tuple) for array in part]
+    return next((array.rows for array in arrays if isinstance(array.rows, int)), UNKNOWN)
+
+
+def _batched(vm: Interpreter, feed: Feed, size: object, steps: object) -> Feed:
+    rows = _rows(feed)
+    batch_size = array_batch_size(rows, size, steps)
+    return replace(
+        feed,
+        batch_size=batch_size,
+        batches=batches_in(rows, batch_size),
+        batch_span=vm.argument_span("batch_size"),
+    )
+
+
+def _split(feed: Feed, share: object) -> tuple[Feed, Feed]:
+    """Whichever part holds a label, the run meets it, so both keep what is known of the whole."""
+    if feed.kind != "arrays":
+        return feed, Feed()
+    rows = _rows(feed)
+    sizes: tuple[Maybe[int], ...] = (UNKNOWN, UNKNOWN)
+    if isinstance(rows, int) and isinstance(share, float) and 0 < share < 1:
+        sizes = (kept := math.floor(rows * (1 - share)), rows - kept)
+
+    def cut(arrays: Maybe[tuple[Array, ...]], size: Maybe[int]) -> Maybe[tuple[Array, ...]]:
+        if isinstance(arrays, Unknown):
+            return arrays
+        return tuple(algebra.with_rows(array, size) for array in arrays)
+
+    first, second = (replace(feed, x=cut(feed.x, size), y=cut(feed.y, size)) for size in sizes)
+    return first, second
+
+
+def _pair(vm: Interpreter, value: object) -> Feed:
+    parts = vm.elements(value) if isinstance(value, tuple | ListValue) else None
+    if not isinstance(parts, tuple) or len(parts) not in (2, 3):
+        return Feed()
+    return _arrays(vm, narrowed(parts[0]), narrowed(parts[1]))
+
+
+def _arrays(vm: Interpreter, x: object, y: object) -> Feed:
+    """Only arrays come with targets of their own."""
+    feed = _with_parts(vm, Feed(span=vm.span), x, y)
+    plain = isinstance(x, ArrayValue | tuple | ListValue | DictValue) and not isinstance(
+        feed.x, Unknown
+    )
+    with_targets = y is not None and y is not UNKNOWN
+    foreign = isinstance(x, Value) and not isinstance(x, ArrayValue | ListValue | DictValue)
+    if foreign or not (plain or with_targets):
+        return Feed(span=vm.span)
+    first = feed.x[0] if isinstance(feed.x, tuple) and feed.x else Array()
+    return replace(feed, kind="arrays", span=first.span if first.span.line else vm.span)
+
+
+def _with_parts(vm: Interpreter, feed: Feed, x: object, y: object) -> Feed:
+    (inputs, x_keys), (targets, y_keys) = _parts(vm, x), _parts(vm, y)
+    if isinstance(x, ListValue | tuple) and y is None and not any(map(_is_array, _listed(vm, x))):
+        inputs = (
+            UNKNOWN if isinstance(inputs, tuple) and len(inputs) > 1 else inputs
+        )  # may be numbers
+    return replace(feed, x=inputs, y=targets, x_keys=x_keys, y_keys=y_keys)
+
+
+def _listed(vm: Interpreter, value: object) -> tuple[object, ...]:
+    elements = vm.elements(value)
+    return elements if isinstance(elements, tuple) else (elements.like,)
+
+
+def _is_array(value: object) -> bool:
+    return isinstance(value, ArrayValue | Faint) and value.array.shape != ()
+
+
+def _parts(
+    vm: Interpreter, value: object
+) -> tuple[Maybe[tuple[Array, ...]], tuple[str, ...] | None]:
+    """One array for each input, or each output, and their keys."""
+    value = narrowed(value)
+    if value is None:
+        return (), None
+    if isinstance(value, ArrayValue | Faint):
+        opaque = isinstance(value.array.shape, Unknown) and value.array == Array(
+            span=value.array.span
+        )
+        return (UNKNOWN if opaque else (value.array,)), None  # it may be a list of arrays
+    if isinstance(value, DictValue):
+        known = value.entries.known
+        keys = tuple(key for key in known if isinstance(key, str))
+        if value.entries.closed and len(keys) == len(known):
+            return tuple(described(vm, known[key]) for key in keys), keys
+    elif isinstance(value, ListValue | tuple):
+        elements = vm.elements(value)
+        listed = _listed(vm, value)
+        if not any(_is_array(each) or isinstance(each, Unknown) for each in listed):
+            array = described(vm, value)
+            return ((array,) if isinstance(array.shape, tuple) else UNKNOWN), None
+        if isinstance(elements, tuple) and len(elements) <= _MOST_INPUTS:
+            return tuple(described(vm, each) for each in elements), None
+    return UNKNOWN, None
+
+
+def _source(vm: Interpreter, value: object, use: Use) -> Feed | None:
+    """`None` unless it is a source of batches."""
+    node = vm.node
+    try:
+        found = _read_source(vm, value, use)
+    except Raised:
+        return Feed()
+    finally:
+        vm.node = node
+    if found is None:
+        return None
+    feed, element = found
+    element = narrowed(element)
+    if isinstance(element, tuple) and 1 <= len(element) <= 3:
+        feed = _with_parts(vm, feed, element[0], element[1] if element[1:] else None)
+    elif isinstance(element, ArrayValue | DictValue):
+        feed = _with_parts(vm, feed, element, None)
+    first = feed.x[0] if isinstance(feed.x, tuple) and feed.x else Array()
+    rows, join = first.rows, first.join
+    if join and not isinstance(rows, int):
+        rows = size_of(vm.binary("*", join.parts, join.rows_each))
+    return replace(feed, batch_size=rows) if isinstance(rows, int) else feed
+
+
+def _read_source(vm: Interpreter, value: object, use: Use) -> tuple[Feed, object] | None:
+    """What is known of the source as a whole, and one of its elements."""
+    if isinstance(value, Dataset):
+        value.note(use)
+        feed = Feed(
+            "dataset", batch_size=value.batch_size, batches=value.count, shuffled=value.shuffled
+        )
+        shuffle = value.shuffle.span if value.shuffle else None
+        return replace(
+            feed, span=value.span, batch_span=value.batch_span, shuffle_span=shuffle
+        ), value.element
+    if isinstance(value, Batches):
+        value.escape(vm)
+        feed = Feed(
+            "sequence", batch_size=value.batch_size, batches=value.count, shuffled=value.shuffled
+        )
+        shuffle = value.span if value.shuffled is True else None
+        return replace(
+            feed, span=value.span, batch_span=value.span, shuffle_span=shuffle
+        ), value.element
+    if isinstance(value, Generator):
+        element = yielded(vm, value)
+        return Feed(
+            "generator", batches=value.count(vm), span=value.span, batch_span=value.span
+        ), element
+    if is_sequence(value):
+        vm.escape(value)
+        feed = Feed(
+            "sequence", batches=size_of(vm.length(value)), span=value.span, batch_span=value.span
+        )
+        return feed, vm.item(value, Whole())
+    if isinstance(value, ListValue):  # `zip` of sources, or a generator expression
+        elements = value.contents
+        if isinstance(elements, Bag) and elements.count == math.inf:
+            return Feed(
+                "generator", batches=math.inf, span=vm.span, batch_span=vm.span
+            ), elements.like
+    return None

@@ -1,0 +1,131 @@
+"""What NumPy's indexing reads and writes."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from kerlint.frontends.source.library.data import algebra
+from kerlint.frontends.source.values.lost import Lost, window
+from kerlint.model.data import Array, Range
+from kerlint.model.shape import Dim, Shape
+from kerlint.model.unknown import UNKNOWN, Maybe, Unknown
+
+# The parts of a key are slices, `None`, `...`, and arrays: a number is an array without axes.
+_ALL = slice(None)
+
+
+def picked(array: Array, parts: Sequence[object]) -> Array:
+    shape, first = _shape(array.shape, parts), parts[0] if parts else _ALL
+    if any(part is None for part in parts):
+        array = algebra.widened(array)
+    if all(map(_takes_all, parts)):
+        result = algebra.reshaped(array, shape)
+        rows = 1 if first is None else array.rows if first == _ALL else UNKNOWN
+        if first is not None:
+            result = replace(result, join=array.join)
+        return algebra.with_rows(result, rows) if isinstance(shape, Unknown) else result
+    if all(map(_takes_all, parts[1:])):
+        chosen = _rows(array, first)
+        return chosen if isinstance(shape, Unknown) else replace(chosen, shape=shape)
+    result = replace(algebra.unsorted(array), shape=shape, first_axis=UNKNOWN, join=None)
+    if first == _ALL:
+        result = replace(result, join=array.join, first_axis=array.first_axis)
+    return result
+
+
+def written(array: Array, parts: Sequence[object], new: Array) -> Array:
+    """The array once `new` was assigned to a part of it."""
+    new = algebra.cast(new, array.dtype)
+    values = algebra.bound(algebra.hull([array.values, new.values]))
+    if is_blank(array) and all(map(_takes_all, parts[1:])):
+        array = replace(new, shape=array.shape, first_axis=array.first_axis, span=array.span)
+        return replace(
+            array, join=None, values=new.values if new.values == _span(values) else values
+        )
+    alike = algebra.either(array, replace(new, shape=array.shape, first_axis=array.first_axis))
+    if all(map(_takes_all, parts[1:])):
+        return replace(alike, dtype=array.dtype, join=array.join)
+    return replace(algebra.forgotten(array), values=values)
+
+
+def is_blank(array: Array) -> bool:
+    """Zeros, waiting to be filled."""
+    return array.values == Range(0, 0)
+
+
+def _span(values: Maybe[Range]) -> Maybe[Range]:
+    return values if isinstance(values, Unknown) else Range(values.low, values.high)
+
+
+def _takes_all(part: object) -> bool:
+    return part is None or part is ... or part == _ALL
+
+
+def _rows(array: Array, part: object) -> Array:
+    if isinstance(part, slice):
+        return algebra.some_rows(array, sliced_size(array.rows, part))
+    if not isinstance(part, Array) or isinstance(part.shape, Unknown):
+        return algebra.filtered(replace(algebra.row_of(array), shape=UNKNOWN))
+    if part.shape == ():
+        row = algebra.row_of(array)
+        return row if isinstance(part.values, Unknown) else algebra.filtered(row)
+    if part.dtype == "bool":
+        return algebra.filtered(algebra.with_rows(array, UNKNOWN))
+    if array.encoding == "one-hot" and array.shape == (
+        array.classes,
+        array.classes,
+    ):  # np.eye(10)[labels]
+        return algebra.one_hot(part, array.classes, array.dtype, array.span)
+    # Only row numbers that run over the whole array pick a fair sample of it.
+    values, rows = part.values, array.rows
+    spread = isinstance(values, Range) and isinstance(rows, int) and values.high >= rows - 1
+    if part.mixed and spread and isinstance(values, Range) and values.low == 0:
+        return algebra.some_rows(array, part.rows, at_random=True)
+    return algebra.filtered(algebra.with_rows(array, part.rows))
+
+
+def sliced_size(size: Dim, part: slice) -> Dim:
+    """A window such as `[i : i + 8]`, or `[:8]` of an axis that is unknown, is taken to be full."""
+    bounds = (part.start, part.stop, part.step)
+    if all(each is None or isinstance(each, int) for each in bounds) and part.step != 0:
+        if isinstance(size, int):
+            start, stop, step = part.indices(size)
+            return max(0, -((start - stop) // step))
+        return (
+            size
+            if part.start is None and part.stop is None and part.step in (None, -1)
+            else UNKNOWN
+        )
+    length = window(part) if isinstance(part.start, Lost) else UNKNOWN
+    return min(length, size) if isinstance(length, int) and isinstance(size, int) else length
+
+
+def _shape(shape: Maybe[Shape], parts: Sequence[object]) -> Maybe[Shape]:
+    picks = [part for part in parts if not (_takes_all(part) or isinstance(part, slice))]
+    axes = [pick.shape if isinstance(pick, Array) else UNKNOWN for pick in picks]
+    used = sum(part is not None and part is not ... for part in parts)
+    if isinstance(shape, Unknown) or used > len(shape) or sum(part is ... for part in parts) > 1:
+        return UNKNOWN
+    if len(picks) > 1 and any(each != () for each in axes):  # NumPy may move axes about
+        return UNKNOWN
+    dims = iter(shape)
+    result: list[Dim] = []
+    for part in parts:
+        if part is None:
+            result.append(1)
+        elif part is ...:
+            result += [next(dims) for _ in range(len(shape) - used)]
+        elif isinstance(part, slice):
+            result.append(sliced_size(next(dims), part))
+        elif not isinstance(part, Array) or isinstance(part.shape, Unknown):
+            return UNKNOWN
+        elif algebra.is_whole(part.dtype) and part.dtype != "bool":
+            next(dims)
+            result += part.shape
+        elif len(part.shape) == 1:  # a mask, or an array that may be one
+            next(dims)
+            result.append(UNKNOWN)
+        else:
+            return UNKNOWN
+    return (*result, *dims)

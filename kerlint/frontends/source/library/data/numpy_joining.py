@@ -1,0 +1,216 @@
+"""NumPy's functions that join arrays, and what they show of how a batch is put together."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from astroid import nodes
+
+from kerlint.frontends.source.library.data import algebra
+from kerlint.frontends.source.library.data.arithmetic import common_dtype
+from kerlint.frontends.source.library.data.arrays import described, is_tensor, made
+from kerlint.frontends.source.library.data.calls import argument_node, op_shape, variable_name
+from kerlint.frontends.source.library.registry import function
+from kerlint.frontends.source.values.base import Bag
+from kerlint.frontends.source.values.classes import Instance
+from kerlint.frontends.source.values.lost import Lost
+from kerlint.model.data import Array, Join, Range
+from kerlint.model.shape import Dim, Shape, total
+from kerlint.model.unknown import UNKNOWN, Maybe, Unknown
+
+if TYPE_CHECKING:
+    from kerlint.frontends.source.interpreter import Interpreter
+
+_BATCH_SIZE = re.compile(r"_?(batch_?size|bs)", re.IGNORECASE)
+_MOST_OPERANDS = 512
+
+
+def _operands(vm: Interpreter, arrays: object) -> tuple[list[Array], Maybe[int]]:
+    """The arrays, and how often the list holds each."""
+    elements = vm.elements(arrays)
+    if isinstance(elements, tuple) and len(elements) > _MOST_OPERANDS:
+        elements = vm.bag(elements)
+    if isinstance(elements, Bag):
+        times = elements.count if isinstance(elements.count, int) else UNKNOWN
+        return [described(vm, elements.like)], times
+    vm.spend(len(elements))
+    return ([described(vm, each) for each in elements], 1) if elements else ([Array()], UNKNOWN)
+
+
+def _joined_shape(arrays: Sequence[Array], times: Maybe[int], axis: object) -> Maybe[Shape]:
+    shapes = [array.shape for array in arrays if not isinstance(array.shape, Unknown)]
+    if len({len(shape) for shape in shapes}) != 1 or not isinstance(axis, int):
+        return UNKNOWN
+    if not -len(shapes[0]) <= axis < len(shapes[0]):
+        return UNKNOWN
+    sizes = [{dim for dim in dims if isinstance(dim, int)} for dims in zip(*shapes, strict=True)]
+    result: list[Dim] = [min(each) if len(each) == 1 else UNKNOWN for each in sizes]
+    length = total(shape[axis] if isinstance(shape[axis], int) else UNKNOWN for shape in shapes)  # type: ignore[misc]
+    known = len(shapes) == len(arrays) and isinstance(length, int) and isinstance(times, int)
+    result[axis] = length * times if known else UNKNOWN  # type: ignore[operator]
+    return tuple(result)
+
+
+def _contents(vm: Interpreter, arrays: Sequence[Array], shape: Maybe[Shape], axis: object) -> Array:
+    """The values of a join along an axis."""
+    filled = [array for array in arrays if array.rows != 0] or arrays
+    result = algebra.together(filled, shape, common_dtype(arrays))
+    ranges = [array.values for array in filled if isinstance(array.values, Range)]
+    constants = {each.low for each in ranges if each.low == each.high}
+    if axis != 0 and result.encoding in ("one-hot", "multi-label", "ids"):
+        return replace(result, encoding=UNKNOWN, classes=UNKNOWN)
+    if axis == 0 and len(constants) == len(filled) > 1 and constants == set(range(len(filled))):
+        flat = isinstance(shape, tuple) and shape[1:] in ((), (1,))
+        if flat:  # np.zeros(50), np.ones(50)
+            return replace(result, encoding="ids", classes=len(constants), span=vm.span)
+    return result
+
+
+def _join(
+    vm: Interpreter, values: object, arrays: list[Array], times: Maybe[int], axis: object
+) -> object:
+    result = _contents(vm, arrays, _joined_shape(arrays, times, axis), axis)
+    listed = _listed_nodes(vm)
+    growth = _growth(vm, listed)
+    if growth:
+        result = replace(result, trail=replace(result.trail, grown=vm.span))
+    if axis == 0 and (growth or listed is None):
+        items = [array for at, array in enumerate(arrays) if not growth or at != growth[0]]
+        rows = {array.rows if isinstance(array.rows, int) else UNKNOWN for array in items}
+        rows_each = rows.pop() if len(rows) == 1 else UNKNOWN
+        parts = (
+            _grown_parts(vm, growth[1], arrays[growth[0]]) if growth else _times(len(arrays), times)
+        )
+        if isinstance(result.rows, int) and isinstance(rows_each, int) and rows_each:
+            parts = result.rows // rows_each
+        result = replace(result, join=Join(parts, rows_each, vm.span, _batch_size_in_scope(vm)))
+    tensor = any(map(is_tensor, values if isinstance(values, tuple) else ()))
+    return made(vm, result, *arrays, tensor=tensor)
+
+
+def _times(count: int, times: Maybe[int]) -> Maybe[int]:
+    return count * times if isinstance(times, int) else UNKNOWN
+
+
+def _listed_nodes(vm: Interpreter) -> list[nodes.NodeNG] | None:
+    """The operands, where the call names each of them rather than a list that a loop filled."""
+    call = vm.node
+    if isinstance(call, nodes.Call) and getattr(call.func, "attrname", None) == "append":
+        return list(call.args[:2])
+    first = argument_node(vm, 0, "arrays", "tup", "values")
+    plain = isinstance(first, nodes.List | nodes.Tuple) and not any(
+        isinstance(each, nodes.Starred) for each in first.elts
+    )
+    return list(first.elts) if plain and first else None
+
+
+def _growth(vm: Interpreter, listed: list[nodes.NodeNG] | None) -> tuple[int, nodes.NodeNG] | None:
+    """In `a = concatenate([a, b])`, which operand a loop carries from round to round; the loop."""
+    statement = vm.node.statement() if vm.node and listed else None
+    if not isinstance(statement, nodes.Assign) or not listed or len(listed) != 2:
+        return None
+    name, operands = variable_name(statement.targets[0]), list(map(variable_name, listed))
+    if name is None or name not in operands:
+        return None
+    inner = statement
+    for outer in statement.node_ancestors():
+        if isinstance(outer, nodes.FunctionDef | nodes.Module):
+            break
+        block = outer.child_sequence(inner)
+        if any(_assigns(each, name) for each in block[: block.index(inner)]):
+            break
+        if isinstance(outer, nodes.For | nodes.While):
+            fresh = isinstance(outer, nodes.For) and _assigns(outer.target, name)
+            return None if fresh or not vm.loops else (operands.index(name), outer)
+        inner = outer
+    return None
+
+
+def _assigns(node: nodes.NodeNG, name: str) -> bool:
+    if isinstance(node, nodes.If):
+        return False  # the first round's start
+    targets = node.nodes_of_class((nodes.AssignName, nodes.AssignAttr))
+    return any(variable_name(target) == name for target in targets)
+
+
+def _grown_parts(vm: Interpreter, loop: nodes.NodeNG, carried: Array) -> Maybe[int]:
+    """How many items the array holds once the loop has ended."""
+    rounds = vm.loops[-1].rounds
+    irregular = any(loop.nodes_of_class((nodes.Yield, nodes.Break, nodes.Continue)))
+    if irregular or not isinstance(rounds, int) or vm.node is None:
+        return UNKNOWN
+    if carried.join and carried.join.span == vm.span:  # an earlier round has worked it out
+        return carried.join.parts
+    starts_inside = vm.node.parent not in loop.body
+    empty = carried.rows == 0 or (carried.join is not None and carried.join.parts == 0)
+    return rounds if starts_inside or empty else rounds + 1
+
+
+def _batch_size_in_scope(vm: Interpreter) -> Maybe[int]:
+    receiver, namespace = vm.frame.receiver, vm.frame.namespace
+    attributes = receiver.attributes if isinstance(receiver, Instance) else {}
+    for variables in (namespace.variables, attributes, namespace.module.variables):
+        for name, value in variables.items():
+            if isinstance(value, int) and _BATCH_SIZE.fullmatch(str(name)):
+                return value
+    return UNKNOWN
+
+
+@function("numpy.concatenate", "numpy.concat")
+def concatenate(
+    vm: Interpreter, arrays: object, axis: object = 0, *, dtype: object = None
+) -> object:
+    if dtype is not None or axis is None:
+        return made(vm, Array(span=vm.span))
+    return _join(vm, vm.elements(arrays), *_operands(vm, arrays), axis)
+
+
+@function("numpy.append")
+def _append(vm: Interpreter, arr: object, values: object, axis: object = None) -> object:
+    arrays = [described(vm, each) for each in (arr, values)]
+    if axis is not None:
+        return _join(vm, (), arrays, 1, axis)
+    flat = [algebra.reshaped(array, op_shape(vm, "ravel", array)) for array in arrays]
+    return _join(vm, (), flat, 1, -1)
+
+
+@function("numpy.vstack", "numpy.row_stack")
+def _vstack(vm: Interpreter, tup: object) -> object:
+    arrays, times = _operands(vm, tup)
+    rows = [algebra.stacked(each, 1) if _rank(each) == 1 else each for each in arrays]
+    return _join(vm, (), rows, times, 0)
+
+
+@function("numpy.hstack")
+def _hstack(vm: Interpreter, tup: object) -> object:
+    arrays, times = _operands(vm, tup)
+    rank = max(map(_rank, arrays))
+    return _join(vm, (), arrays, times, UNKNOWN if rank < 1 else min(rank - 1, 1))
+
+
+@function("numpy.column_stack")
+def _column_stack(vm: Interpreter, tup: object) -> object:
+    arrays, times = _operands(vm, tup)
+    columns = [algebra.reshaped(a, (a.rows, 1)) if _rank(a) == 1 else a for a in arrays]
+    return _join(vm, (), columns, times, 1)
+
+
+@function("numpy.stack")
+def stack(vm: Interpreter, arrays: object, axis: object = 0) -> object:
+    array = described(vm, arrays)
+    if axis == 0:
+        return made(vm, array, algebra.row_of(array))
+    shape = op_shape(vm, "moveaxis", array, 0, axis)
+    kept = array if array.encoding in ("pixels", "continuous") else algebra.unsorted(array)
+    return (
+        made(vm, algebra.reshaped(kept, shape))
+        if not isinstance(arrays, Lost)
+        else made(vm, Array())
+    )
+
+
+def _rank(array: Array) -> int:
+    return -1 if isinstance(array.shape, Unknown) else len(array.shape)

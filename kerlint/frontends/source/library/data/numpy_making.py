@@ -1,0 +1,210 @@
+"""NumPy's functions that make arrays."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from kerlint.frontends.source.library.data import algebra
+from kerlint.frontends.source.library.data.arithmetic import is_number
+from kerlint.frontends.source.library.data.arrays import (
+    MOST_ITEMS,
+    ArrayValue,
+    described,
+    items_of,
+    like,
+    made,
+    vector,
+)
+from kerlint.frontends.source.library.data.calls import dtype_of, family, shape_of, size_of
+from kerlint.frontends.source.library.registry import constant, function
+from kerlint.frontends.source.values.base import Arguments
+from kerlint.frontends.source.values.constants import attempt, is_scalar
+from kerlint.frontends.source.values.lists import ListValue
+from kerlint.frontends.source.values.lost import Whole, is_whole
+from kerlint.model.data import Array, Range
+from kerlint.model.shape import ITEM_BYTES, Shape
+from kerlint.model.unknown import UNKNOWN, Maybe
+
+if TYPE_CHECKING:
+    from kerlint.frontends.source.interpreter import Interpreter
+
+for _name, _value in {"newaxis": None, "pi": math.pi, "e": math.e, "inf": math.inf}.items():
+    constant(f"numpy.{_name}", _value)
+
+_FILLS = {"zeros": 0, "ones": 1, "empty": 0}  # an empty array is there to be filled, as zeros are
+
+
+def _filled(vm: Interpreter, shape: Maybe[Shape], fill: object, dtype: Maybe[str]) -> Array:
+    values = described(vm, fill)
+    return algebra.cast(Array(shape, values.dtype, values.values, span=vm.span), dtype)
+
+
+@family("numpy.", _FILLS | {"ndarray": 0})
+def _constant(fill: int, vm: Interpreter, given: Arguments) -> object:
+    dtype = dtype_of(given.get(1, "dtype"), "float64")
+    return made(vm, _filled(vm, shape_of(vm, given.get(0, "shape")), fill, dtype))
+
+
+@family("numpy.", {f"{name}_like": fill for name, fill in _FILLS.items()})
+def _constant_like(fill: int, vm: Interpreter, given: Arguments) -> object:
+    model = described(vm, given.get(0, "a"))
+    shape = model.shape if given.get(4, "shape") is None else UNKNOWN
+    return made(vm, _filled(vm, shape, fill, dtype_of(given.get(1, "dtype"), model.dtype)), model)
+
+
+@function("numpy.full")
+def _full(vm: Interpreter, shape: object, fill_value: object, dtype: object = None) -> object:
+    kind = dtype_of(dtype, described(vm, fill_value).dtype)
+    return made(vm, _filled(vm, shape_of(vm, shape), fill_value, kind))
+
+
+@function("numpy.eye")
+def _eye(
+    vm: Interpreter, N: object, M: object = None, k: object = 0, dtype: object = None
+) -> object:
+    width = size_of(N if M is None else M)
+    matrix = algebra.one_hot(Array((size_of(N),)), width, dtype_of(dtype, "float64"), vm.span)
+    return made(vm, matrix if M is None and k == 0 else algebra.forgotten(matrix))
+
+
+@function("numpy.identity")
+def _identity(vm: Interpreter, n: object, dtype: object = None) -> object:
+    return _eye(vm, n, dtype=dtype)
+
+
+def converted(vm: Interpreter, value: object, dtype: Maybe[str] | None, copy: bool) -> object:
+    source = described(vm, value)
+    dtype = source.dtype if dtype is None else dtype
+    items = items_of(vm, value)
+    if items is not None and dtype in ("int32", "int64", "float32", "float64"):
+        numbers = tuple(map(int if algebra.is_whole(dtype) else float, items))
+        if isinstance(value, ArrayValue) and not copy and dtype == source.dtype:
+            return value
+        return vector(vm, numbers, dtype)
+    if isinstance(value, ArrayValue) and not copy and not value.tensor and dtype == source.dtype:
+        return value
+    return made(vm, algebra.cast(source, dtype), source)
+
+
+@family("numpy.", {"array copy": True, "asarray asanyarray ascontiguousarray": False})
+def _array(copy: bool, vm: Interpreter, given: Arguments) -> object:
+    if given.get(None, "ndmin", 0) != 0:
+        return made(vm, Array(span=vm.span))
+    value = given.get(0, "object" if "object" in given.keywords else "a", UNKNOWN)
+    dtype = given.get(1, "dtype")
+    copy = copy and given.get(None, "copy", True) is True
+    return converted(vm, value, None if dtype is None else dtype_of(dtype), copy)
+
+
+@function("numpy.ndarray.astype", "numpy.astype")
+def astype(
+    vm: Interpreter, a: object, dtype: object, copy: object = True, **rest: object
+) -> object:
+    return converted(vm, a, dtype_of(dtype), copy is True)
+
+
+@family("numpy.", {name: name for name in ITEM_BYTES if "complex" not in name} | {"int": "int64"})
+def _typed(dtype: str, vm: Interpreter, given: Arguments) -> object:
+    value = given.get(0, "value", 0)
+    if isinstance(value, int | float) and algebra.holds(dtype, Range(value, value)):
+        return attempt(bool if dtype == "bool" else int if "int" in dtype else float, value)
+    return value if isinstance(value, Whole) else converted(vm, value, dtype, copy=False)
+
+
+@function("numpy.ndarray.numpy", "numpy.ndarray.toarray", "numpy.ndarray.todense")
+def _as_numpy(vm: Interpreter, tensor: object) -> object:
+    return converted(vm, tensor, None, copy=False)
+
+
+@function("numpy.ndarray.tolist")
+def _as_list(vm: Interpreter, a: object) -> object:
+    array = described(vm, a)
+    if array.shape == ():
+        return made(vm, array)
+    return ListValue(vm, vm.elements(ArrayValue(vm, array, items_of(vm, a))))
+
+
+@function("numpy.arange")
+def _arange(
+    vm: Interpreter, start: object = 0, stop: object = None, step: object = 1, dtype: object = None
+) -> object:
+    if stop is None:
+        start, stop = 0, start
+    bounds = (start, stop, 1 if step is None else step)
+    whole = all(is_whole(each) for each in bounds)
+    natural = "int64" if whole else "float64" if all(map(is_scalar, bounds)) else UNKNOWN
+    numbers = items_of(vm, bounds)
+    if numbers is None or not numbers[2] or not is_number((numbers[1] - numbers[0]) / numbers[2]):
+        return made(vm, Array((UNKNOWN,), dtype_of(dtype, natural), span=vm.span))
+    count = max(0, math.ceil((numbers[1] - numbers[0]) / numbers[2]))
+    return _steps(vm, numbers[0], numbers[2], count, natural, dtype)
+
+
+@function("numpy.linspace")
+def _linspace(
+    vm: Interpreter,
+    start: object,
+    stop: object,
+    num: object = 50,
+    endpoint: object = True,
+    *,
+    dtype: object = None,
+) -> object:
+    ends, count = items_of(vm, (start, stop)), size_of(num)
+    if ends is None or not isinstance(count, int) or not isinstance(endpoint, bool):
+        plain = all(described(vm, end).shape == () for end in (start, stop))
+        return made(vm, Array((count,) if plain else UNKNOWN, dtype_of(dtype, "float64")))
+    step = (ends[1] - ends[0]) / max(count - endpoint, 1)
+    return _steps(vm, float(ends[0]), step, count, "float64", dtype)
+
+
+def _steps(
+    vm: Interpreter, first: float, step: float, count: int, natural: Maybe[str], dtype: object
+) -> object:
+    if count <= MOST_ITEMS:
+        vm.spend(count // 10)
+        result: object = vector(vm, tuple(first + step * index for index in range(count)), natural)
+    else:
+        low, high = sorted((first, first + step * (count - 1)))
+        array = Array((size_of(count),), natural, Range(low, high), span=vm.span)
+        result = made(vm, replace(array, encoding="continuous") if step % 1 else array)
+    return result if dtype is None else converted(vm, result, dtype_of(dtype), copy=False)
+
+
+@family("numpy.", {"load loadtxt genfromtxt fromfile frombuffer fromstring": None})
+def _load(_: None, vm: Interpreter, given: Arguments) -> object:
+    return ArrayValue(vm, Array(span=vm.span))
+
+
+@function("numpy.shape")
+def _shape(vm: Interpreter, a: object) -> object:
+    return ArrayValue(vm, described(vm, a)).get_shape(vm)
+
+
+@function("numpy.ndim")
+def _ndim(vm: Interpreter, a: object) -> object:
+    return ArrayValue(vm, described(vm, a)).get_ndim(vm)
+
+
+@family("numpy.", {"copyto put place putmask put_along_axis fill_diagonal add.at": None})
+def _write(_: None, vm: Interpreter, given: Arguments) -> None:
+    vm.taint(given.values)
+
+
+@function("numpy.ndarray.sort")
+def _sort_in_place(vm: Interpreter, a: object, axis: object = -1, **how: object) -> None:
+    if isinstance(a, ArrayValue):
+        a.overwrite(vm, replace(algebra.unsorted(a.array), mixed=False))
+
+
+@function("numpy.ndarray.resize")
+def _resize_in_place(vm: Interpreter, a: object, *shape: object, **how: object) -> None:
+    if isinstance(a, ArrayValue):
+        a.overwrite(vm, Array(shape_of(vm, shape[0] if len(shape) == 1 else shape), a.array.dtype))
+
+
+@function("numpy.ndarray.copy", "numpy.ndarray.__copy__")
+def _copy(vm: Interpreter, a: object, order: object = None) -> object:
+    return converted(vm, a, None, copy=True) if items_of(vm, a) else like(vm, a, described(vm, a))

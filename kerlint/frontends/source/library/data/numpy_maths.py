@@ -1,0 +1,248 @@
+"""NumPy's functions on values: element by element, and over an axis."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from kerlint.frontends.source.library.data import algebra, arithmetic
+from kerlint.frontends.source.library.data.arrays import (
+    ArrayValue,
+    described,
+    items_of,
+    like,
+    made,
+    operate,
+    vector,
+)
+from kerlint.frontends.source.library.data.calls import family, op_shape
+from kerlint.frontends.source.library.registry import function
+from kerlint.frontends.source.values.base import Arguments
+from kerlint.frontends.source.values.constants import attempt
+from kerlint.frontends.source.values.lost import Lost, Whole
+from kerlint.model.data import Array, Range
+from kerlint.model.shape import Shape, broadcast
+from kerlint.model.unknown import UNKNOWN, Maybe, Unknown
+
+if TYPE_CHECKING:
+    from kerlint.frontends.source.interpreter import Interpreter
+
+OPERATORS = {
+    "add": "+", "subtract": "-", "multiply": "*", "divide true_divide": "/", "floor_divide": "//",
+    "mod": "%", "power pow": "**", "matmul": "@", "equal": "==", "not_equal": "!=", "less": "<",
+    "less_equal": "<=", "greater": ">", "greater_equal": ">=",
+}  # fmt: skip
+_Function = Callable[[float], float]
+_RISING: dict[str, _Function] = {
+    "sqrt": math.sqrt, "exp": math.exp, "log": math.log, "log2": math.log2, "log10": math.log10,
+    "log1p": math.log1p, "expm1": math.expm1, "tanh": math.tanh, "arctan": math.atan,
+}  # fmt: skip
+_ROUNDING: dict[str, _Function] = {
+    "ceil": math.ceil,
+    "floor": math.floor,
+    "rint round around": round,
+}
+_WAVES: dict[str, _Function] = {"sin": math.sin, "cos": math.cos}
+
+
+def _operand(vm: Interpreter, given: Arguments) -> object:
+    """The first argument; unknown if the result is written to `out`."""
+    if (out := given.get(None, "out")) is not None:
+        vm.taint(out)
+        return UNKNOWN
+    return given.get(0, "a", UNKNOWN)
+
+
+def _result(vm: Interpreter, value: object, array: Array) -> object:
+    """A function of something unknown is as likely a number as an array."""
+    if isinstance(value, Unknown) and isinstance(array.shape, Unknown):
+        return vm.lost("arithmetic on a value that is not known", value)
+    return like(vm, value, array)
+
+
+@family("numpy.", OPERATORS | {"dot": "@"})
+def _operator(symbol: str, vm: Interpreter, given: Arguments) -> object:
+    vm.taint(given.positional[2:])
+    left, right = _operand(vm, given), given.get(1, "b", UNKNOWN)
+    if symbol == "@" and () in (described(vm, left).shape, described(vm, right).shape):
+        symbol = "*"
+    result = operate(vm, symbol, left, right)
+    return Lost() if result is NotImplemented else result
+
+
+@family("numpy.", _RISING)
+def _rising(compute: _Function, vm: Interpreter, given: Arguments) -> object:
+    value = _operand(vm, given)
+    if isinstance(value, int | float):
+        return attempt(compute, value)
+    array = described(vm, value)
+    dtype = array.dtype if array.dtype in ("float32", "float64") else UNKNOWN
+    result = replace(
+        algebra.forgotten(array),
+        dtype="float64" if array.dtype in ("int32", "int64") else dtype,
+        values=arithmetic.monotone(array.values, compute),
+        encoding="continuous" if array.encoding == "continuous" else UNKNOWN,
+        mixed=array.mixed,
+    )
+    return _result(vm, value, result)
+
+
+@family("numpy.", _WAVES)
+def _wave(compute: _Function, vm: Interpreter, given: Arguments) -> object:
+    value = _operand(vm, given)
+    if isinstance(value, int | float):
+        return attempt(compute, value)
+    array = described(vm, value)
+    ends = array.values
+    smooth = array.encoding == "continuous"
+    turns = smooth and isinstance(ends, Range) and ends.reached and ends.high - ends.low > 6.2
+    result = replace(
+        algebra.forgotten(array),
+        dtype="float64" if array.dtype in ("int32", "int64", "float64") else UNKNOWN,
+        values=Range(-1, 1, turns and algebra.fair_sample(array.rows, UNKNOWN)),
+        encoding="continuous" if smooth else UNKNOWN,
+    )
+    return _result(vm, value, result)
+
+
+@family("numpy.", _ROUNDING)
+def _rounded(compute: _Function, vm: Interpreter, given: Arguments) -> object:
+    value, decimals = _operand(vm, given), given.get(1, "decimals", 0)
+    if isinstance(value, int | float) and decimals == 0:
+        whole = attempt(compute, value)
+        return attempt(type(value), whole) if isinstance(whole, int) else whole
+    array = described(vm, value)
+    if algebra.is_whole(array.dtype) and decimals == 0:
+        return _result(vm, value, array)
+    values = arithmetic.monotone(algebra.bound(array.values), compute) if decimals == 0 else UNKNOWN
+    return _result(vm, value, replace(algebra.forgotten(array), values=values))
+
+
+@family("numpy.", {"abs absolute fabs": abs, "square": lambda value: value * value})
+def _unsigned(compute: _Function, vm: Interpreter, given: Arguments) -> object:
+    value = _operand(vm, given)
+    if isinstance(value, int | float):
+        return attempt(compute, value)
+    array = described(vm, value)
+    result = replace(algebra.forgotten(array), values=Range(0, math.inf, reached=False))
+    if array.encoding == "continuous":
+        result = replace(result, encoding="continuous")
+    return _result(vm, value, algebra.forgotten(array) if algebra.is_whole(array.dtype) else result)
+
+
+@family("numpy.", {"nan_to_num sign negative": None})
+def _same_shape(_: None, vm: Interpreter, given: Arguments) -> object:
+    value = _operand(vm, given)
+    return _result(vm, value, algebra.forgotten(described(vm, value)))
+
+
+@family("numpy.", {"clip": None})
+def _clip(_: None, vm: Interpreter, given: Arguments) -> object:
+    value = _operand(vm, given)
+    array = described(vm, value)
+    low, high = (
+        given.get(at, f"a_{end}", given.get(None, end)) for at, end in ((1, "min"), (2, "max"))
+    )
+    ends = items_of(vm, (low, high))
+    if ends is None or isinstance(value, int | float):
+        return Lost() if array.shape == () else _result(vm, value, algebra.forgotten(array))
+    values = array.values
+    if isinstance(values, Range) and ends[0] <= values.low and values.high <= ends[1]:
+        return _result(vm, value, array)
+    dtype = arithmetic.floating(array.dtype) if float in map(type, ends) else array.dtype
+    clipped = replace(algebra.forgotten(array), dtype=dtype, values=Range(ends[0], ends[1], False))
+    return _result(vm, value, clipped)
+
+
+def _broadcast(arrays: Sequence[Array]) -> Maybe[Shape]:
+    shape: Maybe[Shape] | None = ()
+    for array in arrays:
+        shape = broadcast(UNKNOWN if shape is None else shape, array.shape)
+    return UNKNOWN if shape is None else shape
+
+
+@family("numpy.", {"maximum": max, "minimum": min})
+def _extreme_of_two(pick: Callable[..., float], vm: Interpreter, given: Arguments) -> object:
+    pair = (_operand(vm, given), given.get(1, "x2", UNKNOWN))
+    if numbers := items_of(vm, pair):
+        return pick(numbers)
+    return _result(vm, pair[0], Array(_broadcast([described(vm, each) for each in pair])))
+
+
+@function("numpy.where")
+def _where(vm: Interpreter, condition: object, x: object = None, y: object = None) -> object:
+    if x is None:
+        return Lost(harmless=True)
+    test, *options = (described(vm, each) for each in (condition, x, y))
+    values = algebra.bound(algebra.hull([each.values for each in options]))
+    dtype = arithmetic.common_dtype(options) if items_of(vm, (x, y)) else UNKNOWN
+    result = Array(_broadcast([test, *options]), dtype, values, span=vm.span, trail=test.trail)
+    return made(vm, result, test)
+
+
+def _mean(numbers: Sequence[float]) -> float:
+    return sum(numbers) / len(numbers)
+
+
+def _reduced(vm: Interpreter, array: Array, given: Arguments) -> Maybe[Shape]:
+    return op_shape(vm, "sum", array, given.get(1, "axis"), given.get(None, "keepdims", False))
+
+
+@family(
+    "numpy.",
+    {"sum": sum, "prod product": math.prod, "mean": _mean, "max amax": max, "min amin": min,
+     "std var median average": None},
+)  # fmt: skip
+def _reduce(compute: Callable[..., float] | None, vm: Interpreter, given: Arguments) -> object:
+    value = _operand(vm, given)
+    array = described(vm, value)
+    shape, items = _reduced(vm, array, given), items_of(vm, value)
+    if shape == () and compute and items is not None:
+        return attempt(compute, items)
+    if shape == () and isinstance(value, int | float) and compute:
+        return value
+    values, keeps = array.values, compute in (max, min)
+    if shape == () and keeps and isinstance(values, Range):
+        raw = array.encoding == "pixels" and values == algebra.PIXELS and array.mixed
+        if algebra.exact_ends(array) or (raw and algebra.fair_sample(array.rows, UNKNOWN)):
+            end = values.high if compute is max else values.low
+            return int(end) if algebra.is_whole(array.dtype) else float(end)
+    if shape == () and compute is math.prod and isinstance(value, tuple):
+        return Whole()
+    smooth = array.encoding == "continuous"
+    result = Array(
+        shape,
+        array.dtype if keeps or array.dtype in ("float32", "float64") else UNKNOWN,
+        algebra.bound(values) if keeps or compute is _mean else UNKNOWN,
+        "continuous" if smooth else UNKNOWN,
+        span=vm.span,
+        trail=array.trail,
+    )
+    return _result(vm, value, result)
+
+
+@family("numpy.", {"argmax": True, "argmin": False})
+def _position(largest: bool, vm: Interpreter, given: Arguments) -> object:
+    value = _operand(vm, given)
+    array, axis = described(vm, value), given.get(1, "axis")
+    if axis is None and isinstance(array.shape, tuple) and len(array.shape) == 1:
+        axis = 0
+    source = array if largest else algebra.forgotten(array)
+    result = algebra.positions(source, _reduced(vm, array, given), axis, vm.span)
+    return ArrayValue(vm, result) if array.trail.predicted else made(vm, result)
+
+
+@function("numpy.unique")
+def _unique(vm: Interpreter, ar: object, **options: object) -> object:
+    array = described(vm, ar)
+    if options:
+        return Lost(harmless=True)
+    if (items := items_of(vm, ar)) is not None:
+        return vector(vm, tuple(sorted(set(items))), array.dtype)
+    if ends := algebra.exact_ends(array):
+        if ends[1] - ends[0] < 1000:
+            return vector(vm, tuple(range(ends[0], ends[1] + 1)), array.dtype)
+        return made(vm, Array((array.classes,), array.dtype, array.values, span=vm.span))
+    return made(vm, Array((UNKNOWN,), array.dtype, array.values, span=vm.span))

@@ -1,0 +1,96 @@
+"""Sources of batches that have a length and start again for each epoch."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, TypeGuard
+
+from kerlint.frontends.source.heap import MISSING, Store
+from kerlint.frontends.source.library.data import algebra
+from kerlint.frontends.source.library.data.elements import each_array
+from kerlint.frontends.source.library.registry import base_class
+from kerlint.frontends.source.values.base import Bag, Elements, Value
+from kerlint.frontends.source.values.classes import Core, Instance
+from kerlint.frontends.source.values.lost import Lost
+from kerlint.model.span import Span
+from kerlint.model.unknown import UNKNOWN, Maybe
+
+if TYPE_CHECKING:
+    from kerlint.frontends.source.interpreter import Interpreter
+
+
+@dataclass(eq=False)
+class Batches(Value):
+    """One of Keras's own: what `flow` and its kin give, or a TimeseriesGenerator."""
+
+    span: Span
+    element: object
+    batch_size: Maybe[int]
+    count: Maybe[float]
+    settings: Store  # attributes, which a program may read and set
+    label: str = ""  # the folder and the subset that it was given
+    used: bool = False
+
+    @property
+    def shuffled(self) -> Maybe[bool]:
+        shuffle = self.settings.get("shuffle")
+        return shuffle if isinstance(shuffle, bool) else UNKNOWN
+
+    def attribute(self, vm: Interpreter, name: str) -> object:
+        if name in ("index_array", "index_generator"):  # the program keeps track of the order
+            vm.heap.write(self.settings, "shuffle", UNKNOWN)
+        found = self.settings.get(name, super().attribute(vm, name))
+        return Lost(harmless=True) if found is MISSING else found
+
+    def assign_attribute(self, vm: Interpreter, name: str, value: object) -> None:
+        vm.heap.write(self.settings, name, value)
+        if name != "shuffle":
+            self.element, self.batch_size, self.count = Lost(), UNKNOWN, UNKNOWN
+
+    def length(self, vm: Interpreter) -> Maybe[int]:
+        return self.count if isinstance(self.count, int) else UNKNOWN
+
+    def item(self, vm: Interpreter, key: object) -> object:
+        """Programs ask for one huge batch to get all the data, however little that is."""
+        return self._fresh(vm, UNKNOWN if self.count is UNKNOWN else self.batch_size)
+
+    def elements(self, vm: Interpreter) -> Elements:
+        return Bag(self.do_next(vm), math.inf if "n" in self.settings else self.count)
+
+    def do_next(self, vm: Interpreter) -> object:
+        return self._fresh(vm, self.batch_size)
+
+    def escape(self, vm: Interpreter) -> None:
+        self.used = True
+
+    def _fresh(self, vm: Interpreter, rows: Maybe[int]) -> object:
+        self.used = True
+        return each_array(
+            vm, self.element, lambda array: algebra.with_rows(array, rows), tensor=False
+        )
+
+
+class SequenceCore(Core):
+    """Of the program's subclasses of `Sequence` and `PyDataset`."""
+
+    used = False
+
+    def escape(self, vm: Interpreter) -> None:
+        self.used = True
+
+    def is_a(self, name: str) -> Maybe[bool]:
+        return (
+            True
+            if name in ("keras.utils.Sequence", "keras.utils.PyDataset")
+            else super().is_a(name)
+        )
+
+
+@base_class("keras.utils.Sequence", "keras.utils.PyDataset")
+def _sequence(vm: Interpreter, instance: Instance) -> Core:
+    return SequenceCore()
+
+
+def is_sequence(value: object) -> TypeGuard[Instance]:
+    return isinstance(value, Instance) and isinstance(value.core, SequenceCore)

@@ -1,0 +1,201 @@
+"""scikit-learn's scalers and encoders."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, TypeAlias
+
+from kerlint.frontends.source.heap import MISSING, Store
+from kerlint.frontends.source.library.data import algebra
+from kerlint.frontends.source.library.data.arrays import ArrayValue, described, items_of, made
+from kerlint.frontends.source.library.data.calls import family, size_of
+from kerlint.frontends.source.library.registry import function
+from kerlint.frontends.source.values.base import Arguments, Bag, Value
+from kerlint.frontends.source.values.lists import ListValue
+from kerlint.frontends.source.values.lost import Lost
+from kerlint.model.data import Array, Range, Scaling
+from kerlint.model.shape import Shape
+from kerlint.model.unknown import UNKNOWN, Maybe
+
+if TYPE_CHECKING:
+    from kerlint.frontends.source.interpreter import Interpreter
+
+_FROM_ZERO = Range(0, math.inf, reached=False)
+_AROUND_ZERO = Range(-math.inf, math.inf, False, seen=(-1e-3, 1e-3))
+
+
+@dataclass(frozen=True)
+class _Job:
+    vm: Interpreter
+    name: str
+    settings: Arguments
+    fitted: Array
+    given: Array
+    same: bool  # it transforms the very data that it was fitted to
+
+    @property
+    def table(self) -> Shape:
+        shape = self.given.shape
+        return shape if isinstance(shape, tuple) and len(shape) == 2 else (self.given.rows, UNKNOWN)
+
+    @property
+    def classes(self) -> Maybe[int]:
+        return self.fitted.classes if algebra.exact_ends(self.fitted) else UNKNOWN
+
+    @property
+    def ids(self) -> Array:
+        classes, given = self.classes, self.given
+        values = Range(0, classes - 1) if isinstance(classes, int) else _FROM_ZERO
+        ids = Array((given.rows,), "int64", values, "ids", classes, self.vm.span, mixed=given.mixed)
+        return ids if algebra.exact_ends(given) else replace(ids, values=algebra.bound(values))
+
+
+_Transform: TypeAlias = Callable[[_Job], Array]
+
+
+def _scaled(job: _Job, values: Maybe[Range] = UNKNOWN) -> Array:
+    given, span = job.given, job.vm.span
+    marked = given.encoding in ("ids", "pixels")
+    return Array(
+        job.table,
+        given.dtype if given.dtype in ("float32", UNKNOWN) else "float64",
+        values if job.same else UNKNOWN,
+        given.encoding if given.encoding in ("continuous", "pixels") else UNKNOWN,
+        given.classes if given.encoding == "ids" else UNKNOWN,
+        span,
+        (*given.scalings, Scaling(job.name, span)) if marked else (),
+        mixed=given.mixed,
+    )
+
+
+def _min_max(job: _Job) -> Array:
+    ends = items_of(job.vm, job.settings.get(0, "feature_range", (0, 1)))
+    if ends is None or len(ends) != 2:
+        return _scaled(job)
+    result = _scaled(job, Range(*ends[:2]))  # type: ignore[arg-type]
+    if ends == (0, 1) and algebra.exact_ends(job.fitted) == (0, 1):
+        return algebra.cast(job.given, result.dtype)
+    return result
+
+
+def _standard(job: _Job) -> Array:
+    return _scaled(
+        job, _AROUND_ZERO if job.settings.get(None, "with_mean", True) is True else UNKNOWN
+    )
+
+
+def _within_one(job: _Job) -> Array:
+    return _scaled(job, Range(-1, 1, reached=False))
+
+
+def _one_hot(job: _Job) -> Array:
+    plain = (
+        not {"drop", "categories", "max_categories", "min_frequency"} & job.settings.keywords.keys()
+    )
+    if job.table[1] == 1 and plain and job.settings.complete and not job.settings.positional:
+        return algebra.one_hot(job.ids, job.classes, "float64", job.vm.span)
+    return Array((job.table[0], UNKNOWN), span=job.vm.span)
+
+
+def _binarized(job: _Job) -> Array:
+    classes = job.classes
+    if job.settings.values or not isinstance(classes, int):
+        return Array((job.given.rows, UNKNOWN), span=job.vm.span)
+    if classes <= 2:
+        return algebra.reshaped(job.ids, (job.given.rows, 1))
+    return algebra.one_hot(job.ids, classes, "int64", job.vm.span)
+
+
+def _multi_label(job: _Job) -> Array:
+    return Array((job.given.rows, UNKNOWN), "int64", algebra.UNIT, "multi-label", span=job.vm.span)
+
+
+def _projected(job: _Job) -> Array:
+    shape = (job.given.rows, size_of(job.settings.get(0, "n_components")))
+    return Array(shape, encoding="continuous", span=job.vm.span, mixed=job.given.mixed)
+
+
+class _Transformer(Value):
+    def __init__(
+        self, vm: Interpreter, name: str, transform: _Transform, settings: Arguments
+    ) -> None:
+        self.name, self.transform, self.settings = name, transform, settings
+        self._state: Store = vm.heap.store()
+
+    def _job(self, vm: Interpreter, data: object) -> _Job:
+        given, fitted = described(vm, data), self._state.get("facts")
+        known = fitted.array if isinstance(fitted, ArrayValue) else Array()
+        same = self._state.get("data", MISSING) is data and known == given
+        return _Job(vm, self.name, self.settings, known, given, same)
+
+    def attribute(self, vm: Interpreter, name: str) -> object:
+        found = super().attribute(vm, name)
+        return Lost(harmless=True) if found is MISSING and name != "partial_fit" else found
+
+    def taint(self, vm: Interpreter) -> None:
+        self.do_fit(vm, Lost())
+
+    def get_classes_(self, vm: Interpreter) -> object:
+        return ListValue(vm, Bag(Lost(harmless=True), self._job(vm, None).classes))
+
+    def do_fit(self, vm: Interpreter, X: object, y: object = None) -> object:
+        vm.heap.write(self._state, "data", X)
+        vm.heap.write(self._state, "facts", ArrayValue(vm, described(vm, X)))
+        return self
+
+    def do_transform(self, vm: Interpreter, X: object) -> object:
+        job = self._job(vm, X)
+        if self.settings.get(None, "copy", True) is not True:
+            vm.taint(X)
+        return made(vm, self.transform(job), job.given)
+
+    def do_fit_transform(self, vm: Interpreter, X: object, y: object = None) -> object:
+        self.do_fit(vm, X)
+        return self.do_transform(vm, X)
+
+    def do_inverse_transform(self, vm: Interpreter, X: object) -> object:
+        given = described(vm, X)
+        shape = given.shape if self.name.endswith(("Scaler", "Transformer")) else UNKNOWN
+        return ArrayValue(vm, Array(shape, span=vm.span, trail=given.trail))
+
+
+_TRANSFORMS: dict[str, _Transform] = {
+    "preprocessing.MinMaxScaler": _min_max,
+    "preprocessing.StandardScaler": _standard,
+    "preprocessing.MaxAbsScaler": _within_one,
+    "preprocessing.Normalizer": _within_one,
+    "preprocessing.RobustScaler": _scaled,
+    "preprocessing.QuantileTransformer": _scaled,
+    "preprocessing.PowerTransformer": _scaled,
+    "preprocessing.LabelEncoder": lambda job: job.ids,
+    "preprocessing.OneHotEncoder": _one_hot,
+    "preprocessing.LabelBinarizer": _binarized,
+    "preprocessing.MultiLabelBinarizer": _multi_label,
+    "decomposition.PCA": _projected,
+    "decomposition.TruncatedSVD": _projected,
+}
+
+
+@family("sklearn.", {path: path for path in _TRANSFORMS})
+def _transformer(path: str, vm: Interpreter, given: Arguments) -> object:
+    return _Transformer(vm, path.partition(".")[2], _TRANSFORMS[path], given)
+
+
+@family("sklearn.preprocessing.", {"scale": _standard, "minmax_scale": _min_max})
+def _at_once(transform: _Transform, vm: Interpreter, given: Arguments) -> object:
+    array = described(vm, given.get(0, "X", UNKNOWN))
+    settings = replace(given, positional=given.positional[1:])
+    result = transform(_Job(vm, "scale", settings, array, array, same=True))
+    return made(vm, replace(result, shape=array.shape), array)
+
+
+@function("pandas.get_dummies")
+def _get_dummies(vm: Interpreter, data: object, dtype: object = None) -> object:
+    """Of a table, too little is known; a vector's frame is held as its array."""
+    array = described(vm, data)
+    if not (isinstance(array.shape, tuple) and len(array.shape) == 1):
+        return Lost(harmless=True)
+    job = _Job(vm, "get_dummies", Arguments(), array, array, same=True)
+    return made(vm, algebra.one_hot(job.ids, job.classes, UNKNOWN, vm.span), array)
