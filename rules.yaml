@@ -397,9 +397,10 @@ rules:
       Accuracy means nothing for a regression. `metrics.Accuracy()` tests for equality, which
       probabilities never reach, and MeanIoU expects class ids. AUC, Precision and Recall expect
       probabilities, and one 0 or 1 for each unit: they misjudge logits and fail on class ids. The
-      sparse, categorical and binary accuracies each suit one kind of label. Accuracy with a
-      squared error on labels of 0 and 1 is not reported, nor is one list of metrics that suits at
-      least one output of several.
+      sparse, categorical and binary accuracies each suit one kind of label. With unknown targets,
+      a linear or relu output under a regression loss counts as a regression. Accuracy with a
+      squared error on labels known to be 0 and 1, or in a GAN, is not reported, nor is one list
+      of metrics that suits at least one output of several.
     bad: |
       import keras
       import numpy as np
@@ -510,8 +511,9 @@ rules:
       Dense and convolution layers have no activation unless given one. Two in a row can express
       no more than one, at the cost of both. A run of such layers is one finding. Not reported: a
       bottleneck, which is narrower than both its input and the next layer's output; the factors
-      of a convolution; projections into attention, normalization or a merge; and the output of a
-      model or a custom layer.
+      of a convolution; projections into attention, normalization or a merge; the output of a
+      model or a custom layer; and a model that is linear throughout and never trained, which only
+      stands in for one.
     bad: |
       import keras
       from keras import layers
@@ -521,6 +523,7 @@ rules:
           layers.Dense(64),
           layers.Dense(1),
       ])
+      model.compile("adam", "mse")
     good: |
       import keras
       from keras import layers
@@ -530,6 +533,7 @@ rules:
           layers.Dense(64, activation="relu"),
           layers.Dense(1),
       ])
+      model.compile("adam", "mse")
 
   - code: KL205
     name: hidden-softmax
@@ -960,27 +964,187 @@ rules:
   - code: KL403
     name: batch-implied-by-steps
     level: warning
-    summary: Batch implied by steps
+    summary: With arrays, steps_per_epoch decides the size of the batch
+    thresholds:
+      modest_batch: 1024
+    explanation: |
+      Given arrays, `steps_per_epoch` and no `batch_size`, Keras does not take that many batches of
+      32. It spreads all the rows over the steps, so the batch is rows / steps: 8,000 for 800,000
+      rows and 100 steps. TensorFlow 1 goes further, and feeds every row at every step, whatever
+      `batch_size` says. Every activation grows with the batch, and the first layer's output is
+      usually where memory runs out.
+
+      Remove `steps_per_epoch` and give `batch_size`. Where the rows are unknown, the finding gives
+      the bytes that one sample costs. `x` counts as arrays when `y` is passed.
+
+      Silent on datasets and generators, on steps that are worked out from data of unknown size,
+      and on a batch of at most `modest_batch` rows that fits the device.
+    bad: |
+      import keras
+      import numpy as np
+
+      x, y = np.random.rand(20_000, 8), np.random.rand(20_000, 1)
+      model = keras.Sequential([keras.Input((8,)), keras.layers.Dense(1)])
+      model.compile("adam", "mse")
+      model.fit(x, y, steps_per_epoch=2)
+    good: |
+      import keras
+      import numpy as np
+
+      x, y = np.random.rand(20_000, 8), np.random.rand(20_000, 1)
+      model = keras.Sequential([keras.Input((8,)), keras.layers.Dense(1)])
+      model.compile("adam", "mse")
+      model.fit(x, y, batch_size=256)
 
   - code: KL404
     name: generator-inflates-batch
     level: warning
-    summary: Generator inflates batch
+    summary: A generator joins its items along axis 0, so the batch is the sum of their rows
+    thresholds:
+      modest_batch: 64
+    explanation: |
+      `np.concatenate`, `np.vstack` and `np.append` join along an axis that exists. When each item is
+      a file of many slices or frames, a generator that joins 5 of them yields 500 rows, not 5, and
+      Keras takes whatever it yields as one batch. `np.stack` is no cure, since it adds an axis that
+      the model does not expect. Load an item, and yield slices of it.
+
+      Silent on `np.stack`, on items that are known to have one row, on a fixed list of parts such
+      as `[real, fake]`, and where the code's own `batch_size` is not the number of items. Where it
+      names no batch size, a batch of at most `modest_batch` rows is left alone.
+    bad: |
+      import keras
+      import numpy as np
+
+      def load(scan):
+          return np.zeros((100, 16), "float32")
+
+      def batches(scans, batch_size):
+          while True:
+              for start in range(0, len(scans), batch_size):
+                  batch = np.concatenate([load(scan) for scan in scans[start : start + batch_size]])
+                  yield batch, batch
+
+      model = keras.Sequential([keras.Input((16,)), keras.layers.Dense(16)])
+      model.compile("adam", "mse")
+      model.fit(batches(range(10), batch_size=5), steps_per_epoch=2)
+    good: |
+      import keras
+      import numpy as np
+
+      def load(scan):
+          return np.zeros((100, 16), "float32")
+
+      def batches(scans, batch_size):
+          while True:
+              for scan in scans:
+                  slices = load(scan)
+                  for start in range(0, len(slices), batch_size):
+                      batch = slices[start : start + batch_size]
+                      yield batch, batch
+
+      model = keras.Sequential([keras.Input((16,)), keras.layers.Dense(16)])
+      model.compile("adam", "mse")
+      model.fit(batches(range(10), batch_size=5), steps_per_epoch=200)
 
   - code: KL405
     name: data-embedded-in-graph
     level: warning
-    summary: Data embedded in graph
+    summary: A whole data set is copied into one tensor
+    thresholds:
+      argument_bytes: 67108864
+      argument_items: 10000
+      tensor_bytes: 2147483648
+    explanation: |
+      Each item of `from_generator(args=...)` is converted to one tensor before the generator sees
+      it, which undoes the point of a generator. In graph mode (TensorFlow 1, `tf.Graph`,
+      `tf.function`) a list of strings first becomes a fixed-width array of 4 x count x longest
+      bytes: three million lines, of which one has 5,000 characters, ask for 55.9 GiB at once. Let
+      the generator reach the data through a closure or `functools.partial`.
+
+      `from_tensor_slices`, `from_tensors` and `tf.constant` copy their arrays too. Past
+      `tensor_bytes` (2 GiB) that doubles the memory of a large data set, and no graph can hold it.
+
+      Silent on numbers, strings and lists of paths, on values of which nothing is known, and on
+      collections known to be within `argument_bytes`, or `argument_items` if only their length is
+      known.
+    bad: |
+      import tensorflow as tf
+
+      def lengths(lines):
+          for line in lines:
+              yield len(line)
+
+      with open(__file__) as file:
+          lines = [line.strip() for line in file]
+      dataset = tf.data.Dataset.from_generator(lengths, tf.int32, args=(lines,))
+    good: |
+      import tensorflow as tf
+
+      def lengths(lines):
+          for line in lines:
+              yield len(line)
+
+      with open(__file__) as file:
+          lines = [line.strip() for line in file]
+      dataset = tf.data.Dataset.from_generator(lambda: lengths(lines), tf.int32)
 
   - code: KL406
     name: exceeds-host-memory
     level: warning
-    summary: Exceeds host memory
+    summary: An array, a shuffle buffer or a cache is larger than the host's memory
+    explanation: |
+      Some lines allocate far more than they seem to. A one-hot matrix takes rows x classes numbers,
+      where the ids and a sparse loss take one a row. Dividing `uint8` pixels by 255 gives `float64`,
+      eight times their size. A shuffle buffer holds that many whole elements, and `cache()` holds
+      them all. The process is then killed, often without a message.
+
+      Set `host-memory` (32 GiB by default) to the machine that trains. Only a single allocation past
+      it is reported, and not those that follow from it. Silent where a size is unknown, which for a
+      shuffle buffer includes the length of the dataset.
+    bad: |
+      import keras
+      import numpy as np
+
+      next_word = np.random.randint(0, 50_000, size=2_000_000)
+      targets = keras.utils.to_categorical(next_word, 50_000)
+      loss = keras.losses.CategoricalCrossentropy()
+    good: |
+      import keras
+      import numpy as np
+
+      next_word = np.random.randint(0, 50_000, size=2_000_000)
+      targets = next_word
+      loss = keras.losses.SparseCategoricalCrossentropy()
 
   - code: KL407
     name: array-grown-in-loop
     level: advice
-    summary: Array grown in loop
+    summary: Training data is joined onto itself in a loop
+    explanation: |
+      An array cannot grow. `a = np.concatenate([a, b])`, `np.append` and `np.vstack` copy all of `a`
+      in every round, so the time grows with the square of the rounds, and the last round holds the
+      data twice. Append the parts to a list, and join them once.
+
+      This is advice, since for a few small parts the cost does not matter. Silent on arrays that
+      are not trained on.
+    bad: |
+      import keras
+      import numpy as np
+
+      x = np.empty((0, 8))
+      for day in range(30):
+          x = np.concatenate([x, np.random.rand(24, 8)])
+      model = keras.Sequential([keras.Input((8,)), keras.layers.Dense(8)])
+      model.compile("adam", "mse")
+      model.fit(x, x)
+    good: |
+      import keras
+      import numpy as np
+
+      x = np.concatenate([np.random.rand(24, 8) for day in range(30)])
+      model = keras.Sequential([keras.Input((8,)), keras.layers.Dense(8)])
+      model.compile("adam", "mse")
+      model.fit(x, x)
 
   - code: KL408
     name: models-built-in-loop
@@ -1010,12 +1174,48 @@ rules:
   - code: KL505
     name: dataset-result-discarded
     level: error
-    summary: Dataset result discarded
+    summary: A tf.data transformation is called as a statement, and has no effect
+    explanation: |
+      A dataset never changes. `shuffle`, `batch`, `map` and the rest each return a new one, so a call
+      whose result is not kept does nothing: the data stays in its order, unbatched or unscaled, and
+      TensorFlow says nothing. Assign the result.
+
+      A lost `prefetch` or `cache` costs only time, and is a warning. Silent on `take`, and on the
+      last expression of a notebook's cell: those are ways to look at a dataset.
+    bad: |
+      import tensorflow as tf
+
+      dataset = tf.data.Dataset.range(100)
+      dataset.shuffle(100, seed=0)
+      dataset = dataset.batch(10)
+    good: |
+      import tensorflow as tf
+
+      dataset = tf.data.Dataset.range(100)
+      dataset = dataset.shuffle(100, seed=0)
+      dataset = dataset.batch(10)
 
   - code: KL506
     name: cache-freezes-randomness
     level: warning
-    summary: Cache freezes randomness
+    summary: cache() after a shuffle or a random map repeats the first epoch
+    explanation: |
+      `cache()` stores what reaches it in the first pass, and replays that ever after. Behind a
+      `shuffle`, every epoch gets the same batches in the same order. Behind a `map` that flips, crops
+      or otherwise draws random numbers, every epoch gets the same altered samples, and the
+      augmentation is worth nothing. Cache first, then shuffle and augment.
+
+      Silent when the data is shuffled again or is split after the cache, when the shuffle has
+      `reshuffle_each_iteration=False` or is a loader's own, and when the dataset is only used for
+      validation or prediction.
+    bad: |
+      import tensorflow as tf
+
+      dataset = tf.data.Dataset.range(100).shuffle(100).cache().batch(10)
+    good: |
+      import tensorflow as tf
+
+      dataset = tf.data.Dataset.range(100).cache().shuffle(100).batch(10)
 
   - code: KL507
     name: validation-leak
@@ -1025,12 +1225,68 @@ rules:
   - code: KL508
     name: input-scaling-mismatch
     level: warning
-    summary: Input scaling mismatch
+    summary: Pixels are scaled twice, or are scaled for training only
+    explanation: |
+      `/ 255`, `rescale=1/255`, a `Rescaling` layer and `preprocess_input` each expect pixels from 0
+      to 255. After two of them the values lie within 0.004 of each other, and the model sees almost
+      one colour. EfficientNet, ConvNeXt and MobileNetV3 hold such a step themselves, so they need
+      raw pixels. Training still runs, and learns slowly or not at all.
+
+      The opposite slip is reported too: a model that is trained on scaled pixels, and then
+      validated, evaluated or asked to predict on raw ones.
+
+      Silent where the pixels are multiplied back in between, and on applications made with
+      `include_preprocessing=False`.
+    bad: |
+      import keras
+      import numpy as np
+
+      images = np.random.randint(0, 256, (64, 8, 8, 3)) / 255
+      layers = [keras.layers.Rescaling(1 / 255), keras.layers.Flatten(), keras.layers.Dense(1)]
+      model = keras.Sequential([keras.Input((8, 8, 3)), *layers])
+      model.compile("adam", "mse")
+      model.fit(images, np.random.rand(64, 1))
+    good: |
+      import keras
+      import numpy as np
+
+      images = np.random.randint(0, 256, (64, 8, 8, 3))
+      layers = [keras.layers.Rescaling(1 / 255), keras.layers.Flatten(), keras.layers.Dense(1)]
+      model = keras.Sequential([keras.Input((8, 8, 3)), *layers])
+      model.compile("adam", "mse")
+      model.fit(images, np.random.rand(64, 1))
 
   - code: KL509
     name: shuffled-predictions
     level: warning
-    summary: Shuffled predictions
+    summary: Predictions over a source that shuffles are compared with labels in another order
+    explanation: |
+      `flow_from_directory`, `flow` and `image_dataset_from_directory` shuffle by default, and draw a
+      new order for each pass, as `Dataset.shuffle` does. `predict` returns its rows in the order of
+      its own pass. `generator.classes`, the original labels and labels gathered in another pass are
+      each in a different one, so the confusion matrix looks like chance while `evaluate` reports a
+      good accuracy. Make the source with `shuffle=False`.
+
+      Silent when predictions and labels are taken from the same batches in one loop, and when the
+      program reads the generator's `index_array`.
+    bad: |
+      import keras
+      import numpy as np
+      import tensorflow as tf
+
+      x, y = np.random.rand(60, 4), np.random.randint(0, 3, 60)
+      test = tf.data.Dataset.from_tensor_slices((x, y)).shuffle(60).batch(20)
+      model = keras.Sequential([keras.Input((4,)), keras.layers.Dense(3, activation="softmax")])
+      accuracy = np.mean(model.predict(test).argmax(axis=1) == y)
+    good: |
+      import keras
+      import numpy as np
+      import tensorflow as tf
+
+      x, y = np.random.rand(60, 4), np.random.randint(0, 3, 60)
+      test = tf.data.Dataset.from_tensor_slices((x, y)).batch(20)
+      model = keras.Sequential([keras.Input((4,)), keras.layers.Dense(3, activation="softmax")])
+      accuracy = np.mean(model.predict(test).argmax(axis=1) == y)
 
   - code: KL510
     name: extreme-learning-rate
@@ -1040,7 +1296,32 @@ rules:
   - code: KL511
     name: unscaled-pixels
     level: advice
-    summary: Unscaled pixels
+    summary: Pixels from 0 to 255 go into a stack that neither rescales nor normalises
+    explanation: |
+      Keras's initial weights and learning rates suit inputs of about 1. Pixels a hundred times larger
+      give huge activations and gradients at the start: sigmoids saturate, relus die, and training is
+      slow or stalls. Divide by 255, or start the model with `Rescaling(1 / 255)`.
+
+      This is advice, since small models with Adam often recover. Silent on models with a
+      normalisation layer or an application.
+    bad: |
+      import keras
+      import numpy as np
+
+      images = np.random.randint(0, 256, (64, 8, 8, 3))
+      layers = [keras.layers.Flatten(), keras.layers.Dense(1)]
+      model = keras.Sequential([keras.Input((8, 8, 3)), *layers])
+      model.compile("adam", "mse")
+      model.fit(images, np.random.rand(64, 1))
+    good: |
+      import keras
+      import numpy as np
+
+      images = np.random.randint(0, 256, (64, 8, 8, 3))
+      layers = [keras.layers.Rescaling(1 / 255), keras.layers.Flatten(), keras.layers.Dense(1)]
+      model = keras.Sequential([keras.Input((8, 8, 3)), *layers])
+      model.compile("adam", "mse")
+      model.fit(images, np.random.rand(64, 1))
 
   - code: KL601
     name: removed-argument
