@@ -32,16 +32,18 @@ rules:
 
       It stays silent on a bare `# noqa` and on other linters' codes, on rules that did not run,
       and in code that could not be parsed. A fault in a builder may show only in the file that
-      calls it, so run this rule on the whole project.
+      calls it, so run this rule on the whole project, with `--extend-select`.
     bad: |
       import keras
 
       model = keras.Sequential([keras.Input((4,))])
+      model.add(keras.layers.Dense(8, activation="relu"))  # kerlint: ignore[unused-layers]
       model.add(keras.layers.Dense(1, activation="sigmoid"))  # noqa: KL101
     good: |
       import keras
 
       model = keras.Sequential([keras.Input((4,))])
+      model.add(keras.layers.Dense(8, activation="relu"))
       model.add(keras.layers.Dense(1, activation="sigmoid"))
 
   - code: KL003
