@@ -7,6 +7,7 @@ out. Times are medians, with the tools taking turns. Needs Linux or macOS.
 """
 
 import argparse
+import compileall
 import os
 import shutil
 import signal
@@ -18,6 +19,8 @@ import threading
 import time
 from dataclasses import dataclass
 from pathlib import Path
+
+import kerlint
 
 TOOLS = {
     "kerlint": ["check", "--jobs", "2"],
@@ -138,6 +141,8 @@ def main() -> None:
     if "flake8" not in tools or not arguments.corpus.is_dir():
         parser.error("flake8 and a folder of projects are needed")
     repeats = arguments.repeats
+    # As pip did for the other tools; an editable install may have no bytecode.
+    compileall.compile_dir(Path(kerlint.__file__).parent, quiet=1)
 
     with tempfile.TemporaryDirectory() as name:
         scratch = Path(name)

@@ -34,8 +34,9 @@ def lint_files(
     results.sort(key=lambda result: result.path)
 
     followed = _models(results)
-    errors = list(dict.fromkeys(result.error for result in results if result.error))
-    worth_joining = settings.changes_the_rules or any(result.findings for result in results)
+    errors = [result.error for result in results if result.error]
+    # Joining reads the catalogue: if that is what failed each file, it is raised here, once.
+    worth_joining = settings.changes_the_rules or errors or any(each.findings for each in results)
     findings = _findings(results, settings, sources) if worth_joining else []
     if settings.baseline:
         from kerlint.runner.baseline import new_findings
@@ -72,6 +73,7 @@ def _findings(results: Sequence[FileResult], settings: Settings, sources: Source
     from kerlint.runner.selection import selected_rules
     from kerlint.runner.suppression import UNUSED_SUPPRESSION, Silencer
 
+    selected = {rule.code for rule in selected_rules(settings)}
     silencer = Silencer(settings, sources)
     linted = {result.path for result in results}
     own, imported = [], []
@@ -88,7 +90,7 @@ def _findings(results: Sequence[FileResult], settings: Settings, sources: Source
             if (ways_in or finding.path in linted) and not any(silenced):
                 imported.append(finding)
     findings = _each_once([*own, *imported])
-    if any(rule.code == UNUSED_SUPPRESSION for rule in selected_rules(settings)):
+    if UNUSED_SUPPRESSION in selected:
         checked = [r.path for r in results if not r.error and not is_saved_model(r.path)]
         unread = [
             each for result in results for each in result.findings if each.code == _UNREADABLE

@@ -35,8 +35,8 @@ class FileResult:
 def lint_file(path: str, settings: Settings, texts: Mapping[str, str]) -> FileResult:
     try:
         return _lint(path, settings, texts)
-    except KerlintError as error:  # not about this file: a broken catalogue, say
-        return FileResult(path, error=str(error))
+    except MemoryError:
+        return FileResult(path, error=f"{path}: there is not enough memory to check it")
     except Exception as error:
         from kerlint.runner.faults import describe_fault
 

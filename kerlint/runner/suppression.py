@@ -47,7 +47,7 @@ class Silencer:
         if at.path is None:
             return False
         silenced = False
-        for suppression in self._suppressions(at.path):
+        for suppression in self._suppressions(at.path) if at.line else ():  # a saved model has none
             if suppression.covers(at):
                 hits = self._selectors_for(code, suppression)
                 suppression.used.update(hits)

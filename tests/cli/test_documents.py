@@ -169,6 +169,7 @@ def test_parsing_warns_of_nothing():
         (notebook(FAULTY).replace(' "cells"', '<<<<<<< HEAD\n "cells"'), "merge conflict"),
         ("<!DOCTYPE html>", "a web page"),
         ("version https://git-lfs.github.com/spec/v1\n", "Git LFS"),
+        (notebook(*["1"] * 10_000), "the limit of 10,000 cells"),
         ("[1]", "no list of cells"),
         ('{"cells": [{"cell_type": "code", "source": [1]}]}', "cell is damaged"),
         ("[" * 200_000, "nested too deeply"),

@@ -5,10 +5,12 @@ import signal
 import subprocess
 import sys
 from functools import partial
+from pathlib import Path
 
 import pytest
 
-from kerlint.runner import one_file
+from kerlint.catalogue import read_catalogue
+from kerlint.runner import one_file, selection
 from kerlint.runner.pool import run_pool
 from tests.cli.samples import BUILDER, CALLER, CLEAN, FAULTY, HEAVY, KERLINT
 
@@ -65,6 +67,12 @@ def test_ctrl_c_stops_the_workers_and_prints_one_line(many):
         # A worker that lived on would hold the pipes open.
         assert run.communicate(timeout=30) == ("", "kerlint: interrupted\n")
     assert run.returncode == 130
+
+
+def test_a_broken_catalogue_is_one_line(many, monkeypatch):
+    many.write({"rules.yaml": "rules: ["})
+    monkeypatch.setattr(selection, "load_catalogue", lambda: read_catalogue(Path("rules.yaml")))
+    assert many.refusal("--jobs", "1").startswith("kerlint: rules.yaml: ")
 
 
 def test_a_closed_pipe_ends_quietly(project):

@@ -91,7 +91,7 @@ def test_the_actions_scripts_run_and_expand_nothing(project, checkout, tmp_path)
         "RUNNER_TEMP": str(tmp_path),
         "GITHUB_ACTION_PATH": str(checkout),
         "GITHUB_STEP_SUMMARY": str(tmp_path / "summary.md"),
-        "PIP_NO_DEPS": "1",  # they are here already, and the test of pre-commit installs them
+        "PIP_COMPILE": "0",
     }
     results = []
     for step in action["runs"]["steps"]:

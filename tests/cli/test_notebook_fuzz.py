@@ -95,10 +95,11 @@ def test_mutated_notebooks():
 if __name__ == "__main__":
     first = seed = random.randrange(10**12)
     end = time.monotonic() + float(sys.argv[1])
-    while (start := time.monotonic()) < end:
+    while time.monotonic() < end:
+        start = time.process_time()
         try:
             read_one(seed)
-            assert time.monotonic() - start < 2, "slow"
+            assert time.process_time() - start < 2, "slow"
         except Exception as error:
             print(f"seed {seed}: {error!r}", flush=True)
         seed += 1

@@ -16,7 +16,7 @@ from kerlint.model.span import Span
 
 MAX_SCRIPT_BYTES = 16 * 2**20
 MAX_NOTEBOOK_BYTES = 256 * 2**20
-MAX_TOKENS = 1_000_000  # a syntax tree takes some hundreds of bytes for each
+MAX_TOKENS = 500_000  # the trees take up to a kilobyte for each
 
 
 @dataclass(frozen=True)

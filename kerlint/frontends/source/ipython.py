@@ -9,6 +9,7 @@ _PYTHON_CELL_MAGICS = frozenset(
     ("time", "timeit", "capture", "prun", "debug", "python", "python3", "pypy", "ipytest", "memit")
 )
 _UNKNOWN_NAME = "_ipython_result"
+_LONGEST_GUESS = 4000  # characters
 
 _PREAMBLE = r"(?:[ \t]*+(?:#[^\n]*+)?\n)*+[ \t]*+"
 _CELL_MAGIC = re.compile(rf"{_PREAMBLE}%%(\w+)")
@@ -70,12 +71,18 @@ def _replace_magic(text: str, start: int) -> tuple[str, int] | None:
         return None
     head = magic["indent"] + (magic["targets"] or "")
     if timed := re.compile(_TIMED).match(text, start + len(head)):
-        end, _ = scan_statement(text, timed.end())
+        end = _end_nearby(text, timed.end())
         padding = ("" if magic["targets"] else "pass;").ljust(len(timed[0]))
         if parses(statement := head + padding + text[timed.end() : end]):
             return statement, end
-    if magic["bare"] and parses(text[start : scan_statement(text, start)[0]]):
+    if magic["bare"] and parses(text[start : _end_nearby(text, start)]):
         return None  # `run if ready else wait`, `ls -a`
     line = next(re.compile(_CONTINUED_LINE).finditer(text, start))
     stand_in = _UNKNOWN_NAME if magic["targets"] else "pass"
     return head + stand_in + "\n" * line[0].count("\n"), line.end()
+
+
+def _end_nearby(text: str, start: int) -> int:
+    """Of what may be a statement. If it is not, a bracket may stay open to the end of the file."""
+    stop = text.find("\n", start + _LONGEST_GUESS)
+    return start + scan_statement(text[start : max(stop, 0) or None], 0)[0]

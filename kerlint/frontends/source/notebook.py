@@ -8,6 +8,8 @@ from typing import Any
 from kerlint.frontends.source.decoding import with_plain_line_ends
 from kerlint.model.errors import KerlintError
 
+MAX_CELLS = 10_000
+
 _JSON_TOKEN = r'(?s)"(?:[^"\\]++|\\.)*+"|[\[\]{},]'
 _CELL_LISTS = (["cells"], ["worksheets", None, "cells"])
 _SOURCE_KEYS = ("source", "input")
@@ -89,6 +91,8 @@ def _cells(notebook: Any) -> list[Any]:
     lists = [_at(sheet, "cells") for sheet in (sheets if isinstance(sheets, list) else [notebook])]
     if not all(isinstance(cells, list) for cells in lists):
         raise KerlintError("the notebook is damaged: its JSON has no list of cells")
+    if sum(map(len, lists)) > MAX_CELLS:
+        raise KerlintError(f"the notebook has more than the limit of {MAX_CELLS:,} cells")
     return [cell for cells in lists for cell in cells]
 
 
