@@ -93,7 +93,8 @@ def sole_input(call: Call) -> Tensor:
 def input_list(call: Call) -> list[Maybe[Shape]]:
     """The shapes in the first argument of a layer that takes several tensors."""
     given = next(iter(call.arguments.values()), None)
-    if isinstance(given, Tensor):
+    # A tensor of unknown shape may stand for a list that a front end lost track of.
+    if isinstance(given, Tensor) and given.source != "data" and isinstance(given.shape, tuple):
         raise Refused("argument", "needs its inputs in one list, and gets a single tensor")
     if not isinstance(given, list | tuple) or not given:
         raise Untraceable(f"{call.layer.type} is not called on a list of tensors")
