@@ -6,7 +6,7 @@ from argparse import ArgumentParser, Namespace
 from dataclasses import replace
 from typing import BinaryIO
 
-from kerlint.cli.options import FINDING_OPTIONS, add_settings, settings_from
+from kerlint.cli.options import add_settings, settings_from
 from kerlint.cli.output import print_error
 from kerlint.frontends.source.decoding import decode
 from kerlint.frontends.source.document import MAX_NOTEBOOK_BYTES, document_from_text, is_notebook
@@ -14,7 +14,7 @@ from kerlint.model.errors import KerlintError
 from kerlint.model.events.structure import Unreadable
 from kerlint.model.facts import Facts
 from kerlint.model.target import Target
-from kerlint.oom.causes import ADVICE
+from kerlint.oom.causes import CAUSES
 from kerlint.oom.diagnosis import Capacity, diagnose
 from kerlint.oom.failure import Failure
 from kerlint.oom.log import read_log
@@ -42,7 +42,8 @@ def add_arguments(parser: ArgumentParser) -> None:
         metavar="PATH",
         help="the source, as files, folders or saved models (default: the code in a notebook LOG)",
     )
-    add_settings(parser, "format", *FINDING_OPTIONS, formats=("text", "json"))
+    names = ("format", "keras-version", "device-memory", "host-memory", "rules")
+    add_settings(parser, *names, formats=("text", "json"))
 
 
 def run(arguments: Namespace) -> int:
@@ -56,11 +57,7 @@ def run(arguments: Namespace) -> int:
     diagnosis = None
     if failure is not None:
         capacity = _capacity(failure, settings)
-        settings = replace(
-            settings,
-            device_memory=capacity.bytes,
-            extend_select=(*settings.extend_select, *ADVICE),
-        )
+        settings = replace(settings, device_memory=capacity.bytes, select=CAUSES, extend_select=())
         sources: dict[str, str | None] = dict.fromkeys(files)
         if cells and not arguments.paths:
             sources[relative(log) if is_notebook(log) else _STDIN_NOTEBOOK] = text

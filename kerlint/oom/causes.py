@@ -13,7 +13,7 @@ from kerlint.oom.program import Program
 _LARGE_WEIGHT, _DOES_NOT_FIT, _EMBEDDED, _MODELS_PILE_UP = "KL401", "KL402", "KL405", "KL408"
 _INFLATED_BATCH = ("KL403", "KL404")
 _HOST_MEMORY = ("KL404", _EMBEDDED, "KL406", "KL407")
-ADVICE = ("KL407", _MODELS_PILE_UP)  # off in `check`, but once memory has run out they may be why
+CAUSES = (_LARGE_WEIGHT, _DOES_NOT_FIT, _MODELS_PILE_UP, *_INFLATED_BATCH, *_HOST_MEMORY)
 
 
 def causes_of_data(failure: Failure, programs: Sequence[Program]) -> list[Finding]:

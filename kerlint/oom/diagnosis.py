@@ -15,7 +15,7 @@ from kerlint.oom.causes import causes_in_model, causes_of_data
 from kerlint.oom.clues import Clues, clues_in
 from kerlint.oom.failure import Failure, Role
 from kerlint.oom.matching import Match, best_matches
-from kerlint.oom.program import Program, in_traceback, likeliest_run
+from kerlint.oom.program import Program, in_traceback, is_traced, likeliest_run
 
 
 @dataclass(frozen=True)
@@ -58,7 +58,7 @@ def diagnose(failure: Failure, programs: Sequence[Program], capacity: Capacity) 
     known = Diagnosis(failure, clues, capacity, bool(programs), clues.role)
     if failure.kind == "warning":
         return replace(known, role=None)
-    if failure.kind in ("array", "graph", "copy") or failure.op == "_EagerConst":
+    if failure.kind in ("array", "graph", "copy"):
         return replace(known, findings=causes_of_data(failure, programs))
 
     known = replace(known, matches=best_matches(failure, clues, programs))
@@ -115,7 +115,8 @@ def _suspect(
 
     running = [program for program in programs if any(map(possible, program.facts.runs))]
     named = [p for p in running if any(frame.is_in(p.path) for frame in failure.own_frames)]
-    suspects = named or running
+    traced = [p for p in running if any(is_traced(run, failure) for run in p.facts.runs)]
+    suspects = traced or named or running
     if len(suspects) != 1:
         return None, None
     runs = list(filter(possible, suspects[0].facts.runs))

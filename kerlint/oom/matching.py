@@ -13,7 +13,7 @@ from kerlint.model.unknown import Maybe, or_none
 from kerlint.oom.clues import Clues, stem
 from kerlint.oom.failure import Failure, Role
 from kerlint.oom.layouts import Layout, batch_layouts, inner_layouts, weight_layouts
-from kerlint.oom.program import Program, in_traceback, likeliest_run
+from kerlint.oom.program import Program, in_traceback, is_traced, likeliest_run
 
 _INPUT = "the input"
 
@@ -147,7 +147,7 @@ def _score(match: Match, agreeing: int, failure: Failure, clues: Clues) -> tuple
         sum(each.name in clues.names for each in _kin(match.call) if each.named),
         layer.type.startswith(clues.op_layers),
         (match.part == _INPUT) == (takes_input and not match.of_a_weight) or match.role == "data",
-        any(in_traceback(run.span, failure) for run in runs),
+        any(is_traced(run, failure) for run in runs),
         any(frame.is_in(match.program.path) for frame in failure.own_frames),
         match.call.role != "reshape",
     )
@@ -157,7 +157,7 @@ def _preference(match: Match, clues: Clues) -> tuple[int, ...]:
     """Which of equal matches to put first."""
     return (
         _has_the_number(match, clues),
-        bool(match.program.runs_of(match.graph)),
+        any(run.graph for run in match.program.runs_of(match.graph)),
         len(match.graph.calls),
         match.of_a_weight,
         -match.call.serial,

@@ -1,5 +1,6 @@
 """A program that the error may come from."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -18,12 +19,25 @@ class Program:
     findings: Sequence[Finding]
 
     def runs_of(self, graph: Graph) -> list[Run]:
-        return [run for run in self.facts.runs if run.graph and run.graph.layer is graph.layer]
+        """Those that surely use the model, or else those whose model is not known."""
+        runs = self.facts.runs
+        sure = [run for run in runs if run.graph and run.graph.layer is graph.layer]
+        return sure or [run for run in runs if run.graph is None]
 
 
 def in_traceback(span: Span, failure: Failure) -> bool:
     place = (span.path, span.cell, span.line, span.end_line)
     return any(frame.holds(*place) for frame in failure.own_frames)
+
+
+def is_traced(run: Run, failure: Failure) -> bool:
+    """By its line or, as a notebook's cells move, by the numbers that the traceback quotes."""
+    for frame in failure.own_frames:
+        numbers = re.findall(r"\b(\w+) ?= ?(\d{1,18}) ?[,)]", frame.code)
+        quoted = numbers and f".{run.method}(" in frame.code
+        if quoted and all(run.options.get(name) == int(value) for name, value in numbers):
+            return True
+    return in_traceback(run.span, failure)
 
 
 def likeliest_run(runs: Sequence[Run], failure: Failure, batch_size: int | None) -> Run | None:
@@ -33,6 +47,6 @@ def likeliest_run(runs: Sequence[Run], failure: Failure, batch_size: int | None)
     def evidence(run: Run) -> tuple[bool, ...]:
         named = failure.passes_through(run.method) and run.method != "call"
         same_batch = run.data.batch_size == batch_size
-        return in_traceback(run.span, failure), named, same_batch, run.trains != infers
+        return is_traced(run, failure), named, same_batch, run.trains != infers
 
     return max(runs, key=evidence, default=None)

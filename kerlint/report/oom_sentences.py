@@ -25,6 +25,7 @@ _ROLES = {
     "data": "input data",
 }
 _DERIVED = {"gradient": "the gradient of ", "optimizer": "the optimizer's state for "}
+_ONE_HOT_ADVICE = "Keep the labels as ids, and use sparse_categorical_crossentropy."
 _DATA_ADVICE = {
     "array": "Load or encode the data a batch at a time, or keep it in a smaller type.",
     "graph": "Keep the data out of the graph: feed it from a generator or from files.",
@@ -142,7 +143,7 @@ def _causes(known: Diagnosis) -> Iterator[str]:
     if batch is None or any(finding.code in ("KL403", "KL404") for finding in known.findings):
         return
     planned = or_none(run.data.batch_size) if run else None
-    if run:
+    if run and isinstance(run.data.kind, str):
         by_steps = run.data.kind == "arrays" and "steps_per_epoch" in run.options
     else:
         by_steps = any("steps_per_epoch" in frame.code for frame in known.failure.own_frames)
@@ -157,7 +158,9 @@ def _causes(known: Diagnosis) -> Iterator[str]:
 
 def _fix(known: Diagnosis) -> str | None:
     if known.failure.kind in _DATA_ADVICE:
-        return None if known.findings else _DATA_ADVICE[known.failure.kind]
+        encodes = known.failure.passes_through("to_categorical")
+        advice = _ONE_HOT_ADVICE if encodes else _DATA_ADVICE[known.failure.kind]
+        return None if known.findings else advice
     if known.estimate is not None:
         return _what_fits(known, known.estimate)
     if known.of_a_weight:
