@@ -64,9 +64,8 @@ class Child:
     def _describe(self, error: BaseException) -> str:
         frames = traceback.extract_tb(error.__traceback__)
         own = [frame for frame in frames if self._places.path(frame.filename)]
-        shown = frames[frames.index(own[0]) :] if own else []
         sys.stderr.writelines(
-            [*traceback.format_list(shown), *traceback.format_exception_only(error)]
+            [*traceback.format_list(own), *traceback.format_exception_only(error)]
         )
         where = f" at {self._places.path(own[-1].filename)}:{own[-1].lineno}" if own else ""
         text = str(error).strip().partition("\n")[0]

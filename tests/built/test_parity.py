@@ -1,5 +1,6 @@
 """Source, built and saved give one picture of a model."""
 
+import gc
 import runpy
 from dataclasses import astuple
 from pathlib import Path
@@ -31,8 +32,16 @@ def build(monkeypatch):
             fill(variable, initializer)
 
     monkeypatch.setattr(keras.Variable, "_initialize_with_initializer", fill_scalars)
+    # An example passes arguments that Keras 3 refuses.
+    adam = keras.optimizers.Adam
+    monkeypatch.setattr(keras.optimizers, "Adam", lambda lr=None, decay=0, **rest: adam(**rest))
+
+    def build(path):
+        names = runpy.run_path(str(path))
+        return names["model"] if "model" in names else names["build_model"]()
+
     keras.backend.clear_session(free_memory=False)
-    yield lambda path: runpy.run_path(str(path))["model"]
+    yield build
     keras.backend.clear_session(free_memory=False)
 
 
@@ -65,10 +74,11 @@ def test_source_built_and_saved_agree(program, build, tmp_path):
 
 @pytest.mark.parametrize("name", ["VGG16", "MobileNetV2"])
 def test_the_layers_of_an_application_are_known_as_such(name, build):
-    base = getattr(keras.applications, name)(weights=None)
-    head = keras.layers.Dense(2, activation="softmax")
-    model = keras.Model(base.input, head(base.layers[-4].output))
+    base = getattr(keras.applications, name)(weights=None, classifier_activation=None)
+    head = keras.layers.Dense(2, activation="relu", name="fc1")
+    model = keras.Model(base.input, head(base.layers[-7].output))
     del base
+    gc.collect()
     *inside, last = read_model(model).graphs[0].calls
     assert {call.layer.application for call in inside} == {name}
     assert last.layer.application is None

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack
 from dataclasses import replace
@@ -10,16 +11,20 @@ from typing import Any
 import numpy
 
 from kerlint.frontends.built.patching import around, patched
-from kerlint.model.data import Array, Feed, Join
+from kerlint.model.data import Feed, Join
 from kerlint.model.span import Span
 from kerlint.model.unknown import UNKNOWN, Unknown
+
+_BATCH_SIZE = re.compile(r"(?i)(\w*_)?(batch(_?size)?|bs)")
 
 
 class Joins:
     def __init__(self, here: Callable[[], Span]) -> None:
         self._here = here
         self._made: dict[tuple[int, ...], Join] = {}  # by the shape of the result
-        self._parts: dict[int, int] = {}  # of the arrays that joins gave, by id
+        self._parts: dict[
+            tuple[int, int], int
+        ] = {}  # of the arrays that joins gave, by id and rows
 
     def watch(self, elements: Iterable[Any]) -> Iterator[Any]:
         """The same elements. The joins are recorded that go into the first."""
@@ -33,19 +38,16 @@ class Joins:
         yield from iterator
 
     def marked(self, feed: Feed, source: Any) -> Feed:
-        """Only a join of as many items as the source's batch size shows that it miscounts."""
-        frame = getattr(source, "gi_frame", None)
-        names = frame.f_locals if frame else getattr(source, "__dict__", {})
-        counts = {value for value in names.values() if isinstance(value, int)}
-        meant = {v for name, v in names.items() if "batch" in name and isinstance(v, int)}
-
-        def mark(array: Array) -> Array:
-            joins = [join for shape, join in self._made.items() if shape[0] == array.rows]
-            if not joins or array.rows in counts or joins[0].parts not in (meant or counts):
-                return array
-            return replace(array, join=replace(joins[0], meant=joins[0].parts))
-
-        return feed if isinstance(feed.x, Unknown) else replace(feed, x=tuple(map(mark, feed.x)))
+        """With the join, if any, that gave its first input its rows."""
+        if isinstance(feed.x, Unknown) or not feed.x:
+            return feed
+        first, *others = feed.x
+        join = next((join for shape, join in self._made.items() if shape[0] == first.rows), None)
+        sizes = _batch_sizes(source)
+        if join is None or first.rows in sizes:
+            return feed
+        meant = join.parts if join.parts in sizes else next(iter(sizes), UNKNOWN)
+        return replace(feed, x=(replace(first, join=replace(join, meant=meant)), *others))
 
     def _join(self, join: Any, *positional: Any, **keywords: Any) -> Any:
         result = join(*positional, **keywords)
@@ -53,8 +55,27 @@ class Joins:
         if isinstance(result, numpy.ndarray) and isinstance(items, list | tuple):
             stacked = [item for item in items if numpy.ndim(item) == result.ndim and len(item)]
             if sum(map(len, stacked)) == len(result):
-                parts = sum(self._parts.pop(id(item), 1) for item in stacked)
-                self._parts[id(result)] = parts
+                parts = sum(self._parts.pop((id(item), len(item)), 1) for item in stacked)
+                self._parts[id(result), len(result)] = parts
                 each = len(result) // parts if parts and not len(result) % parts else UNKNOWN
                 self._made[result.shape] = Join(parts, each, self._here())
         return result
+
+
+def _batch_sizes(source: Any) -> list[int]:
+    """What a generator or a Sequence, or an object that it holds, calls its batch size."""
+    frame = getattr(source, "gi_frame", None)
+    own = dict(frame.f_locals if frame else getattr(source, "__dict__", {}))
+    if frame:
+        own |= {
+            name: frame.f_globals.get(name) for name in frame.f_code.co_names if name not in own
+        }
+    held = (
+        value if type(value) is dict else getattr(value, "__dict__", {}) for value in own.values()
+    )
+    return [
+        value
+        for names in (own, *held)
+        for name, value in names.items()
+        if type(value) is int and _BATCH_SIZE.fullmatch(str(name))
+    ]

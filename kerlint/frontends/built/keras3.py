@@ -84,10 +84,13 @@ class Keras3(Dialect):
             yield
 
     def withhold_weights(self, is_spared: Callable[[int], bool]) -> None:
+        unfilled: dict[int, Any] = {}
+
         def initialize(original: Any, variable: Any, initializer: Any) -> None:
             if is_spared(math.prod(variable._shape)):
                 # Keras reads a variable that has no value from its initializer.
                 variable._value, variable._initializer = None, initializer
+                unfilled[id(variable)] = variable
             else:
                 original(variable, initializer)
 
@@ -98,7 +101,7 @@ class Keras3(Dialect):
                 variable._initializer = initializer
 
         def assign(original: Any, variable: Any, value: Any) -> None:
-            if variable._value is None:
+            if unfilled.pop(id(variable), None) is not None:
                 variable._initialize(value)
             else:
                 original(variable, value)

@@ -13,6 +13,7 @@ from kerlint.frontends.built.inspector import Inspector
 from kerlint.frontends.built.objects import serialized
 from kerlint.frontends.built.untouched import untouched
 from kerlint.frontends.built.weights import settle_weights
+from kerlint.frontends.plan.applications import mark_applications
 from kerlint.frontends.plan.assembler import Assembler
 from kerlint.frontends.plan.parts import Body, Part, Port, Step, chain, keys_of, ports_in
 from kerlint.frontends.plan.training import read_compile
@@ -79,6 +80,7 @@ class Reading:
 
     def finish(self) -> Facts:
         settle_weights(self._inspector, self._assembler)
+        mark_applications(self._assembler.facts)
         # Which layers are frozen is known only now that all have been found.
         for add in self._later:
             add()

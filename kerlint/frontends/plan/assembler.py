@@ -7,7 +7,6 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import TypeAlias, cast
 
-from kerlint.frontends.plan.applications import mark_applications
 from kerlint.frontends.plan.parts import Body, Part, Port, Step, leaves, map_leaves
 from kerlint.frontends.plan.sizes import fold_sizes
 from kerlint.layers.builder import GraphBuilder
@@ -43,7 +42,6 @@ class Assembler:
         outputs = self.tensors(body.outputs)
         keys = body.input_keys, body.output_keys
         graph = Graph(layer, inputs, outputs, body.style, None, *keys, declared_input)
-        mark_applications(graph)
         self.facts.graphs.append(graph)
         return graph
 

@@ -2,6 +2,7 @@
 
 import os
 
+from kerlint.frontends.plan.applications import mark_applications
 from kerlint.frontends.plan.assembler import Assembler
 from kerlint.frontends.plan.training import read_compile
 from kerlint.frontends.saved.files import Saved, open_saved
@@ -33,6 +34,7 @@ def facts_from(saved: Saved, span: Span) -> Facts:
             )
         declared = not any(isinstance(port.shape, Unknown) for port in model.body.inputs)
         graph = Assembler(facts).graph(model, model.body, declared)
+        mark_applications(facts)
         if saved.training:
             facts.compiles.append(read_compile(graph, saved.training, span, saved.major))
     except (LookupError, TypeError, ValueError, AttributeError, ArithmeticError) as error:

@@ -24,16 +24,22 @@ class Topology:
     def __init__(self, span: Span, major: int) -> None:
         self.span, self.major = span, major
         self._shared: dict[object, Part] = {}
+        self._unshared: dict[object, Part] = {}
         self._count = 0
 
     def part(self, entry: Mapping[str, Any]) -> Part:
-        """A layer that several models hold is written out in each, with one id."""
         self._count += 1
         if self._count > MAX_LAYERS:
             raise KerlintError(f"the model has more than the limit of {MAX_LAYERS:,} layers")
-        identity = entry.get("shared_object_id", object())
+        # A layer that several models hold is written out in each. All but the first have an id.
+        config, identity = entry["config"], entry.get("shared_object_id")
+        name = entry["class_name"], config.get("name") if isinstance(config, dict) else None
+        if identity is None:
+            part = self._unshared[name] = self._describe(entry)
+            return part
         if identity not in self._shared:
-            self._shared[identity] = self._describe(entry)
+            first = self._unshared.pop(name, None)
+            self._shared[identity] = first or self._describe(entry)
         return self._shared[identity]
 
     def _describe(self, entry: Mapping[str, Any]) -> Part:
@@ -83,8 +89,7 @@ class Topology:
         for each in reversed(entries):
             assert port.step
             (port,) = port.step.inputs
-            if port is not source and "shared_object_id" not in each:
-                port.shape = _any_batch(_shape(_built_for(each)), source)
+            _recall_shape(port, each)
         return body
 
     def input(self, entry: Mapping[str, Any]) -> Port:
@@ -123,10 +128,7 @@ class _Network:
             for step, node in zip(steps, entry["inbound_nodes"], strict=False):
                 self._connect(step, node)
             if len(steps) == 1 and len(steps[0].inputs) == 1 and self._keras2:
-                # The only shapes that Keras 2 writes.
-                port = steps[0].inputs[0]
-                if port.step and "shared_object_id" not in entry:
-                    port.shape = _shape(_built_for(entry))
+                _recall_shape(steps[0].inputs[0], entry)
         inputs = self._resolve(self._config["input_layers"])
         outputs = self._resolve(self._config["output_layers"], ends=True)
         ports = list(ports_in(inputs)), list(ports_in(outputs))
@@ -229,11 +231,10 @@ def _shape(value: object) -> Maybe[Shape]:
     return as_shape(dims) if sizes else UNKNOWN
 
 
-def _any_batch(shape: Maybe[Shape], source: Port) -> Maybe[Shape]:
-    """A layer remembers the batch that it was built with, which says nothing of the next."""
-    if isinstance(shape, Unknown) or isinstance(source.shape, Unknown):
-        return UNKNOWN
-    return shape if shape[:1] == source.shape[:1] else UNKNOWN
+def _recall_shape(port: Port, consumer: Mapping[str, Any]) -> None:
+    """Where nothing else gives it. The consumer may have been built in another model."""
+    if port.step and port.step.part.kind == "custom" and "shared_object_id" not in consumer:
+        port.shape = _shape(_built_for(consumer))
 
 
 def _dtype(config: Mapping[str, Any]) -> Maybe[str]:
