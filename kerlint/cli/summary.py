@@ -8,17 +8,21 @@ from dataclasses import asdict
 
 from kerlint.cli.options import FINDING_OPTIONS, add_settings, settings_from
 from kerlint.cli.output import print_error
+from kerlint.frontends.source.document import read_document
 from kerlint.layers.builder import GraphBuilder
 from kerlint.memory.profile import Profile
 from kerlint.memory.summary import summary_of
 from kerlint.model.errors import KerlintError
+from kerlint.model.events.structure import Unreadable
 from kerlint.model.facts import Facts
 from kerlint.model.graph import Graph
 from kerlint.model.nodes import Gap, Layer
 from kerlint.model.span import Span
 from kerlint.model.unknown import UNKNOWN
+from kerlint.report.summary_words import where
 from kerlint.rules.context import Machine
 from kerlint.runner.analysis import facts_for, findings_for
+from kerlint.runner.discovery import relative
 from kerlint.runner.pins import target_for
 from kerlint.runner.settings import Settings
 
@@ -68,7 +72,19 @@ def _split(target: str) -> tuple[str, str | None]:
 def _read(path: str, call: str | None, settings: Settings) -> Facts:
     if os.path.isdir(path):
         raise KerlintError(f"{path}: is a folder; summary takes one file")
-    return facts_for(path, settings)
+    if call is None:
+        facts = facts_for(path, settings)
+    else:
+        from kerlint.frontends.source import read_source
+
+        document = read_document(relative(path))
+        facts = read_source(document, target_for(path, settings, document), call)
+    problems = [f"{where(each.span)}: {each.reason}" for each in facts.events_of(Unreadable)]
+    if problems and not facts.graphs:
+        raise KerlintError(problems[0])
+    for problem in problems:
+        print_error(problem)
+    return facts
 
 
 def _stand_in(span: Span, gap: Gap) -> Graph:

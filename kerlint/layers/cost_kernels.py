@@ -66,8 +66,8 @@ def max_pooling(sizes: Sizes) -> Stage:
 
 
 def extreme(sizes: Sizes) -> Stage:
-    """The largest or smallest along an axis, which the backward pass finds again."""
-    return CHOICE.times(sizes.input)
+    """The largest or smallest along an axis. A mask of where it was is kept, as numbers."""
+    return in_place(kept=1, forward=MASK).times(sizes.input)
 
 
 def attention(scores: Block, dropout: bool = False) -> Stage:

@@ -1,25 +1,29 @@
-"""Orders that depend only on how a graph is wired, so that all front ends give the same."""
+"""Views that depend only on how a graph is wired, so that all front ends give the same."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
-from typing import TypeAlias, TypeVar
+from collections.abc import Iterable
+from typing import TypeAlias
 
 from kerlint.model.graph import Graph
 from kerlint.model.nodes import Call, Scope, Tensor
-
-T = TypeVar("T")
 
 Node: TypeAlias = Tensor | Call | Scope  # an input, or a step of `Graph.steps`
 
 
 def running_order(graph: Graph) -> list[Call]:
-    """Each branch is finished before the next is begun."""
-
-    def producers(tensors: Iterable[Tensor]) -> list[Call]:
-        return [call for call in map(graph.producer, tensors) if call]
-
-    return _walk(producers(graph.outputs), lambda call: producers(call.inputs))[1]
+    """Depth first: each branch is finished before the next is begun."""
+    order: list[Call] = []
+    entered: set[Call] = set()
+    pending: list[Tensor | Call] = list(reversed(graph.outputs))
+    while pending:
+        item = pending.pop()
+        if isinstance(item, Call):
+            order.append(item)
+        elif (call := graph.producer(item)) and call not in entered:
+            entered.add(call)
+            pending += [call, *reversed(call.inputs)]
+    return order
 
 
 class Outline:
@@ -28,16 +32,12 @@ class Outline:
     def __init__(self, graph: Graph) -> None:
         self._graph = graph
         self.calls: dict[Node, list[Call]] = {tensor: [] for tensor in graph.inputs}
-        for call in running_order(graph):
+        for call in graph.calls:
             self.calls.setdefault(graph.step_of(call), []).append(call)
-        self.parents = {node: self._parents(node) for node in self.calls}
-        ends = [*self.nodes_of(graph.outputs), *self.calls]
-        entered, finished = _walk(ends, self.parents.__getitem__)
-        self.depths = dict.fromkeys(entered, 0)  # the longest way to an output
-        for node in reversed(finished):
-            for parent in self.parents[node]:
-                self.depths[parent] = max(self.depths[parent], self.depths[node] + 1)
-        self.nodes = sorted(entered, key=lambda node: -self.depths[node])  # in Keras's order
+        listed = dict.fromkeys(node for node in graph.listed if node in self.calls)
+        # A step whose result reaches a custom layer through a closure is not listed.
+        self.nodes = [*(node for node in self.calls if node not in listed), *listed]
+        self.parents = {node: self._parents(node) for node in self.nodes}
 
     def nodes_of(self, tensors: Iterable[Tensor]) -> list[Node]:
         """Those that make the tensors, each once."""
@@ -46,22 +46,5 @@ class Outline:
         return [node for node in dict.fromkeys(makers) if node in self.calls]
 
     def _parents(self, node: Node) -> list[Node]:
-        given = () if isinstance(node, Tensor) else node.inputs
         read = (tensor for call in self.calls[node] for tensor in call.inputs)
-        return [parent for parent in self.nodes_of([*given, *read]) if parent is not node]
-
-
-def _walk(ends: Sequence[T], before: Callable[[T], Sequence[T]]) -> tuple[list[T], list[T]]:
-    """Depth first, without recursion: the order in which nodes are entered, and finished."""
-    entered: dict[T, None] = {}
-    finished: list[T] = []
-    pending = [(node, False) for node in reversed(ends)]
-    while pending:
-        node, leaving = pending.pop()
-        if leaving:
-            finished.append(node)
-        elif node not in entered:
-            entered[node] = None
-            pending.append((node, True))
-            pending.extend((earlier, False) for earlier in reversed(before(node)))
-    return list(entered), finished
+        return [parent for parent in self.nodes_of(read) if parent is not node]

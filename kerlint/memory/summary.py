@@ -67,7 +67,7 @@ def summarize(
 
 def summary_of(profile: Profile) -> Summary:
     graph, estimate = profile.graph, profile.estimate
-    counted = profile.workload.weights.known and graph.certain
+    counted = isinstance(graph.params, int)
     return Summary(
         name=or_none(graph.layer.name),
         path=graph.span.path,

@@ -67,14 +67,16 @@ def draw(profile: Profile, dead: Sequence[Call], findings: Sequence[Finding]) ->
 
 def _boxes(profile: Profile, dead: Sequence[Call]) -> list[_Box]:
     outline = profile.outline
-    deepest = max(outline.depths.values(), default=0)
+    heights = dict.fromkeys(outline.nodes, 0)  # the longest way to an output
+    for node in reversed(outline.nodes):
+        for parent in outline.parents[node]:
+            heights[parent] = max(heights[parent], heights[node] + 1)
     boxes: dict[Node, _Box] = {}
     for node in outline.nodes:
         row = profile.row_of([node])
         inner = [span for call in outline.calls[node] for span in (call.span, call.layer.span)]
         parents = [boxes[parent] for parent in outline.parents[node] if parent in boxes]
-        rank = deepest - outline.depths[node]
-        boxes[node] = _Box(row, [row.span, node.span, *inner], parents, rank)
+        boxes[node] = _Box(row, [row.span, node.span, *inner], parents, -heights[node])
     for call in dead:
         sources = [*outline.nodes_of(call.inputs), *(t.producer for t in call.inputs)]
         parents = list(dict.fromkeys(boxes[source] for source in sources if source in boxes))

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from math import prod
 
-from kerlint.layers.cost import COPY, VIEW, Block, Sizes, Stage
+from kerlint.layers.cost import Block, Sizes, Stage
 from kerlint.layers.families.arguments import axis_size, listed, plus, sole_input
 from kerlint.layers.families.base import KerasLayer, weight
 from kerlint.layers.families.checks import of_rank
@@ -13,11 +13,12 @@ from kerlint.layers.families.recurrent import SEQUENCE_CALL, sequence_and_states
 from kerlint.layers.registry import register
 from kerlint.layers.spec import Refused, Spec, Untraceable
 from kerlint.model.nodes import Call, Role, Tensor, Weight
-from kerlint.model.shape import Shape, either
+from kerlint.model.shape import Shape, either, element_count
 from kerlint.model.unknown import UNKNOWN, Maybe, Unknown, agreed
 from kerlint.model.wording import format_shape
 
-_MOST_WAITING = 32  # of longer sequences, TensorFlow adds most gradients up as they come
+# From this size of graph, TensorFlow on a CPU adds up its largest sum term by term.
+_CROWDED = 0.8 * 256 * 2**20
 
 
 class Delegate(KerasLayer):
@@ -83,16 +84,36 @@ class TimeDistributed(Delegate):
         """Keras runs the layer on one slice after another; a run of such wrappers shares them."""
         source, result = sizes.input, sizes.output
         stages = super().costs(call, sizes.between(_folded(source), _folded(result)))
-        producer, consumers = call.inputs[0].producer, call.output.consumers
-        slicing = VIEW if producer and producer.layer.type == self.type else COPY
-        # Each slice's gradient is as large as the whole input, and many wait to be added up.
-        waiting = min(source.shape[1], _MOST_WAITING) - 1 if sizes.cpu else 0
-        slicing = replace(
-            slicing, gradient="new", size=source.bytes, backward=waiting * source.bytes
+        consumers = call.output.consumers
+        slicing = Stage(
+            result="same" if _wrapper_before(call) else "new",
+            size=source.bytes,
+            backward=(_waiting_gradients(call, source) - 1) * source.bytes * sizes.cpu,
         )
         if consumers and all(each.layer.type == self.type for each in consumers):
             return [slicing, *stages]
         return [slicing, *stages, Stage(forward=result.bytes)]
+
+
+def _wrapper_before(call: Call) -> Call | None:
+    producer = call.inputs[0].producer
+    return producer if producer and producer.layer.type == call.layer.type else None
+
+
+def _waiting_gradients(call: Call, source: Block) -> float:
+    """Each slice's gradient is as large as the whole input; this many exist at one time."""
+    steps, earlier = source.shape[1], _wrapper_before(call)
+    if (steps + 3) * source.bytes < _CROWDED:
+        return steps
+    if earlier is None:
+        return 1
+    while earlier and earlier.inputs[0].producer:
+        shape = earlier.inputs[0].shape
+        sample = element_count(UNKNOWN if isinstance(shape, Unknown) else shape[1:])
+        if isinstance(sample, int) and sample >= prod(source.shape[1:]):
+            return steps  # an earlier sum is the largest
+        earlier = _wrapper_before(earlier)
+    return max(steps / 4, 1)  # the slices of a run get ahead of one another
 
 
 def _folded(block: Block) -> Block:

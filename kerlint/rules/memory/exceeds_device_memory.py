@@ -43,7 +43,7 @@ def _has_own_rule(run: Run, context: Context) -> bool:
     """Whether the batch is larger than its author thinks, as KL403 and KL404 report."""
     arrays = () if isinstance(run.data.x, Unknown) else run.data.x
     if run.data.kind != "arrays":
-        return any(array.join for array in arrays)
+        return any(array.join and array.join.parts != run.data.batch_size for array in arrays)
     by_steps = run.option("batch_size") is None or context.target.tensorflow1
     return run.method == "fit" and run.option("steps_per_epoch") is not None and by_steps
 
