@@ -362,8 +362,9 @@ rules:
       Flatten and a last `return_sequences=True`. Outside `compile`, in a tape loop or in
       arithmetic on predictions, `(N,)` against `(N, 1)` makes an N x N matrix. The rule also
       reports the wrong number of target arrays or rows and, as a warning, an output with more
-      units than there are classes. Inside `compile`, Keras itself adds or drops a last axis of 1,
-      so that is not reported; nor is anything under a custom loss or `train_step`.
+      units than there are classes, or a Dense classifier on a feature map when the targets are
+      unknown. Inside `compile`, Keras itself adds or drops a last axis of 1, so that is not
+      reported; nor is anything under a custom loss or `train_step`.
     bad: |
       import keras
       import numpy as np
