@@ -6,7 +6,7 @@ from kerlint.model.nodes import Call, Role
 from kerlint.rules.context import Context, Hit
 from kerlint.rules.outputs.encodings import categorical_loss_for, class_count
 from kerlint.rules.outputs.endings import Ending, softmax_size
-from kerlint.rules.outputs.objectives import CROSS_ENTROPIES, Objective, objectives
+from kerlint.rules.outputs.objectives import CROSS_ENTROPIES, Labels, Objective, objectives
 from kerlint.rules.structure.flow import origin, upstream
 from kerlint.rules.structure.labels import activation_label
 
@@ -41,11 +41,11 @@ def check(context: Context) -> Iterator[Hit]:
 
 def _wrong_task(objective: Objective, ending: Ending) -> Hit | None:
     head, loss = activation_label(ending.call), objective.loss.kind
-    encodings = [labels.array.encoding for labels in objective.labels]
+    several = any(_mark_several(objective, labels) for labels in objective.labels)
     at_head = ending.call.span, [objective.loss_place]
     at_loss = objective.loss_span, [objective.output_place]
     size = softmax_size(ending.call)
-    if ending.activation == "softmax" and "multi-label" in encodings:
+    if ending.activation == "softmax" and several:
         span, related = at_head
         message = (
             f"{head} shares a total of 1 among the classes, but the targets mark several a "
@@ -60,7 +60,7 @@ def _wrong_task(objective: Objective, ending: Ending) -> Hit | None:
         )
     elif ending.activation not in _SIGMOIDS:
         return None
-    elif objective.family != "binary" and "multi-label" in encodings:
+    elif objective.family != "binary" and several:
         span, related = at_loss
         message = (
             f"{loss} expects one class a sample, but the targets mark several and the output is "
@@ -83,6 +83,11 @@ def _wrong_task(objective: Objective, ending: Ending) -> Hit | None:
     else:
         return None
     return Hit(span, message, related)
+
+
+def _mark_several(objective: Objective, labels: Labels) -> bool:
+    """To the sparse loss, a row of zeros and ones is a sequence of ids."""
+    return objective.family != "sparse" and labels.array.encoding == "multi-label"
 
 
 def _exclusive_classes(objective: Objective) -> int | None:

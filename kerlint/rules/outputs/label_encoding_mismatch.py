@@ -28,7 +28,7 @@ def _words(objective: Objective, labels: Labels) -> tuple[str, str, str]:
     """The fact with its effect, the loss that would suit, and the change to the labels."""
     shape = labels.array.shape
     given = labels.subject + (f" of shape {shape}" if isinstance(shape, tuple) else "")
-    fails = f"so {labels.meal.run.method} fails"
+    fails = f"so {labels.meal.failure}"
     loss = objective.loss.kind
     if objective.family == "sparse":
         fact = f"{loss} needs class ids, but {given} hold a row of classes each, {fails}"

@@ -124,7 +124,7 @@ class Objective:
 def objectives(context: Context) -> list[Objective]:
     fed: dict[Compile | None, list[Meal]] = defaultdict(list)
     for meal in context.ask(meals):
-        if meal.run.method in _WITH_TARGETS:
+        if meal.run.method in _WITH_TARGETS or (meal.run.compile and meal.run.compile.by_hand):
             fed[meal.run.compile].append(meal)
     return [found for each in context.facts.compiles for found in _objectives(each, fed[each])]
 

@@ -2,6 +2,7 @@
 
 from math import isfinite
 
+from kerlint.model.unknown import Unknown
 from kerlint.rules.outputs.objectives import Labels
 
 # Noise on labels, or a scaler fitted on other rows, passes a limit by a little and does no harm.
@@ -9,13 +10,17 @@ _SLACK = 0.25
 
 
 def exceed(labels: Labels, low: float, high: float) -> bool:
-    values = labels.reached
-    return values is not None and (values.low < low - _SLACK or values.high > high + _SLACK)
+    if isinstance(labels.array.values, Unknown):
+        return False
+    least, most = labels.array.values.attained
+    return least < low - _SLACK or most > high + _SLACK
 
 
 def spread(labels: Labels) -> str:
-    assert labels.reached is not None
-    return format_range(labels.reached.low, labels.reached.high)
+    """The values that surely occur."""
+    values = labels.array.values
+    assert not isinstance(values, Unknown)
+    return format_range(*sorted(values.attained)) + ("" if values.reached else " at least")
 
 
 def format_range(low: float, high: float) -> str:

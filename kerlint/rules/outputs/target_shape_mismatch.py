@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from kerlint.model.component import Component
+from kerlint.model.events.arrays import Broadcast
 from kerlint.model.nodes import Call
 from kerlint.model.shape import Shape, differ
 from kerlint.model.unknown import UNKNOWN, Unknown
@@ -29,11 +30,29 @@ def check(context: Context) -> Iterator[Hit]:
             continue
         sure = [labels for labels in objective.labels if labels.meal.run.span.guard is None]
         hits = (_mismatch(objective, labels, major) for labels in sure)
-        if hit := next(filter(None, hits), None) or _spare_units(objective):
+        hit = next(filter(None, hits), None)
+        if hit := hit or _spare_units(objective) or _unflattened(objective):
             yield hit
     for meal in context.ask(meals):
         if meal.run.method == "fit" and (message := _miscounted(meal, major)):
             yield Hit(meal.run.span, message, [(meal.graph.span, "the model is made here")])
+    yield from map(_broadcast, context.facts.events_of(Broadcast))
+
+
+def _broadcast(event: Broadcast) -> Hit:
+    effect = (
+        "the loss is wrong and the model learns the mean" if event.taped else "the result is wrong"
+    )
+    return Hit(
+        event.span,
+        f"`{event.operator}` on predictions of shape {event.predicted} and an array of shape "
+        f"{event.other} broadcasts to {event.result}, pairing each value with every other, so "
+        f"{effect}; give the two one shape first, with reshape or squeeze",
+        [
+            (event.predicted_span, "the predictions are made here"),
+            (event.other_span, "the array comes from here"),
+        ],
+    )
 
 
 def _mismatch(objective: Objective, labels: Labels, major: int) -> Hit | None:
@@ -54,7 +73,7 @@ def _mismatch(objective: Objective, labels: Labels, major: int) -> Hit | None:
     if outcome == "fits":
         return None
     shown = predicted if isinstance(labels.predicted, tuple) else (UNKNOWN, units)
-    effect = f"{labels.meal.run.method} fails"
+    effect = labels.meal.failure
     if outcome == "broadcasts":
         effect = f"{objective.loss.kind} silently broadcasts them and compares the wrong values"
     fact = f"the output has shape {shown} and {labels.subject} {target}, so {effect}"
@@ -131,6 +150,25 @@ def _keep_axes(objective: Objective, target: Shape) -> tuple[Call | None, str]:
     if maker and len(target) == 3 and core(maker.layer).config.get("return_sequences") is False:
         return maker, f"pass return_sequences=True to {label(maker.layer)}, or give one target each"
     return None, f"reshape the output to {target[1:]}, or flatten the targets"
+
+
+def _unflattened(objective: Objective) -> Hit | None:
+    """Dense on a shrunken feature map suits neither one label an image nor one a pixel."""
+    graph = objective.graph
+    shape, image = graph.outputs[objective.index].shape, graph.inputs[0].shape
+    if objective.family not in ("categorical", "sparse") or not graph.followed:
+        return None
+    if isinstance(shape, Unknown) or isinstance(image, Unknown) or not len(shape) == len(image) > 3:
+        return None
+    unseen = all(isinstance(labels.array.shape, Unknown) for labels in objective.labels)
+    dense = _tail(objective)[1]
+    if not unseen or not dense or not all(map(differ, shape[1:-1], image[1:-1])):
+        return None
+    message = (
+        f"the output has shape {shape}, one prediction for each position of a feature map, which "
+        f"fits no label for a whole image; {_remove_axes(objective)[1]}"
+    )
+    return Hit(dense[-1].span, message, [objective.loss_place], level="warning")
 
 
 def _spare_units(objective: Objective) -> Hit | None:

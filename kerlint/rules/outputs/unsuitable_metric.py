@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from kerlint.model.component import Component
 from kerlint.model.data import Range
+from kerlint.model.events.structure import TrainableSet
 from kerlint.rules.context import Context, Hit
 from kerlint.rules.outputs.encodings import misencoded
 from kerlint.rules.outputs.endings import RANGES
@@ -30,7 +31,7 @@ def check(context: Context) -> Iterator[Hit]:
                 continue
             peers = [each for each in found if each.compile is compile] if shared else [objective]
             complete = not shared or len(peers) == len(objective.graph.outputs)
-            faults = [_fault(peer, metric) for peer in peers]
+            faults = [_fault(context, peer, metric) for peer in peers]
             if complete and faults[0] and all(faults):
                 span = metric.span if metric.span.line else compile.span
                 yield Hit(span, faults[0], [objective.output_place, objective.loss_place])
@@ -42,15 +43,13 @@ def _is_flat(metrics: object) -> bool:
     return not isinstance(metrics, dict)
 
 
-def _fault(objective: Objective, metric: Component) -> str | None:
+def _fault(context: Context, objective: Objective, metric: Component) -> str | None:
     if objective.constant or objective.single_class:
         return None
-    if objective.family == "regression" and metric.kind in _ACCURACIES and _regresses(objective):
-        return (
-            f"{metric.name} counts matching classes, but the model is a regression trained with "
-            f'{objective.loss.kind}, so the figure means nothing; use "mae"'
-        )
-    if metric.kind == "accuracy" and metric.name == "Accuracy" and objective.activation in RANGES:
+    counts_classes = objective.family == "regression" and metric.kind in _ACCURACIES
+    if counts_classes and (message := _on_regression(context, objective, metric)):
+        return message
+    if (metric.kind, metric.form) == ("accuracy", "object") and objective.activation in RANGES:
         return (
             "Accuracy() counts predictions that equal the label exactly, which probabilities and "
             'logits never do, so it stays near 0; write "accuracy", which picks the right kind'
@@ -62,15 +61,37 @@ def _fault(objective: Objective, metric: Component) -> str | None:
     return _wrong_labels(objective, metric) or _wrong_scale(objective, metric)
 
 
-def _regresses(objective: Objective) -> bool:
+def _on_regression(context: Context, objective: Objective, metric: Component) -> str | None:
     """A squared error on labels of 0 and 1 is a way to classify, as in a least-squares GAN."""
-    fitted = [labels for labels in objective.labels if labels.meal.trains]
+    fitted = [
+        labels
+        for each in context.ask(objectives)
+        if each.graph.layer is objective.graph.layer and each.index == objective.index
+        for labels in each.labels
+    ]
     if any(_are_classes(labels) for labels in fitted):
-        return False
+        return None
     if any(_are_measurements(objective, labels) for labels in fitted):
-        return True
-    by_hand = any(labels.meal.run.method != "fit" for labels in fitted)
-    return objective.activation in ("linear", "relu") and not by_hand
+        proviso = ""
+    elif metric.kind == "accuracy" and objective.activation in ("linear", "relu"):
+        if context.ask(_trains_by_turns):
+            return None
+        proviso = " unless the targets are class labels"
+    else:
+        return None
+    return (
+        f"{metric.name} counts matching classes, but the model is a regression trained with "
+        f'{objective.loss.kind}, so the figure means nothing{proviso}; use "mae"'
+    )
+
+
+def _trains_by_turns(context: Context) -> bool:
+    """As a GAN does: batch by batch, or with one compiled model frozen inside another."""
+    facts = context.facts
+    compiled = {each.graph.layer for each in facts.compiles if each.graph}
+    return any(run.method == "train_on_batch" for run in facts.runs) or any(
+        event.layer in compiled for event in facts.events_of(TrainableSet)
+    )
 
 
 def _are_classes(labels: Labels) -> bool:

@@ -29,6 +29,10 @@ class Meal:
         return "the validation data" if self.feed is self.run.validation else "the data"
 
     @property
+    def failure(self) -> str:
+        return "the call fails" if self.run.method == "call" else f"{self.run.method} fails"
+
+    @property
     def trains(self) -> bool:
         return self.run.trains and self.feed is self.run.data
 

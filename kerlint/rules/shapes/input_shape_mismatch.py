@@ -18,11 +18,17 @@ def check(context: Context) -> Iterator[Hit]:
             f"{refusal(fault)}; give it the size that it was built for, or make a new one",
             sources_of(fault),
         )
-    miswired = {graph for graph, _, _ in context.ask(overwritten_inputs)}
+    # A model that Keras refuses, or that starts in the wrong place, has a finding of its own.
+    broken = {graph for graph, _, _ in context.ask(overwritten_inputs)}
+    broken.update(
+        graph
+        for graph in context.facts.graphs
+        if graph.missing_inputs or any(call.failed for call in graph.calls)
+    )
     # `fit`, `evaluate` and `predict` on data of one shape need one edit.
     firsts: dict[object, Hit] = {}
     for meal in context.ask(meals):
-        if meal.graph not in miswired and not meal.graph.missing_inputs:
+        if meal.graph not in broken:
             for cause, hit in (*_wrong_inputs(meal, context.target.major), *_wrong_shapes(meal)):
                 firsts.setdefault((meal.graph.layer, cause, hit.span.guard), hit)
     yield from firsts.values()
@@ -39,15 +45,16 @@ def _wrong_inputs(meal: Meal, major: int) -> Iterator[tuple[object, Hit]]:
     if feed.x_keys is None and len(feed.x) != wanted:
         message = (
             f"the model has {plural(wanted, 'input')}, but {meal.subject} has "
-            f"{plural(len(feed.x), 'array')}, so {run.method} fails; pass one array for each input"
+            f"{plural(len(feed.x), 'array')}, so {meal.failure}; pass one array for each input"
         )
         yield len(feed.x), Hit(run.span, message, related)
-    elif feed.x_keys is not None and wanted > 1 and (graph.input_keys or len(feed.x) < wanted):
+    # Early releases of Keras 2 take the values of a dict in order when the keys are wrong.
+    elif feed.x_keys is not None and wanted > 1 and (major > 2 or len(feed.x) < wanted):
         missing = [name for name in input_names(graph) if name not in feed.x_keys]
         if missing and None not in missing:
             message = (
                 f"{meal.subject} has the keys {list(feed.x_keys)} and none for the input "
-                f"'{missing[0]}', so {run.method} fails; key the arrays by the names of the inputs"
+                f"'{missing[0]}', so {meal.failure}; key the arrays by the names of the inputs"
             )
             yield feed.x_keys, Hit(run.span, message, related)
 
@@ -59,11 +66,10 @@ def _wrong_shapes(meal: Meal) -> Iterator[tuple[object, Hit]]:
         if isinstance(found, Unknown) or isinstance(wanted, Unknown):
             continue
         which = f"the input '{tensor.name}'" if len(meal.graph.inputs) > 1 else "the model"
-        method = "the call" if meal.run.method == "call" else meal.run.method
         shapes = f"{meal.subject} has shape {found} and {which} takes {wanted}"
         hit = Hit(
             meal.run.span,
-            f"{shapes}, so {method} fails; {_edit(meal, found, wanted)}",
+            f"{shapes}, so {meal.failure}; {_edit(meal, found, wanted)}",
             [(tensor.span, "the input is declared here"), (array.span, "the data comes from here")],
         )
         yield (tensor, found[1:]), hit

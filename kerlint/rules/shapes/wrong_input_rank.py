@@ -7,6 +7,8 @@ from kerlint.model.nodes import Call
 from kerlint.model.unknown import Unknown
 from kerlint.rules.context import Context, Hit
 from kerlint.rules.shapes.faults import faults_of, refusal, sources_of
+from kerlint.rules.shapes.feeding import meals
+from kerlint.rules.shapes.resizing import model_of, sole_input
 from kerlint.rules.structure.flow import ELEMENTWISE, core, is_dense, upstream
 from kerlint.rules.structure.labels import label
 
@@ -24,7 +26,7 @@ def check(context: Context) -> Iterator[Hit]:
                 [(call.span, "this needs a sequence")],
             )
         else:
-            edit = _edit(fault, maker, missing)
+            edit = _edit(fault, maker, missing) if maker else _input_edit(context, fault, missing)
             yield Hit(call.span, f"{refusal(fault)}; {edit}", sources_of(fault))
 
 
@@ -34,19 +36,31 @@ def _rank_maker(call: Call) -> Call | None:
     return next((c for c in calls if c.role not in ELEMENTWISE and not is_dense(c)), None)
 
 
-def _edit(fault: ShapeFault, maker: Call | None, missing: int) -> str:
-    shape = fault.call.inputs[0].shape if fault.call.inputs else ()
-    if isinstance(shape, Unknown) or not missing:
+def _input_edit(context: Context, fault: ShapeFault, missing: int) -> str:
+    """For a rank that is wrong from the model's input on."""
+    graph = model_of(context.facts, fault)
+    tensor = sole_input(graph)
+    if graph is None or tensor is None or isinstance(tensor.shape, Unknown) or not missing:
         return "reshape its input"
-    if maker is None and missing > 0:
-        wanted = (*shape[1:], *(1,) * missing)
+    shape = tensor.shape
+    for meal in context.ask(meals):
+        data = meal.given[tensor].shape if tensor in meal.given else None
+        if isinstance(data, tuple) and len(data) == len(shape) + missing:
+            return f"declare the input as {data[1:]}, the shape of one sample of the data"
+    if missing < 0 and graph.declared_input:
+        return f"an input shape leaves out the batch axis: declare {shape[1 - missing :]}"
+    if missing < 0:
+        return "reshape the data"
+    wanted = (*shape[1:], *(1,) * missing)
+    if graph.declared_input:
         return f"declare the input as {wanted}, and reshape the data to match"
-    if maker is None:
-        return (
-            f"an input shape leaves out the batch axis: declare {shape[1 - missing :]}, "
-            "or reshape the input"
-        )
-    if missing > 0 and len(shape) == 2:
+    return f"reshape the data to {(-1, *wanted)}"
+
+
+def _edit(fault: ShapeFault, maker: Call, missing: int) -> str:
+    if not missing:
+        return "reshape its input"
+    if missing > 0 and fault.numbers["found"] == 2:
         return f"{label(maker.layer)} has removed the other axes: move it later, or add a Reshape"
     if missing > 0:
         return "add the axis with Reshape, or use the layer for one axis fewer"

@@ -9,7 +9,9 @@ from kerlint.rules.context import Context, Hit
 def check(context: Context) -> Iterator[Hit]:
     for event in context.facts.events_of(Misplaced):
         name, taker = event.type, event.given_to
-        if event.found == "class":
+        if event.found == "class" and taker == name:
+            message = f"{name} is given a tensor when it is made, not called; write {name}()(x)"
+        elif event.found == "class":
             message = (
                 f"{taker} gets the class {name}, not a layer, and refuses it; write {name}(...)"
             )

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from kerlint.model.facts import Facts
 from kerlint.model.graph import Graph
 from kerlint.model.nodes import Call, Tensor
 from kerlint.model.shape import Dim
@@ -18,6 +19,8 @@ _PURPOSES = ("kernel_constraint", "activity_regularizer")
 def check(context: Context) -> Iterator[Hit]:
     handed_out = context.ask(model_outputs)
     for graph in context.facts.graphs:
+        if _is_sketch(context.facts, graph):
+            continue
         links = {
             call: after
             for call in graph.calls
@@ -32,6 +35,14 @@ def check(context: Context) -> Iterator[Hit]:
                 idle = [call for call in run[:-1] if _adds_nothing(call, links[call])]
                 if idle:
                     yield _hit(run[run.index(idle[0]) :])
+
+
+def _is_sketch(facts: Facts, graph: Graph) -> bool:
+    """Linear throughout and never trained: it stands in for a model, in a test or a guide."""
+    if facts.origin != "source" or any(call.activation != "linear" for call in graph.calls):
+        return False
+    trained = [each.graph for each in (*facts.compiles, *(r for r in facts.runs if r.trains))]
+    return not any(each and each.layer is graph.layer for each in trained)
 
 
 def _next_linear_map(graph: Graph, call: Call, handed_out: set[Tensor]) -> Call | None:

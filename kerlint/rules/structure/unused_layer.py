@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from kerlint.model.events.structure import Misplaced
+from kerlint.model.facts import Facts
 from kerlint.model.nodes import Call, Layer, Scope
 from kerlint.model.shape import byte_count, total
 from kerlint.model.span import Span
@@ -35,7 +36,7 @@ def check(context: Context) -> Iterator[Hit]:
     chains = dead_chains(facts, live)
     if not chains:
         return
-    living = _living(live)
+    living = _living(facts, live)
     by_place: dict[object, list[tuple[Span, Call | Scope, DeadChain]]] = {}
     for chain in chains:
         step = _dropped_step(chain, living)
@@ -46,9 +47,10 @@ def check(context: Context) -> Iterator[Hit]:
         yield _hit(span, step, [chain for _, _, chain in repeats], living)
 
 
-def _living(calls: set[Call]) -> _Living:
+def _living(facts: Facts, calls: set[Call]) -> _Living:
     scopes = scopes_of(calls)
     layers = {call.layer for call in calls} | {scope.layer for scope in scopes}
+    layers.update(each.graph.layer for each in (*facts.compiles, *facts.runs) if each.graph)
     paths = {_path(call.span) for call in calls}
     prefixes = {path[: end + 1] for path in paths for end in range(len(path))}
     return _Living(calls, layers, scopes, prefixes, {path[-1] for path in prefixes})
@@ -117,7 +119,8 @@ def _hit(span: Span, step: Call | Scope, chains: list[DeadChain], living: _Livin
 
 def _lost_weights(chains: list[DeadChain], living: _Living) -> tuple[int | None, int | None]:
     """How many, and their bytes."""
-    layers = {call.layer for chain in chains for call in chain.calls} - living.layers
+    steps = (_outermost_dead(call, living) for chain in chains for call in chain.calls)
+    layers = {step.layer for step in steps} - living.layers
     whole = Layer("", "", sublayers=list(layers))
     weights = {weight for layer in whole.family() for weight in layer.weights}
     count = or_none(whole.params)
