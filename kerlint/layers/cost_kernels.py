@@ -58,7 +58,7 @@ def _unrolled_patches(source: Block, result: Block, window: int, axis: int) -> t
 
 
 def max_pooling(sizes: Sizes) -> Stage:
-    stage = Stage(keeps_input=True, keeps_output=True)
+    stage = Stage(keeps_input=True, keeps_output=True, certain=True)
     if len(sizes.input.shape) > 4:
         return stage
     positions = _INDEX_BYTES * sizes.output.count if sizes.cpu else 0

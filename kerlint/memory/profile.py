@@ -27,11 +27,7 @@ class Row:
     shapes: tuple[Maybe[Shape], ...]
     params: Maybe[int]
     activations: Maybe[int]  # bytes
-    resident: int = 0  # the bytes of its weights and of their optimizer slots
-
-    @property
-    def bytes(self) -> int:
-        return self.resident + (or_none(self.activations) or 0)
+    bytes: int = 0  # its weights, their optimizer slots, and the activations that are its own
 
 
 class Profile:
@@ -76,18 +72,22 @@ class Profile:
         first, estimate = nodes[0], self.estimate
         if isinstance(first, Tensor):
             size = estimate.inputs.get(first, UNKNOWN)
-            return Row(first.name or UNKNOWN, "InputLayer", first.span, (first.shape,), 0, size)
+            name = first.name or UNKNOWN
+            return Row(name, "InputLayer", first.span, (first.shape,), 0, size, or_none(size) or 0)
         calls = [call for node in nodes for call in self.outline.calls[node]]
         activations: Maybe[int] = UNKNOWN
+        held = sum(estimate.held.get(call, 0) for call in calls)
         if all(call in estimate.outputs for call in calls):
-            held = sum(estimate.held.get(call, 0) for call in calls)
             activations = max(held, *(estimate.outputs[call] for call in calls))
         layer, weights = first.layer, self.workload.weights
         own = {weight for part in layer.family() for weight in part.weights} & weights.sizes.keys()
         slots = self.workload.optimizer.slots * weights.bytes_of(own & weights.trained)
         shapes = tuple(tensor.shape for tensor in first.outputs)
-        resident = weights.bytes_of(own) + slots
-        return Row(layer.name, layer.type, layer.span, shapes, layer.params, activations, resident)
+        only_views = all(call.role == "reshape" for call in calls)
+        total = (
+            weights.bytes_of(own) + slots + (held if only_views else or_none(activations) or held)
+        )
+        return Row(layer.name, layer.type, layer.span, shapes, layer.params, activations, total)
 
 
 def _uses(facts: Facts, graph: Graph, device: Device) -> Iterator[tuple[Workload, int]]:

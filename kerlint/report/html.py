@@ -20,7 +20,8 @@ body { margin: 24px; background: var(--paper); color: var(--ink);
 h1 { font-size: 20px; margin: 0 } h2 { font-size: 15px; margin: 20px 0 6px }
 p { margin: 4px 0 } .note, .detail { color: var(--faint) } section { margin-bottom: 40px }
 .columns { display: flex; flex-wrap: wrap; gap: 8px 32px; align-items: flex-start }
-.graph { max-width: 100%; overflow-x: auto } .figures { flex: 1 1 560px; min-width: 0 }
+.graph { flex: 3 1 380px; max-width: max-content; overflow-x: auto }
+svg { max-width: 100%; min-width: 320px } .figures { flex: 1 1 680px; min-width: 0 }
 .peak { display: flex; height: 20px; margin: 6px 0; gap: 1px }
 .kind0 { background: #6b7684 } .kind1 { background: #9b6fd0 }
 .kind2 { background: var(--memory) } .kind3 { background: #e0a030 }
@@ -64,8 +65,9 @@ def _section(profile: Profile, drawing: str, findings: str) -> str:
     notes = "".join(f'<p class="note">{as_text(note)}</p>' for note in words.notes(profile))
     return f"""
 <section><h1>{as_text(words.title(profile))}</h1><p>{words.headline(profile)}</p>
+{_peak(profile)}{notes}
 <div class="columns"><div class="graph"><h2>Graph, sized by memory</h2>{drawing}</div>
-<div class="figures"><h2>The peak, by kind</h2>{_peak(profile)}{notes}{findings}
+<div class="figures">{findings}
 <h2>Layers</h2><div class="layers">{_table(profile)}</div></div></div></section>
 """
 

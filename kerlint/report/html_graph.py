@@ -16,8 +16,8 @@ from kerlint.model.wording import format_bytes
 from kerlint.report import summary_words as words
 from kerlint.report.words import one_line
 
-_WIDTH, _LEAST_HEIGHT, _GROWTH = 250, 38, 80
-_GAP_ACROSS, _GAP_DOWN, _MARGIN, _MOST_BEND = 36, 14, 56, 64
+_WIDTH, _LEAST_HEIGHT, _GROWTH = 250, 38, 60
+_GAP_ACROSS, _GAP_DOWN = 36, 16
 _LETTERS = 27  # that fit on a line beside the size
 
 
@@ -40,7 +40,7 @@ class _Box:
 
     @property
     def left(self) -> int:
-        return _MARGIN + self.column * (_WIDTH + _GAP_ACROSS)
+        return _GAP_ACROSS + self.column * (_WIDTH + _GAP_ACROSS)
 
     @property
     def height(self) -> float:
@@ -58,7 +58,8 @@ def draw(profile: Profile, dead: Sequence[Call], findings: Sequence[Finding]) ->
     _arrange(boxes)
     width = max(box.left for box in boxes) + _WIDTH + 12
     height = max(box.top + box.height for box in boxes) + 2
-    edges = (_edge(parent, box) for box in boxes for parent in box.parents)
+    taken = {(box.rank, box.column) for box in boxes}
+    edges = (_edge(parent, box, taken) for box in boxes for parent in box.parents)
     return (
         f'<svg viewBox="0 0 {width} {height}" width="{width}" role="img" aria-label="The model">'
         f"{''.join(edges)}{''.join(map(_node, boxes))}</svg>"
@@ -118,23 +119,22 @@ def _arrange(boxes: list[_Box]) -> None:
         top += max(box.height for box in row) + _GAP_DOWN
 
 
-def _edge(parent: _Box, child: _Box) -> str:
-    start, end = parent.top + parent.height, child.top
-    kind = "edge dead" if child.dead else "edge"
-    if child.rank - parent.rank > 1 and child.column == parent.column:  # round the boxes between
-        bend = child.left - min(16 + 4 * (child.rank - parent.rank), _MOST_BEND)
-        start, end = start - 8, end + 8
-        path = f"M{parent.left} {start}C{bend} {start} {bend} {end} {child.left} {end}"
+def _edge(parent: _Box, child: _Box, taken: set[tuple[int, int]]) -> str:
+    """Straight down, or along the side of the parent's column if boxes are in the way."""
+    bottom, turn = parent.top + parent.height, child.top - _GAP_DOWN / 2
+    between = range(parent.rank + 1, child.rank)
+    if any((rank, parent.column) in taken for rank in between):
+        lane = min(6 + 2 * len(between), _GAP_ACROSS - 4)
+        start = f"M{parent.left} {bottom - 8}h-{lane}"
     else:
-        source, target = parent.left + _WIDTH / 2, child.left + _WIDTH / 2
-        turn = end - _GAP_DOWN / 2
-        path = f"M{source} {start}V{turn}H{target}V{end}"
-    return f'<path class="{kind}" d="{path}"/>'
+        start = f"M{parent.left + _WIDTH / 2} {bottom}"
+    path = f"{start}V{turn}H{child.left + _WIDTH / 2}V{child.top}"
+    return f'<path class="edge{" dead" * child.dead}" d="{path}"/>'
 
 
 def _node(box: _Box) -> str:
     name, kind, _, shape, params, _ = words.cells(box.row, box.row.span)
-    size = "unused" if box.dead else format_bytes(box.row.bytes) if box.row.bytes else "?"
+    size = "unused" if box.dead else format_bytes(box.row.bytes) if box.row.bytes else ""
     classes = " ".join(["node", *["dead"] * box.dead, *["faulty"] * bool(box.findings)])
     hint = [f"{name}: {kind} {shape}, {params} parameters", words.where(box.row.span)]
     hint += [f"{finding.code} {finding.message}" for finding in box.findings]

@@ -26,12 +26,20 @@ def print_summaries(profiles: Sequence[Profile]) -> None:
         if index:
             console.print()
         console.print(Text(one_line(words.title(profile)), style="bold"))
-        console.print(_layers(profile, blocks))
+        _print_table(console, _layers(profile, blocks))
         console.print()
         console.print(Text(words.headline(profile), style="bold"))
-        console.print(_kinds(profile, blocks))
+        _print_table(console, _kinds(profile, blocks))
         for note in words.notes(profile):
             console.print(Text(one_line(note)))
+
+
+def _print_table(console: Console, table: Table) -> None:
+    """Without the spaces that rich pads each line with."""
+    for segments in console.render_lines(table, pad=False):
+        line = Text.assemble(*((segment.text, segment.style or "") for segment in segments))
+        line.rstrip()
+        console.print(line, soft_wrap=True)
 
 
 def _layers(profile: Profile, blocks: bool) -> Table:

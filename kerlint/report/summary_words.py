@@ -90,7 +90,7 @@ def _assumptions(profile: Profile) -> str:
     optimizer = "Adam, as the optimizer is not known, and " if workload.optimizer.assumed else ""
     if workload.device == "cpu":
         return f"Assumes {optimizer}TensorFlow's graph mode on a CPU, without XLA."
-    return f"Assumes {optimizer}one GPU, less its context, cuDNN's workspace and XLA's savings."
+    return f"Assumes {optimizer}one GPU; its context, cuDNN's workspace and XLA are not counted."
 
 
 def _hedge(profile: Profile) -> str:

@@ -163,8 +163,8 @@ def recurrent_costs(call: Call, sizes: Sizes, kept_a_step: float, gates: int) ->
         kept_a_step, masked_inputs = max(2 * kept_a_step - 1, 2), gates * masked_inputs + 1
     loop = Stage(
         keeps_input=sizes.learns,
-        inner=states if sizes.taped else None,
-        kept=(kept_a_step - 1) * states.bytes + masked_inputs * sequence.bytes,
+        inner=states.resized(-1, states.shape[-1] * gates) if sizes.taped else None,
+        kept=max(kept_a_step - gates, 0) * states.bytes + masked_inputs * sequence.bytes,
         forward=output.bytes,
         backward=output.bytes,
         weights="together",

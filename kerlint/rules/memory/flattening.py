@@ -18,6 +18,7 @@ class Oversized:
     dense: Call
     flatten: Call
     grid: tuple[int, ...]  # one sample, before it is flattened
+    values: int  # that the layer gets
     weights: int
     graph: Graph  # the outermost model that it is a part of
     share: float | None  # of that model's weights
@@ -42,17 +43,17 @@ def oversized_layers(facts: Facts, thresholds: Mapping[str, float]) -> Iterator[
         dominant = all(weights >= thresholds["share"] * _rivals(graph) for graph in graphs)
         if dominant or weights >= thresholds["weights_at_any_share"]:
             share = None if isinstance(graph.params, Unknown) else weights / graph.params
-            yield Oversized(dense, *found, weights, graph, share)
+            yield Oversized(dense, *found, _width(dense.inputs[0]), weights, graph, share)
 
 
 def _rivals(graph: Graph) -> float:
     """The model's weights, leaving out an output layer whose number of classes is unknown."""
+    if isinstance(graph.params, int):
+        return graph.params
     if not graph.certain:
         return float("inf")
     heads = {head.call.layer for head in map(graph.head, graph.outputs) if head}
     counted = [layer for layer in graph.layers if not (layer in heads and layer.type == "Dense")]
-    if isinstance(graph.params, int):
-        return graph.params
     counts = [element_count(weight.shape) for layer in counted for weight in layer.weights]
     known = [count for count in counts if isinstance(count, int)]
     complete = len(known) == len(counts) and all(layer.weights_known for layer in counted)

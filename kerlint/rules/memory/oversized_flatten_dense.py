@@ -7,8 +7,7 @@ from kerlint.memory.optimizers import ASSUMED, optimizer_of
 from kerlint.memory.weights import weight_bytes
 from kerlint.model.facts import Facts
 from kerlint.model.nodes import Call
-from kerlint.model.shape import element_count
-from kerlint.model.unknown import Unknown, or_none
+from kerlint.model.unknown import Unknown
 from kerlint.model.wording import format_bytes
 from kerlint.rules.context import Context, Hit
 from kerlint.rules.memory.flattening import Oversized, oversized_layers
@@ -19,21 +18,19 @@ def check(context: Context) -> Iterator[Hit]:
     for found in oversized_layers(context.facts, context.thresholds):
         dense, flatten = found.dense, found.flatten
         size, purpose = _price(context.facts, found)
-        values = or_none(element_count(_last_axis(dense))) or 0
         share = "" if found.share is None else f", {min(found.share, 0.99):.0%} of the model"
         name = "reshape" if flatten.layer.kind == "op" else flatten.layer.type
         message = (
-            f"{name} feeds {values:,} values into {label(dense.layer)}: "
-            f"{found.weights / 1e6:,.1f}M weights{share}, about {format_bytes(size)} {purpose}; "
-            f"{_edit(found, values)}"
+            f"{name} feeds {found.values:,} values into {label(dense.layer)}: "
+            f"{_rounded(found.weights)} weights{share}, about {format_bytes(size)} {purpose}; "
+            f"{_edit(found)}"
         )
         grid = " x ".join(f"{side:,}" for side in found.grid)
         yield Hit(dense.layer.span, message, [(flatten.layer.span, f"flattens {grid}")], size)
 
 
-def _last_axis(dense: Call) -> tuple[int | Unknown | None, ...]:
-    shape = dense.inputs[0].shape
-    return () if isinstance(shape, Unknown) else shape[-1:]
+def _rounded(count: int) -> str:
+    return f"{count / 1e9:,.1f} billion" if count >= 1e9 else f"{count / 1e6:.1f}M"
 
 
 def _price(facts: Facts, found: Oversized) -> tuple[int, str]:
@@ -48,10 +45,10 @@ def _price(facts: Facts, found: Oversized) -> tuple[int, str]:
     return size * (1 + optimizer.slots + optimizer.working), f"to train with {optimizer.name}"
 
 
-def _edit(found: Oversized, values: int) -> str:
+def _edit(found: Oversized) -> str:
     rank = len(found.grid) - 1
     flattened = prod(found.grid) // prod(found.grid[: _kept_axes(found.flatten)])
-    each = found.weights // values  # the weights that one value costs
+    each = found.weights // found.values  # the weights that one value costs
 
     def leaving(count: int) -> str:
         return f"would leave {found.weights - (flattened - count) * each:,}"
