@@ -31,7 +31,7 @@ class Broadcast(Event):
 class Allocated(Event):
     """Host memory is filled with an array, or with `copies` elements of a dataset."""
 
-    kind: Literal["array", "one-hot", "shuffle", "cache"]
+    kind: Literal["array", "shuffle", "cache"]
     bytes: int
     span: Span
     array: Array | None = None

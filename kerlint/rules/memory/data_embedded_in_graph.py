@@ -37,6 +37,9 @@ def _is_data_set(context: Context, event: Embedded) -> bool:
     size, rows = _bytes(event), event.array.rows
     if isinstance(size, int):
         return size > context.thresholds["argument_bytes"]
+    shape = event.array.shape
+    if isinstance(shape, tuple) and len(shape) < 2 and event.array.dtype != "string":
+        return False  # a number for each sample: indices or labels
     return not isinstance(rows, int) or rows > context.thresholds["argument_items"]
 
 
@@ -58,9 +61,9 @@ def _arguments(context: Context, events: list[Embedded]) -> Hit | None:
         )
     else:
         cost = "that takes its full size in bytes again"
-    each = "each into" if len(large) > 1 else "into"
+    tensors = "one tensor each" if len(large) > 1 else "one tensor"
     message = (
-        f"from_generator(args=...) copies all of {_names(large, 'the data')} {each} one tensor: "
+        f"from_generator(args=...) copies all of {_names(large, 'the data')} into {tensors}: "
         f"{cost}; give the data to the generator in a closure or with functools.partial"
     )
     return Hit(worst.span, message, memory_bytes=None if isinstance(size, Unknown) else size)

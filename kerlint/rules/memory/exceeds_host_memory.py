@@ -30,7 +30,7 @@ def _words(event: Allocated, memory: int) -> tuple[str, str]:
             "shuffle file names or indices, or use a smaller buffer",
         )
     described = f"of shape {format_shape(array.shape)} and type {array.dtype}"
-    if event.kind == "one-hot":
+    if array.encoding == "one-hot":
         return (
             f"a one-hot matrix {described}",
             "keep the ids and use sparse_categorical_crossentropy",

@@ -1,4 +1,4 @@
-"""KL404: a generator joins its items along the batch axis, so the batch is the sum of their rows."""
+"""KL404: a generator joins its items along axis 0, so the batch is the sum of their rows."""
 
 from collections.abc import Iterator
 
@@ -24,6 +24,9 @@ def check(context: Context) -> Iterator[Hit]:
 def _judge(context: Context, run: Run, feed: Feed, join: Join) -> Hit | None:
     batch, parts = feed.batch_size, join.parts
     if join.rows_each == 1 or (isinstance(parts, int) and (parts < 2 or batch == parts)):
+        return None
+    inputs = [tensor.shape for tensor in run.graph.inputs] if run.graph else []
+    if join.of_vectors and any(isinstance(shape, tuple) and len(shape) < 3 for shape in inputs):
         return None
     cost = price(run, batch) if isinstance(batch, int) else None
     if cost is None or cost.lower_bound <= context.machine.device_memory:
@@ -56,6 +59,6 @@ def _fact(run: Run, join: Join, batch: object, cost: Price | None) -> str:
         priced = f": {cost.tensors}, {cost.step} a step" if cost else ""
         return f"{joined}, so the batch is {batch:,}{instead}{priced}"
     one = price(run, 1)
-    whose = f"those {parts:,} files' or items'" if isinstance(parts, int) else "their"
+    whose = f"{parts:,} files'" if isinstance(parts, int) else "their"
     priced = f"; each row takes {one.tensors}" if one else ""
     return f"{joined}, so the real batch is the sum of {whose} rows{instead}{priced}"

@@ -1,6 +1,7 @@
 """KL508: pixels are scaled twice, or are scaled for training and not afterwards."""
 
 from collections.abc import Iterator, Sequence
+from math import prod
 
 from kerlint.model.data import Array, Scaling
 from kerlint.model.scaling import shrinks_pixels
@@ -31,24 +32,18 @@ def _twice(array: Array, way_in: Entrance) -> Iterator[Hit]:
     if not steps or not _from_raw(steps[0], array):
         return
     first, then = steps[0], way_in.then
-    top = _top(first)
+    scaled = f"pixels are scaled by {_quoted(first)}"
     if len(steps) > 1 and _expects_raw(second := steps[1]):
-        factor = second.factor
-        left = (
-            f", which leaves a spread of {255 * factor * first.factor:.2g}"
-            if isinstance(factor, float) and isinstance(first.factor, float) and factor < 1
-            else ""
-        )
         message = (
-            f"pixels are scaled by {_quoted(first)}{top} and then by {_quoted(second)}, which expects "
-            f"0 to 255{left and left.replace(', which', ' and')}: the model sees almost one colour; remove one of the two"
+            f"{scaled} and again by {_quoted(second)}, which expects 0 to 255{_spread(steps[:2])}: "
+            "the model sees almost one colour; remove one of the two"
         )
         yield Hit(first.span, message, [(second.span, "they are scaled again here")])
     elif len(steps) == 1 and then and then.layer.application and then.layer.type in _SCALING_LAYERS:
         name = then.layer.application
         message = (
-            f"pixels are scaled by {_quoted(first)}{top}, but {name} expects 0 to 255 and scales "
-            f"them itself, so it sees almost black images; remove {_quoted(first)}"
+            f"{scaled}, but {name} expects 0 to 255 and scales them itself, so it sees almost "
+            f"black images; remove {_quoted(first)}"
         )
         yield Hit(first.span, message, [(then.layer.span, f"{name} is made here")])
 
@@ -63,8 +58,10 @@ def _expects_raw(step: Scaling) -> bool:
     return shrinks_pixels(step.factor) or step.how.endswith("preprocess_input")
 
 
-def _top(step: Scaling) -> str:
-    return "" if isinstance(step.factor, Unknown) else f" to a spread of {255 * step.factor:.2g}"
+def _spread(steps: Sequence[Scaling]) -> str:
+    factors = [step.factor for step in steps if not isinstance(step.factor, Unknown)]
+    known = len(factors) == len(steps)
+    return f", so black and white end up {255 * prod(factors):.2g} apart" if known else ""
 
 
 def _quoted(step: Scaling) -> str:

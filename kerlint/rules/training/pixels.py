@@ -17,7 +17,7 @@ class Entrance:
 
 
 def entrance(graph: Graph, tensor: Tensor) -> Entrance:
-    scalings = []
+    scalings: list[Scaling] = []
     while len(consumers := graph.consumers(tensor)) == 1:
         call = consumers[0]
         line = linear_map(call)

@@ -3,7 +3,7 @@
 The other modules here model one library, or one part of it, each.
 """
 
-from kerlint.frontends.source.library.data.arrays import array_of
+from kerlint.frontends.source.library.data.describing import array_of
 from kerlint.frontends.source.library.data.feeds import feeds_of
 from kerlint.frontends.source.library.data.results import result_of
 from kerlint.frontends.source.library.data.unknowns import arithmetic_on_unknown, method_of_unknown

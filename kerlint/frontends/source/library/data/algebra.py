@@ -118,7 +118,8 @@ def of_numbers(numbers: Sequence[float], shape: Shape, dtype: Maybe[str], span: 
 def reshaped(array: Array, shape: Maybe[Shape]) -> Array:
     """The same values in another arrangement."""
     before = array.shape
-    same_rows = bool(_sized(shape)) and _sized(shape)[1:] == _sized(before)[1:]
+    row_sizes = [shapes.element_count(_sized(each)[1:]) for each in (before, shape)]
+    same_rows = bool(_sized(before) and _sized(shape)) and row_sizes[0] == row_sizes[1]
     both = not isinstance(before, Unknown) and not isinstance(shape, Unknown)
     result = replace(array, shape=shape, first_axis=UNKNOWN, join=array.join if same_rows else None)
     if array.encoding in ("one-hot", "multi-label") and not (
@@ -271,6 +272,7 @@ def together(arrays: Sequence[Array], shape: Maybe[Shape], dtype: Maybe[str]) ->
         shape=shape,
         dtype=dtype,
         values=values,
+        classes=like.classes if like.values == values else UNKNOWN,
         join=None,
         first_axis=UNKNOWN,
         trail=trail_of(arrays),

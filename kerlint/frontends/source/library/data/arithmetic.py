@@ -61,10 +61,13 @@ def combined(operator: str, left: Operand, right: Operand, span: Span, tensor: b
         mixed=first.mixed and last.mixed,
         trail=algebra.trail_of(arrays),
     )
-    if len(arrays) == 1:
-        result = replace(result, join=first.join, first_axis=first.first_axis)
+    result = replace(
+        result,
+        join=first.join or last.join,
+        first_axis=first.first_axis if first is last else UNKNOWN,
+    )
     if operator in COMPARISONS:
-        return replace(result, values=algebra.WITHIN_UNIT)
+        return _verdicts(result, first, right if first is left else left)
     if line := _line(operator, left, right):
         factor, offset = line
         step = Scaling(operation_text(factor), span, factor)
@@ -76,6 +79,20 @@ def combined(operator: str, left: Operand, right: Operand, span: Span, tensor: b
         array.encoding == "continuous" for array in arrays
     )
     return replace(result, values=values, encoding="continuous" if smooth else UNKNOWN)
+
+
+def _verdicts(result: Array, array: Array, threshold: Operand) -> Array:
+    """Labels are often made by comparing measurements with a threshold."""
+    shape, values = array.shape, array.values
+    result = replace(result, values=algebra.WITHIN_UNIT)
+    if array.encoding != "continuous" or isinstance(threshold, Array) or array.trail.predicted:
+        return result
+    if isinstance(values, Range) and values.attained[0] < threshold < values.attained[1]:
+        result = replace(result, values=algebra.UNIT)
+    if isinstance(shape, tuple) and shape[1:] in ((), (1,)):
+        return replace(result, encoding="ids", classes=2)
+    wide = isinstance(shape, tuple) and len(shape) == 2 and isinstance(shape[1], int)
+    return replace(result, encoding="multi-label") if wide else result
 
 
 def mapped(array: Array, factor: float, offset: float, step: Scaling) -> Array:
@@ -115,17 +132,6 @@ def monotone(
     if not low <= high or any(1e100 < abs(end) < math.inf for end in (low, high)):
         return UNKNOWN
     return Range(low, high, values.reached, (seen[0], seen[1]) if seen else None)
-
-
-def crosses(first: Maybe[Shape], second: Maybe[Shape]) -> bool:
-    """They differ by a last axis of 1, so broadcasting pairs each value with every other."""
-    if isinstance(first, Unknown) or isinstance(second, Unknown):
-        return False
-    flat, column = sorted((first, second), key=len)
-    if len(flat) != 1 or len(column) != 2 or column[1] != 1:
-        return False
-    sizes = {dim for dim in (flat[0], column[0]) if isinstance(dim, int)}
-    return len(sizes) <= 1 and 1 not in sizes
 
 
 def _negative(values: Maybe[Range]) -> bool:

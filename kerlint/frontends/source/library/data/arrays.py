@@ -2,19 +2,29 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING
+
+from astroid import nodes
 
 from kerlint.frontends.source.heap import MISSING
 from kerlint.frontends.source.library import registry
-from kerlint.frontends.source.library.data import algebra, arithmetic, indexing
+from kerlint.frontends.source.library.data import algebra, arithmetic, indexing, pairing
+from kerlint.frontends.source.library.data.describing import (
+    MOST_ITEMS,
+    Concrete,
+    Faint,
+    Items,
+    described,
+    has_axes,
+    items_of,
+)
 from kerlint.frontends.source.values.base import Bag, Elements, Handler, Value
 from kerlint.frontends.source.values.constants import calculate
 from kerlint.frontends.source.values.lists import ListValue
-from kerlint.frontends.source.values.lost import Lost, Text, Whole, is_whole, narrowed
-from kerlint.model.data import Array, Join, Range
-from kerlint.model.events.arrays import Allocated, Broadcast, Misaligned
+from kerlint.frontends.source.values.lost import Lost, Whole
+from kerlint.model.data import Array, Join
+from kerlint.model.events.arrays import Allocated
 from kerlint.model.nodes import Gap
 from kerlint.model.shape import Dim, byte_count, element_count
 from kerlint.model.unknown import UNKNOWN, Maybe, Unknown
@@ -22,25 +32,9 @@ from kerlint.model.unknown import UNKNOWN, Maybe, Unknown
 if TYPE_CHECKING:
     from kerlint.frontends.source.interpreter import Interpreter
 
-Items: TypeAlias = tuple[float, ...]
-
-MOST_ITEMS = 1000  # the values of a longer vector are not kept one by one
 _WORTH_AN_EVENT = 2**24  # bytes
-_DEEPEST_LIST = 8
 _MOST_VIEWS = 200
 _WRITING_METHODS = frozenset({"fill", "put", "itemset", "partition", "setfield", "byteswap"})
-
-
-class Faint(Lost):
-    """A number, or what may as well be a symbolic tensor: unknown, unless it is used as data."""
-
-    __slots__ = ("array",)
-
-    def __init__(self, vm: Interpreter, array: Array) -> None:
-        super().__init__(Gap(vm.span, "a value that is computed from data"), harmless=True)
-        self.array = array
-        if isinstance(array.rows, int):
-            self.length = array.rows
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,7 +59,7 @@ class _Contents(Value):
         return _Contents(self.array if filled else algebra.forgotten(self.array))
 
 
-class ArrayValue(Value):
+class ArrayValue(Concrete):
     """Its methods are the models of "numpy.ndarray.<name>", or else of "numpy.<name>"."""
 
     def __init__(
@@ -86,7 +80,6 @@ class ArrayValue(Value):
 
     @property
     def items(self) -> Items | None:
-        """The values of a short vector, where each is known."""
         return self._contents.items
 
     def view(self, vm: Interpreter, array: Array, items: Items | None = None) -> ArrayValue:
@@ -148,7 +141,7 @@ class ArrayValue(Value):
         return UNKNOWN
 
     def is_a(self, name: str) -> Maybe[bool]:
-        if name == "numpy.ndarray" and _has_axes(self.array):
+        if name == "numpy.ndarray" and has_axes(self.array):
             return not self.tensor
         containers = ("builtins.list", "builtins.tuple", "builtins.dict", "builtins.str")
         return False if name in containers and isinstance(self.array.shape, tuple) else UNKNOWN
@@ -168,7 +161,7 @@ class ArrayValue(Value):
         if self.items is not None and isinstance(key, int | slice):
             part = vm.item(self.items, key)
             if isinstance(part, tuple):
-                known = vector(vm, part, self.array.dtype)  # type: ignore[arg-type]
+                known = vector(vm, part, self.array.dtype)
                 return self.view(vm, known.array, known.items)
             if arithmetic.is_number(part):
                 return part
@@ -209,6 +202,10 @@ class ArrayValue(Value):
         return NotImplemented
 
     def forget(self, vm: Interpreter) -> object:
+        updates = vm.node.nodes_of_class(nodes.AugAssign) if vm.node else ()
+        variables = vm.frame.namespace.variables
+        if any(variables.get(getattr(update.target, "name", None)) is self for update in updates):
+            self.taint(vm)
         if self.array.rows != 0:
             return NotImplemented
         return ArrayValue(vm, Array(join=Join(0, UNKNOWN, vm.span)))  # a batch may grow from it
@@ -222,18 +219,6 @@ class ArrayValue(Value):
         both = algebra.either(mine, before.array)
         same = both.values == mine.values
         return like(vm, self, both if same else algebra.forgotten(both))
-
-
-def array_of(value: object) -> Array | None:
-    """What is known of a concrete array or eager tensor; `None` for any other value."""
-    value = narrowed(value)
-    if isinstance(value, ArrayValue) or (isinstance(value, Faint) and _has_axes(value.array)):
-        return value.array
-    return None
-
-
-def _has_axes(array: Array) -> bool:
-    return isinstance(array.shape, tuple) and len(array.shape) > 0
 
 
 def number(size: Dim) -> object:
@@ -253,8 +238,7 @@ def made(vm: Interpreter, array: Array, *sources: Array, tensor: bool = False) -
     if isinstance(size, int) and size >= _WORTH_AN_EVENT and not tensor:
         sizes = [byte_count(source.shape, source.dtype) for source in sources]
         largest = max((each for each in sizes if isinstance(each, int)), default=0)
-        kind = "one-hot" if array.encoding == "one-hot" else "array"
-        vm.emit(Allocated(kind, size, vm.span, array, source_bytes=largest))  # type: ignore[arg-type]
+        vm.emit(Allocated("array", size, vm.span, array, source_bytes=largest))
     return ArrayValue(vm, array, tensor=tensor)
 
 
@@ -272,77 +256,6 @@ def vector(vm: Interpreter, items: Items, dtype: Maybe[str]) -> ArrayValue:
     return ArrayValue(vm, array, items if len(items) <= MOST_ITEMS else None)
 
 
-def items_of(vm: Interpreter, value: object) -> Items | None:
-    """The numbers in a short vector, list or tuple, where each is known."""
-    if isinstance(value, ArrayValue):
-        return value.items
-    listed = vm.elements(value) if isinstance(value, ListValue | tuple | range) else None
-    if isinstance(listed, tuple) and len(listed) <= MOST_ITEMS:
-        numbers = tuple(each for each in listed if isinstance(each, int | float))
-        if len(numbers) == len(listed) and all(map(arithmetic.is_number, numbers)):
-            return numbers
-    return None
-
-
-def described(vm: Interpreter, value: object, depth: int = 0) -> Array:
-    """What NumPy would make of any value."""
-    value = narrowed(value)
-    if isinstance(value, ArrayValue | Faint):
-        return value.array
-    if isinstance(value, str | bytes | Text):
-        return Array((), "string", span=vm.span)
-    if isinstance(value, int | float):
-        dtype = {bool: "bool", float: "float64"}.get(type(value), "int64")
-        values = Range(value, value) if arithmetic.is_number(value) else UNKNOWN
-        return Array((), dtype, values, span=vm.span)
-    if is_whole(value):
-        return Array((), "int64", span=vm.span)
-    if isinstance(value, ListValue | tuple | range) and depth < _DEEPEST_LIST:
-        return _of_list(vm, vm.elements(value), depth)
-    rows = value.length if isinstance(value, Lost) else UNKNOWN
-    return Array(span=vm.span, first_axis=rows if isinstance(rows, int) else UNKNOWN)
-
-
-def _of_list(vm: Interpreter, elements: Elements, depth: int) -> Array:
-    if isinstance(elements, Bag):
-        rows = elements.count if isinstance(elements.count, int) else UNKNOWN
-        return algebra.stacked(described(vm, elements.like, depth + 1), rows)
-    if not elements:
-        return Array((0,), "float64", span=vm.span)
-    if literal := _literal(vm, elements):
-        return literal
-    vm.spend(len(elements))
-    rows_given = [described(vm, each, depth + 1) for each in elements]
-    row = algebra.together(rows_given, UNKNOWN, arithmetic.common_dtype(rows_given))
-    shapes = {each.shape for each in rows_given if not isinstance(each.shape, Unknown)}
-    return algebra.stacked(
-        replace(row, shape=shapes.pop() if len(shapes) == 1 else UNKNOWN), len(elements)
-    )
-
-
-def _literal(vm: Interpreter, elements: tuple[object, ...]) -> Array | None:
-    """Nested lists that hold nothing but numbers."""
-    level: Sequence[object] = elements
-    shape = [len(elements)]
-    while level and len(shape) < _DEEPEST_LIST and isinstance(level[0], ListValue | tuple):
-        rows = [vm.elements(row) if isinstance(row, ListValue | tuple) else None for row in level]
-        listed = [row for row in rows if isinstance(row, tuple)]
-        if len(listed) < len(rows) or len({len(row) for row in listed}) > 1:
-            return None
-        shape.append(len(listed[0]))
-        vm.spend(len(listed) * shape[-1] // 10)
-        level = [item for row in listed for item in row]
-    vm.spend(len(level) // 10)
-    numbers = [
-        each for each in level if isinstance(each, int | float) and arithmetic.is_number(each)
-    ]
-    if len(numbers) < len(level):
-        return None
-    kinds = set(map(type, numbers))
-    dtype = "bool" if kinds == {bool} else "int64" if kinds and float not in kinds else "float64"
-    return algebra.of_numbers(numbers, tuple(shape), dtype, vm.span)
-
-
 def _key_parts(vm: Interpreter, key: object) -> list[object]:
     return [
         part if part is None or part is ... or isinstance(part, slice) else described(vm, part)
@@ -352,7 +265,7 @@ def _key_parts(vm: Interpreter, key: object) -> list[object]:
 
 def operate(vm: Interpreter, operator: str, left: object, right: object) -> object:
     """An operator with an array on one side; `NotImplemented` unless the other is like one."""
-    usable = ArrayValue | ListValue | tuple | range | int | float | Unknown
+    usable = (ArrayValue, ListValue, tuple, range, int, float, Unknown)
     if not (isinstance(left, usable) and isinstance(right, usable)):
         return NotImplemented
     if vm.tensors_under(tuple(each for each in (left, right) if not isinstance(each, ArrayValue))):
@@ -370,7 +283,7 @@ def operate(vm: Interpreter, operator: str, left: object, right: object) -> obje
     if not any(isinstance(each, Array) for each in operands):
         return calculate(operator, left, right)
     result = arithmetic.combined(operator, operands[0], operands[1], vm.span, tensor)
-    if _note_pairing(vm, operator, first, second, result):
+    if pairing.note_operator(vm, operator, first, second):
         result = Array(result.shape, result.dtype, span=vm.span)  # one finding, no cascade
     centred = operator in ("-", "/") and isinstance(first.shape, tuple) and len(first.shape) > 1
     if isinstance(second.shape, Unknown) and centred:  # by a mean or a deviation
@@ -396,30 +309,3 @@ def _on_items(vm: Interpreter, operator: str, left: object, right: object) -> Ar
     if results is None or max(map(abs, results)) >= 2**63:
         return None
     return vector(vm, results, "float64" if isinstance(results[0], float) else "int64")
-
-
-def _note_pairing(
-    vm: Interpreter, operator: str, first: Array, second: Array, result: Array
-) -> bool:
-    """Record predictions that meet the wrong values; true if they were broadcast."""
-    predicted, other = (first, second) if first.trail.predicted else (second, first)
-    made_at = predicted.trail.predicted
-    if made_at is None:
-        return False
-    if operator in ("==", "!=") and other.encoding in ("ids", "one-hot") and other.shape != ():
-        note_comparison(vm, operator, predicted, other)
-    ours, theirs, both = predicted.shape, other.shape, result.shape
-    if isinstance(ours, Unknown) or isinstance(theirs, Unknown) or isinstance(both, Unknown):
-        return False
-    if crossed := arithmetic.crosses(ours, theirs) and not (
-        first.trail.widened or second.trail.widened
-    ):
-        vm.emit(Broadcast(ours, theirs, both, operator, vm.span, made_at, other.span, vm.taped))
-    return crossed
-
-
-def note_comparison(vm: Interpreter, comparison: str, *arrays: Array) -> None:
-    """The arrays are compared row by row."""
-    shuffled = [array.trail for array in arrays if array.trail.shuffled]
-    if len(shuffled) == 1 and shuffled[0].predicted and shuffled[0].shuffled:
-        vm.emit(Misaligned(comparison, vm.span, shuffled[0].predicted, shuffled[0].shuffled))

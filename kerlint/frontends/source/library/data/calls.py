@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, TypeVar
 
 from astroid import nodes
 
-from kerlint.frontends.source.library.data.arrays import ArrayValue, Faint, described
+from kerlint.frontends.source.library.data.arrays import ArrayValue
+from kerlint.frontends.source.library.data.describing import Faint, described
 from kerlint.frontends.source.library.external import External
 from kerlint.frontends.source.library.registry import handler
 from kerlint.frontends.source.values.base import Arguments
@@ -121,13 +122,36 @@ def _operand(vm: Interpreter, value: object, depth: int = 0) -> object:
 
 def argument_node(vm: Interpreter, position: int, *names: str) -> nodes.NodeNG | None:
     places = vm.arguments.places
-    return next((places[key] for key in (position, *names) if key in places), None)
+    node = next((places[key] for key in (position, *names) if key in places), None)
+    return node.value if isinstance(node, nodes.Keyword) else node
 
 
-def variable_name(node: nodes.NodeNG | None) -> str | None:
+def variable_name(node: object) -> str | None:
     """`data`, or `self.data`, if the expression is no more than that."""
     if isinstance(node, nodes.Name | nodes.AssignName):
         return str(node.name)
     if isinstance(node, nodes.Attribute | nodes.AssignAttr) and (owner := variable_name(node.expr)):
         return f"{owner}.{node.attrname}"
     return None
+
+
+def is_statement(vm: Interpreter) -> bool:
+    """Whether the call's result is dropped. A notebook shows that of a cell's last expression."""
+    statement = vm.node.parent if isinstance(vm.node, nodes.Call) else None
+    if not isinstance(statement, nodes.Expr):
+        return False
+    return vm.span.cell is None or statement is not vm.frame.unit.statements[-1]
+
+
+def receiver_name(vm: Interpreter) -> str | None:
+    """The variable that the current chain of method calls starts from."""
+    node = vm.node
+    while isinstance(node, nodes.Call) and isinstance(node.func, nodes.Attribute):
+        node = node.func.expr
+    return variable_name(node)
+
+
+def called_name(vm: Interpreter) -> str:
+    """The last word of the function's name, as the current call has it."""
+    callee = vm.node.func if isinstance(vm.node, nodes.Call) else None
+    return str(getattr(callee, "attrname", None) or getattr(callee, "name", ""))

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
+from itertools import repeat
 from typing import TYPE_CHECKING
 
 from astroid import nodes
 
 from kerlint.frontends.source.library.data import algebra
-from kerlint.frontends.source.library.data.arrays import ArrayValue, described, number
+from kerlint.frontends.source.library.data.arrays import ArrayValue, number
 from kerlint.frontends.source.library.data.calls import (
     argument_node,
     dtype_of,
@@ -18,9 +19,10 @@ from kerlint.frontends.source.library.data.calls import (
     variable_name,
 )
 from kerlint.frontends.source.library.data.datasets import Dataset, Shuffle
-from kerlint.frontends.source.library.data.elements import arrays_in, each_array, yielded
+from kerlint.frontends.source.library.data.describing import described
+from kerlint.frontends.source.library.data.elements import arrays_in, call_back, each_array, yielded
 from kerlint.frontends.source.library.registry import function, handler
-from kerlint.frontends.source.values.base import Arguments, Bag, Raised, Value
+from kerlint.frontends.source.values.base import Arguments, Bag, Value
 from kerlint.frontends.source.values.constants import attempt
 from kerlint.frontends.source.values.dicts import DictValue
 from kerlint.frontends.source.values.functions import Generator
@@ -35,33 +37,27 @@ if TYPE_CHECKING:
     from kerlint.frontends.source.interpreter import Interpreter
 
 _DATASET = "tensorflow.data.Dataset."
+_MOST_PARTS = 64
 
 
-def note_embedded(vm: Interpreter, function: str, value: object, node: nodes.NodeNG | None) -> None:
+def note_embedded(vm: Interpreter, function: str, value: object, node: object) -> None:
     """Each collection in the value, which the node spells, becomes one tensor."""
-    if isinstance(value, tuple | DictValue) and vm.tensors_under(value) == ():
-        parts = list(value if isinstance(value, tuple) else value.parts())[:64]
-        listed = node.elts if isinstance(node, nodes.Tuple | nodes.List) else []
-        for index, part in enumerate(parts):
-            if not isinstance(part, tuple | DictValue):
-                note_embedded(
-                    vm, function, part, listed[index] if len(listed) == len(parts) else None
-                )
-        return
-    if not isinstance(value, ArrayValue | ListValue) or (
-        isinstance(value, ArrayValue) and value.tensor
-    ):
-        return
-    array, longest = described(vm, value), UNKNOWN  # type: tuple[Array, Maybe[int]]
-    if isinstance(value, ListValue):
-        elements = vm.elements(value)
-        items = (elements.like,) if isinstance(elements, Bag) else elements
-        if any(isinstance(item, Text) for item in items):  # paths
-            return
-        lengths = [len(item) for item in items if isinstance(item, str)]
-        longest = max(lengths) if len(lengths) == len(items) > 0 else UNKNOWN
-    if array.shape != ():
-        vm.emit(Embedded(function, variable_name(node), array, longest, vm.span))
+    parts = [value]
+    if isinstance(value, tuple | DictValue):
+        parts = list(value if isinstance(value, tuple) else value.parts())[:_MOST_PARTS]
+    spelt = node.elts if isinstance(node, nodes.Tuple | nodes.List) else [node]
+    names = [variable_name(each) for each in spelt]
+    if any(isinstance(item, Text) for part in parts for item in _items(part)):
+        return  # paths, and the labels that go with them
+    for part, name in zip(parts, names if len(names) == len(parts) else repeat(None), strict=False):
+        if isinstance(part, ListValue) or (isinstance(part, ArrayValue) and not part.tensor):
+            lengths = [len(item) for item in _items(part) if isinstance(item, str)]
+            longest = max(lengths) if len(lengths) == len(_items(part)) > 0 else UNKNOWN
+            vm.emit(Embedded(function, name, described(vm, part), longest, vm.span))
+
+
+def _items(value: object) -> tuple[object, ...]:
+    return tuple(value.parts()) if isinstance(value, ListValue) else ()
 
 
 def as_tensor(vm: Interpreter, value: object) -> object:
@@ -71,7 +67,7 @@ def as_tensor(vm: Interpreter, value: object) -> object:
     if not isinstance(value, ListValue | int | float):
         return value
     array = described(vm, value)
-    plain = not any(isinstance(part, ArrayValue) for part in getattr(value, "parts", tuple)())
+    plain = not any(isinstance(part, ArrayValue) for part in _items(value))
     narrow = {"int64": "int32", "float64": "float32"}.get(str(array.dtype)) if plain else None
     return ArrayValue(vm, replace(array, dtype=narrow or array.dtype))
 
@@ -96,12 +92,10 @@ def _from_tensors(vm: Interpreter, tensors: object, name: object = None) -> obje
 def _range(vm: Interpreter, *bounds: object, output_type: object = None) -> object:
     steps = attempt(range, *bounds) if all(isinstance(each, int) for each in bounds) else None
     count = size_of(attempt(len, steps))
-    values = (
-        Range(*sorted((steps[0], steps[-1]))) if isinstance(steps, range) and steps else UNKNOWN
-    )  # type: ignore[arg-type]
-    element = ArrayValue(
-        vm, Array((), dtype_of(output_type, "int64"), values, span=vm.span), tensor=True
-    )
+    ends = (steps[0], steps[-1]) if isinstance(steps, range) and steps else ()
+    values = Range(min(ends), max(ends)) if ends else UNKNOWN
+    array = Array((), dtype_of(output_type, "int64"), values, span=vm.span)
+    element = ArrayValue(vm, array, tensor=True)
     return Dataset(vm.span, element, count, shuffled=False, counted_out=True)
 
 
@@ -182,23 +176,17 @@ def _from_generator(
     output_signature: object = None,
     name: object = None,
 ) -> object:
-    span, node = vm.span, vm.node
-    given = () if args is None else vm.elements(args)
+    span, given = vm.span, () if args is None else vm.elements(args)
     if isinstance(given, Bag):
         return Dataset(span)
     note_embedded(vm, "from_generator", given, argument_node(vm, 3, "args"))
-    try:
-        # Strings reach the generator as bytes.
-        source = vm.invoke(generator, *(Lost() if isinstance(a, str) else a for a in given))
-        items = None if isinstance(source, Generator) else vm.bag(vm.elements(source))
-    except Raised:
-        return Dataset(span)
-    finally:
-        vm.node = node
+    # Strings reach the generator as bytes.
+    source = call_back(vm, generator, *(Lost() if isinstance(a, str) else a for a in given))
     if isinstance(source, Generator):
         items = Bag(yielded(vm, source), source.count(vm))
-    items = items or Bag()
-    return Dataset(span, _declared(vm, items.like, output_signature), items.count)
+    else:
+        items = vm.bag(vm.elements(source))
+    return Dataset(span, _declared(vm, items.one(), output_signature), items.count)
 
 
 @handler(_DATASET + "list_files")

@@ -3,26 +3,34 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING
-
-from astroid import nodes
+from operator import add
+from typing import TYPE_CHECKING, Literal, TypeAlias
 
 from kerlint.frontends.source.library.data import algebra
 from kerlint.frontends.source.library.data.arrays import ArrayValue, number
-from kerlint.frontends.source.library.data.calls import batches_in, size_of, variable_name
-from kerlint.frontends.source.library.data.elements import arrays_in, each_array
+from kerlint.frontends.source.library.data.calls import (
+    batches_in,
+    is_statement,
+    receiver_name,
+    size_of,
+)
+from kerlint.frontends.source.library.data.elements import (
+    Draws,
+    applied,
+    arrays_in,
+    as_tensors,
+    each_array,
+)
 from kerlint.frontends.source.values.base import (
     Arguments,
     Bag,
     Elements,
     Handler,
     Native,
-    Raised,
     Value,
 )
-from kerlint.frontends.source.values.functions import Bound, Function
-from kerlint.frontends.source.values.lists import ListValue
 from kerlint.frontends.source.values.lost import Lost
 from kerlint.model.data import Array
 from kerlint.model.events.arrays import Allocated
@@ -40,14 +48,8 @@ _OPAQUE = frozenset({
     "rejection_resample", "scan", "enumerate",
 })  # fmt: skip
 _NEUTRAL = frozenset({"prefetch", "with_options", "snapshot"})
+_Cuts: TypeAlias = dict[Maybe[int], tuple[Span, set[Use]]]  # by the count
 _THINNING = frozenset({"filter", "take_while", "unique", "shard", "ignore_errors"})
-
-
-class Draws:
-    """What has drawn random numbers so far, by name."""
-
-    def __init__(self, vm: Interpreter) -> None:
-        self.names: list[str] = []
 
 
 @dataclass(frozen=True)
@@ -56,13 +58,6 @@ class Shuffle:
 
     span: Span
     by_loader: bool = False
-
-
-@dataclass(frozen=True)
-class _Cut:
-    span: Span
-    count: Maybe[int]
-    uses: set[Use]
 
 
 @dataclass(eq=False)
@@ -82,7 +77,8 @@ class Dataset(Value):
     class_names: object = UNKNOWN
     watchers: tuple[set[Use], ...] = ()  # of events that need to know what becomes of it
     used: bool = field(default=False, init=False)
-    _cuts: dict[str, list[_Cut]] = field(default_factory=dict, init=False)
+    _takes: _Cuts = field(default_factory=dict, init=False)
+    _skips: _Cuts = field(default_factory=dict, init=False)
 
     def note(self, use: Use) -> None:
         self.used = True
@@ -105,8 +101,15 @@ class Dataset(Value):
         return False if name.startswith(("builtins.", "numpy.")) else UNKNOWN
 
     def merge(self, vm: Interpreter, other: object) -> object:
-        if not isinstance(other, Dataset):
-            return NotImplemented
+        return self._either(vm, other) if isinstance(other, Dataset) else NotImplemented
+
+    def repeated(self, vm: Interpreter, before: object, rounds: Maybe[float]) -> object:
+        if not isinstance(before, Dataset):
+            return self
+        return replace(self._either(vm, before), count=UNKNOWN)
+
+    def _either(self, vm: Interpreter, other: Dataset) -> Dataset:
+        watchers = {id(uses): uses for uses in (*self.watchers, *other.watchers)}
         return replace(
             self,
             element=vm.merge(self.element, other.element),
@@ -116,13 +119,8 @@ class Dataset(Value):
             shuffle=self.shuffle and other.shuffle,
             random_map=self.random_map and other.random_map,
             class_names=UNKNOWN,
-            watchers=_united(self, other),
+            watchers=tuple(watchers.values()),
         )
-
-    def repeated(self, vm: Interpreter, before: object, rounds: Maybe[float]) -> object:
-        return (
-            replace(self.merge(vm, before), count=UNKNOWN) if isinstance(before, Dataset) else self
-        )  # type: ignore[type-var]
 
     def attribute(self, vm: Interpreter, name: str) -> object:
         method = self.method(vm, name)
@@ -131,7 +129,8 @@ class Dataset(Value):
 
         def transform(vm: Interpreter, arguments: Arguments) -> object:
             self.used = True
-            _note_if_discarded(vm, name)
+            if is_statement(vm):
+                vm.emit(Discarded(name, receiver_name(vm), vm.span))
             return vm.call(method, arguments)
 
         return Handler(transform)
@@ -248,98 +247,51 @@ class Dataset(Value):
             vm.emit(RandomnessCached("map", *self.random_map, vm.span, watchers[-1]))
         return replace(self, shuffle=None, random_map=None, watchers=watchers)
 
-    def _note_held(self, vm: Interpreter, kind: str, copies: float) -> None:
+    def _note_held(self, vm: Interpreter, kind: Literal["shuffle", "cache"], copies: float) -> None:
         size = total(byte_count(each.shape, each.dtype) for each in arrays_in(vm, self.element))
         if isinstance(size, int) and isinstance(copies, int) and copies > 0:
-            vm.emit(Allocated(kind, size * copies, vm.span, copies=copies))  # type: ignore[arg-type]
+            vm.emit(Allocated(kind, size * copies, vm.span, copies=copies))
 
     def then_take(self, vm: Interpreter, count: object, name: object = None) -> Dataset:
-        taken = size_of(count)
-        left = (
-            min(taken, self.count)
-            if isinstance(taken, int) and not isinstance(self.count, Unknown)
-            else UNKNOWN
-        )
-        return self._cut(vm, "take", taken, self.count if count == -1 else left)
+        left = self.count if count == -1 else _counted(min, self.count, size_of(count))
+        return self._cut(vm, self._takes, size_of(count), left)
 
     def then_skip(self, vm: Interpreter, count: object, name: object = None) -> Dataset:
         self.note("split")
-        skipped = size_of(count)
-        left = (
-            max(self.count - skipped, 0)
-            if isinstance(skipped, int) and not isinstance(self.count, Unknown)
-            else UNKNOWN
-        )
-        return self._cut(vm, "skip", skipped, left)
+        left = _counted(lambda have, skipped: max(have - skipped, 0), self.count, size_of(count))
+        return self._cut(vm, self._skips, size_of(count), left)
 
-    def _cut(self, vm: Interpreter, how: str, count: Maybe[int], left: Maybe[float]) -> Dataset:
-        cut = _Cut(vm.span, count, set())
-        if self.shuffle:
-            self._cuts.setdefault(how, []).append(cut)
-            for other in self._cuts.get("skip" if how == "take" else "take", ())[-8:]:
-                take, skip = (cut, other) if how == "take" else (other, cut)
-                if (
-                    isinstance(take.count, int) == isinstance(skip.count, int)
-                    and take.count == skip.count
-                ):
-                    shuffle = self.shuffle
-                    vm.emit(
-                        ReshuffledSplit(
-                            shuffle.span,
-                            shuffle.by_loader,
-                            take.span,
-                            skip.span,
-                            take.count,
-                            self.count,
-                            take.uses,
-                            skip.uses,
-                        )
-                    )
-        element = each_array(
-            vm,
-            self.element,
-            lambda array: (
-                array if array.mixed or self.shuffled is True else algebra.filtered(array)
-            ),
-        )
-        return replace(self, element=element, count=left, watchers=(*self.watchers, cut.uses))
+    def _cut(self, vm: Interpreter, cuts: _Cuts, count: Maybe[int], left: Maybe[float]) -> Dataset:
+        """A `take` and a `skip` of the same count are a split."""
+        uses: set[Use] = set()
+        if self.shuffle and count not in cuts:
+            cuts[count] = (vm.span, uses)
+            if count in self._takes and count in self._skips:
+                (take, taken), (skip, rest) = self._takes[count], self._skips[count]
+                at, by_loader = self.shuffle.span, self.shuffle.by_loader
+                vm.emit(ReshuffledSplit(at, by_loader, take, skip, count, self.count, taken, rest))
+        elif self.shuffle:
+            uses = cuts[count][1]
+
+        def part(array: Array) -> Array:
+            return array if array.mixed or self.shuffled is True else algebra.filtered(array)
+
+        element = each_array(vm, self.element, part)
+        return replace(self, element=element, count=left, watchers=(*self.watchers, uses))
 
     def then_map(
         self, vm: Interpreter, map_func: object, *how: object, **options: object
     ) -> Dataset:
-        draws, span = vm.service(Draws).names, vm.span
+        draws = vm.service(Draws).names
         before = len(draws)
-        result = self._applied(vm, map_func)
-        listed = vm.elements(result) if isinstance(result, ListValue) else None
-        element = each_array(
-            vm, listed if isinstance(listed, tuple) else result, lambda array: array
-        )
-        random = (draws[before], span) if len(draws) > before and not self.counted_out else None
+        element = as_tensors(vm, applied(vm, map_func, self.element))
+        random = (draws[before], vm.span) if len(draws) > before and not self.counted_out else None
         return replace(self, element=element, random_map=self.random_map or random)
-
-    def _applied(self, vm: Interpreter, function: object) -> object:
-        element = self.element
-        if isinstance(element, Unknown):
-            count = _parameter_count(function)
-            element = (Lost(harmless=True),) * count if count > 1 else element
-        parts = element if isinstance(element, tuple) else (element,)
-        # What the function is given is a tensor, or several, even where nothing else is known.
-        known = [
-            ArrayValue(vm, Array(span=self.span), tensor=True) if isinstance(p, Unknown) else p
-            for p in parts
-        ]
-        node = vm.node
-        try:
-            return vm.invoke(function, *known)
-        except Raised:
-            return Lost()
-        finally:
-            vm.node = node
 
     def then_flat_map(
         self, vm: Interpreter, map_func: object, *how: object, **options: object
     ) -> Dataset:
-        inner = self._applied(vm, map_func)
+        inner = applied(vm, map_func, self.element)
         if not isinstance(inner, Dataset):
             return self._opaque()
         count = size_of(vm.binary("*", self.count, inner.count))
@@ -355,66 +307,29 @@ class Dataset(Value):
         stride: object = 1,
         drop_remainder: object = False,
     ) -> Dataset:
-        length, step = size_of(size), size_of(size if shift is None else shift)
-        count: Maybe[float] = UNKNOWN
-        full = drop_remainder is True and stride == 1
-        if (
-            full
-            and isinstance(self.count, int)
-            and isinstance(length, int)
-            and isinstance(step, int)
-            and step
-        ):
-            count = max(0, (self.count - length) // step + 1)
+        length = size_of(size) if drop_remainder is True and stride == 1 else UNKNOWN
+        starts = _counted(lambda have, taken: max(have - taken + 1, 0), self.count, length)
 
         def window(element: object) -> object:
             if isinstance(element, tuple):
                 return tuple(map(window, element))
-            inner = element if isinstance(element, ArrayValue) else UNKNOWN
             return (
-                Dataset(self.span, inner, length if full else UNKNOWN)
-                if inner is element
-                else Lost()
+                Dataset(self.span, element, length) if isinstance(element, ArrayValue) else Lost()
             )
 
+        count = batches_in(starts, size_of(size if shift is None else shift))
         return replace(self, element=window(self.element), count=count, batch_size=UNKNOWN)
 
     def then_concatenate(self, vm: Interpreter, dataset: object, name: object = None) -> Dataset:
         if not isinstance(dataset, Dataset):
             return self._opaque()
-        count = (
-            self.count + dataset.count
-            if not isinstance(self.count, Unknown) and not isinstance(dataset.count, Unknown)
-            else UNKNOWN
-        )
-        return replace(self.merge(vm, dataset), count=count)  # type: ignore[type-var]
+        dataset.used = True
+        return replace(self._either(vm, dataset), count=_counted(add, self.count, dataset.count))
 
 
-def _united(*datasets: Dataset) -> tuple[set[Use], ...]:
-    return tuple({id(uses): uses for each in datasets for uses in each.watchers}.values())
-
-
-def _parameter_count(function: object) -> int:
-    given = 0
-    if isinstance(function, Bound):
-        function, given = function.function, len(function.positional)
-    if not isinstance(function, Function):
-        return 1
-    return sum(name not in function.defaults for name in function.parameters[given:])
-
-
-def _note_if_discarded(vm: Interpreter, method: str) -> None:
-    node = vm.node
-    if not (isinstance(node, nodes.Call) and isinstance(node.parent, nodes.Expr)):
-        return
-    statement, span = node.parent, vm.span
-    shown = (
-        span.cell is not None
-        and isinstance(statement.parent, nodes.Module)
-        and statement.parent.body[-1] is statement
-    )
-    receiver = node.func
-    while isinstance(receiver, nodes.Attribute) and isinstance(receiver.expr, nodes.Call):
-        receiver = receiver.expr.func
-    if not shown and isinstance(receiver, nodes.Attribute):
-        vm.emit(Discarded(method, variable_name(receiver.expr), span))
+def _counted(
+    combine: Callable[[float, float], float], first: Maybe[float], second: Maybe[float]
+) -> Maybe[float]:
+    if isinstance(first, Unknown) or isinstance(second, Unknown):
+        return UNKNOWN
+    return combine(first, second)

@@ -6,11 +6,13 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
+from kerlint.frontends.source.heap import MISSING
 from kerlint.frontends.source.library.data import algebra
-from kerlint.frontends.source.library.data.arrays import ArrayValue, Faint, described
-from kerlint.frontends.source.values.base import Value
+from kerlint.frontends.source.library.data.arrays import ArrayValue
+from kerlint.frontends.source.library.data.describing import Faint, described
+from kerlint.frontends.source.values.base import Raised, Value
 from kerlint.frontends.source.values.dicts import DictValue
-from kerlint.frontends.source.values.functions import Generator
+from kerlint.frontends.source.values.functions import Bound, Function, Generator
 from kerlint.frontends.source.values.lists import ListValue
 from kerlint.frontends.source.values.lost import Lost, Whole
 from kerlint.model.data import Array
@@ -21,6 +23,13 @@ if TYPE_CHECKING:
 
 _DEEPEST = 4
 _YIELDS_COMPARED = 32
+
+
+class Draws:
+    """What has drawn random numbers so far, by name."""
+
+    def __init__(self, vm: Interpreter) -> None:
+        self.names: list[str] = []
 
 
 def each_array(
@@ -47,6 +56,53 @@ def each_array(
     if isinstance(element, Value) and not isinstance(element, ArrayValue | ListValue):
         return Lost(harmless=True)
     return ArrayValue(vm, change(described(vm, element)), tensor=tensor)
+
+
+def as_tensors(vm: Interpreter, result: object) -> object:
+    """What a mapped function returns, where a list is a tuple."""
+    listed = vm.elements(result) if isinstance(result, ListValue) else None
+    return each_array(vm, listed if isinstance(listed, tuple) else result, lambda array: array)
+
+
+def applied(vm: Interpreter, function: object, element: object) -> object:
+    """The result of a function that is mapped over such elements."""
+    parts = element if isinstance(element, tuple) else (element,)
+    # It is given tensors, even where nothing else is known of them.
+    given: list[object] = [
+        ArrayValue(vm, Array(span=vm.span), tensor=True) if isinstance(part, Unknown) else part
+        for part in parts
+    ]
+    if isinstance(element, Unknown):
+        required, open_ended = _parameters(function)
+        given = [as_tensors(vm, given[0]) for _ in range(required)]
+    else:
+        open_ended = False
+    result = call_back(vm, function, *given)
+    return Lost() if open_ended else result
+
+
+def _parameters(function: object) -> tuple[int, bool]:
+    """How many parts a function needs, and whether it may well be given more."""
+    bound = 0
+    if isinstance(function, Bound):
+        bound, function = len(function.positional), function.function
+    if not isinstance(function, Function):
+        return 1, False
+    names = function.parameters[bound:]
+    optional = any(function.defaults.get(name, MISSING) is None for name in names)
+    required = sum(name not in function.defaults for name in names)
+    return max(required, 1), optional or bool(function.node.args.vararg)
+
+
+def call_back(vm: Interpreter, function: object, *given: object) -> object:
+    """Call a function that a library calls later, so that the program goes on if it raises."""
+    node = vm.node
+    try:
+        return vm.invoke(function, *given)
+    except Raised:
+        return Lost()
+    finally:
+        vm.node = node
 
 
 def arrays_in(vm: Interpreter, element: object, depth: int = 0) -> Iterator[Array]:

@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING
 
 from kerlint.frontends.source.heap import MISSING
 from kerlint.frontends.source.library.data import algebra
-from kerlint.frontends.source.library.data.arrays import ArrayValue, described, items_of, like, made
+from kerlint.frontends.source.library.data.arrays import ArrayValue, like, made
 from kerlint.frontends.source.library.data.calls import dtype_of, size_of
+from kerlint.frontends.source.library.data.describing import described, items_of
 from kerlint.frontends.source.library.registry import function, handler
 from kerlint.frontends.source.values.base import Arguments, Value
 from kerlint.frontends.source.values.lists import ListValue
@@ -84,8 +85,8 @@ def _pad_sequences(
     values = algebra.hull([padded.values, described(vm, value).values])
     if isinstance(values, Range) and isinstance(padded.values, Range):
         values = replace(values, reached=padded.values.reached, seen=None)
-    encoding = "ids" if padded.encoding == "ids" and value == 0 else UNKNOWN
-    return made(vm, replace(padded, values=values, encoding=encoding, classes=UNKNOWN), source)  # type: ignore[arg-type]
+    encoding = padded.encoding if padded.encoding == "ids" and value == 0 else UNKNOWN
+    return made(vm, replace(padded, values=values, encoding=encoding, classes=UNKNOWN), source)
 
 
 @function("keras.utils.normalize")

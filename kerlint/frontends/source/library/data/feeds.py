@@ -8,9 +8,10 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from kerlint.frontends.source.library.data import algebra
-from kerlint.frontends.source.library.data.arrays import ArrayValue, Faint, described
+from kerlint.frontends.source.library.data.arrays import ArrayValue
 from kerlint.frontends.source.library.data.calls import batches_in, size_of
 from kerlint.frontends.source.library.data.datasets import Dataset
+from kerlint.frontends.source.library.data.describing import Faint, described
 from kerlint.frontends.source.library.data.elements import yielded
 from kerlint.frontends.source.library.data.sequences import Batches, is_sequence
 from kerlint.frontends.source.library.data.unused import watch_for_unused
@@ -21,6 +22,7 @@ from kerlint.frontends.source.values.lists import ListValue
 from kerlint.frontends.source.values.lost import Whole, narrowed
 from kerlint.model.data import Array, Feed
 from kerlint.model.events.pipelines import Use
+from kerlint.model.shape import differ
 from kerlint.model.training import Method, array_batch_size
 from kerlint.model.unknown import UNKNOWN, Maybe, Unknown
 
@@ -186,6 +188,16 @@ def _source(vm: Interpreter, value: object, use: Use) -> Feed | None:
         feed = _with_parts(vm, feed, element, None)
     first = feed.x[0] if isinstance(feed.x, tuple) and feed.x else Array()
     rows, join = first.rows, first.join
+    targets = feed.y[0] if isinstance(feed.y, tuple) and feed.y else Array()
+    if (
+        isinstance(feed.x, tuple)
+        and feed.x
+        and targets.join
+        and not join
+        and not differ(rows, targets.rows)
+    ):
+        join = targets.join  # the inputs have as many rows as the targets
+        feed = replace(feed, x=(replace(first, join=join), *feed.x[1:]))
     if join and not isinstance(rows, int):
         rows = size_of(vm.binary("*", join.parts, join.rows_each))
     return replace(feed, batch_size=rows) if isinstance(rows, int) else feed

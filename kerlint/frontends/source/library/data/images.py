@@ -6,8 +6,9 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from kerlint.frontends.source.library.data import algebra
-from kerlint.frontends.source.library.data.arrays import ArrayValue, Faint, described, like
+from kerlint.frontends.source.library.data.arrays import ArrayValue, like
 from kerlint.frontends.source.library.data.calls import family, shape_of, size_of
+from kerlint.frontends.source.library.data.describing import Faint, described
 from kerlint.frontends.source.library.external import External
 from kerlint.frontends.source.library.registry import function, handler
 from kerlint.frontends.source.values.base import Arguments

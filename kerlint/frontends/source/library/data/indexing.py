@@ -19,6 +19,8 @@ def picked(array: Array, parts: Sequence[object]) -> Array:
     shape, first = _shape(array.shape, parts), parts[0] if parts else _ALL
     if any(part is None for part in parts):
         array = algebra.widened(array)
+    if isinstance(first, Array) and first.trail.shuffled:
+        array = replace(array, trail=replace(array.trail, shuffled=first.trail.shuffled))
     if all(map(_takes_all, parts)):
         result = algebra.reshaped(array, shape)
         rows = 1 if first is None else array.rows if first == _ALL else UNKNOWN
@@ -80,6 +82,8 @@ def _rows(array: Array, part: object) -> Array:
     # Only row numbers that run over the whole array pick a fair sample of it.
     values, rows = part.values, array.rows
     spread = isinstance(values, Range) and isinstance(rows, int) and values.high >= rows - 1
+    if array.join and part.mixed and part.shape == (rows,):  # a batch, shuffled
+        return algebra.filtered(array)
     if part.mixed and spread and isinstance(values, Range) and values.low == 0:
         return algebra.some_rows(array, part.rows, at_random=True)
     return algebra.filtered(algebra.with_rows(array, part.rows))

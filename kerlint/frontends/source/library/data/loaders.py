@@ -7,15 +7,16 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 from kerlint.frontends.source.library.data import algebra, arithmetic
-from kerlint.frontends.source.library.data.arrays import ArrayValue, described, number
+from kerlint.frontends.source.library.data.arrays import ArrayValue, number
 from kerlint.frontends.source.library.data.calls import batches_in, dtype_of, size_of
 from kerlint.frontends.source.library.data.dataset_sources import windows
 from kerlint.frontends.source.library.data.datasets import Dataset, Shuffle
-from kerlint.frontends.source.library.data.elements import each_array
+from kerlint.frontends.source.library.data.describing import described
+from kerlint.frontends.source.library.data.elements import call_back, each_array
 from kerlint.frontends.source.library.data.images import image_shape
 from kerlint.frontends.source.library.data.sequences import Batches
 from kerlint.frontends.source.library.registry import function, handler
-from kerlint.frontends.source.values.base import Arguments, Handler, Raised, Value
+from kerlint.frontends.source.values.base import Arguments, Handler, Value
 from kerlint.frontends.source.values.lists import ListValue
 from kerlint.frontends.source.values.lost import Lost, Text
 from kerlint.model.data import Array, Range, Scaling
@@ -134,16 +135,12 @@ class _ImageDataGenerator(Value):
 
     def _standardized(self, vm: Interpreter, image: Array) -> Array:
         """The preprocessing function comes first, and then `rescale`."""
-        settings, node = self.settings, vm.node
+        settings = self.settings
         image = replace(image, dtype=dtype_of(settings.get(None, "dtype"), "float32"))
         if settings.positional or not settings.complete:
             return algebra.forgotten(image)
         if (prepare := settings.get(None, "preprocessing_function")) is not None:
-            try:
-                prepared = described(vm, vm.invoke(prepare, ArrayValue(vm, image)))
-            except Raised:
-                prepared = Array()
-            vm.node = node
+            prepared = described(vm, call_back(vm, prepare, ArrayValue(vm, image)))
             image = replace(prepared, shape=image.shape, dtype=image.dtype, span=image.span)
         factor = settings.get(None, "rescale")
         if isinstance(factor, int | float) and arithmetic.is_number(factor) and factor:

@@ -5,14 +5,21 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeAlias
 
 from astroid import nodes
 
 from kerlint.frontends.source.library.data import algebra
 from kerlint.frontends.source.library.data.arithmetic import common_dtype
-from kerlint.frontends.source.library.data.arrays import described, is_tensor, made
-from kerlint.frontends.source.library.data.calls import argument_node, op_shape, variable_name
+from kerlint.frontends.source.library.data.arrays import made
+from kerlint.frontends.source.library.data.calls import (
+    argument_node,
+    called_name,
+    op_shape,
+    size_of,
+    variable_name,
+)
+from kerlint.frontends.source.library.data.describing import described
 from kerlint.frontends.source.library.registry import function
 from kerlint.frontends.source.values.base import Bag
 from kerlint.frontends.source.values.classes import Instance
@@ -26,6 +33,7 @@ if TYPE_CHECKING:
 
 _BATCH_SIZE = re.compile(r"_?(batch_?size|bs)", re.IGNORECASE)
 _MOST_OPERANDS = 512
+_Loop: TypeAlias = nodes.For | nodes.While
 
 
 def _operands(vm: Interpreter, arrays: object) -> tuple[list[Array], Maybe[int]]:
@@ -37,7 +45,13 @@ def _operands(vm: Interpreter, arrays: object) -> tuple[list[Array], Maybe[int]]
         times = elements.count if isinstance(elements.count, int) else UNKNOWN
         return [described(vm, elements.like)], times
     vm.spend(len(elements))
-    return ([described(vm, each) for each in elements], 1) if elements else ([Array()], UNKNOWN)
+    return ([_item(vm, each) for each in elements], 1) if elements else ([Array()], UNKNOWN)
+
+
+def _item(vm: Interpreter, value: object) -> Array:
+    """Items that one loop made come from one place."""
+    array = described(vm, value)
+    return replace(array, span=value.gap.span) if type(value) is Lost and value.gap else array
 
 
 def _joined_shape(arrays: Sequence[Array], times: Maybe[int], axis: object) -> Maybe[Shape]:
@@ -48,9 +62,8 @@ def _joined_shape(arrays: Sequence[Array], times: Maybe[int], axis: object) -> M
         return UNKNOWN
     sizes = [{dim for dim in dims if isinstance(dim, int)} for dims in zip(*shapes, strict=True)]
     result: list[Dim] = [min(each) if len(each) == 1 else UNKNOWN for each in sizes]
-    length = total(shape[axis] if isinstance(shape[axis], int) else UNKNOWN for shape in shapes)  # type: ignore[misc]
-    known = len(shapes) == len(arrays) and isinstance(length, int) and isinstance(times, int)
-    result[axis] = length * times if known else UNKNOWN  # type: ignore[operator]
+    lengths = [size_of(shape[axis]) for shape in shapes]
+    result[axis] = _times(total(lengths), times) if len(shapes) == len(arrays) else UNKNOWN
     return tuple(result)
 
 
@@ -70,14 +83,14 @@ def _contents(vm: Interpreter, arrays: Sequence[Array], shape: Maybe[Shape], axi
 
 
 def _join(
-    vm: Interpreter, values: object, arrays: list[Array], times: Maybe[int], axis: object
+    vm: Interpreter, arrays: list[Array], times: Maybe[int], axis: object, of_vectors: bool = False
 ) -> object:
     result = _contents(vm, arrays, _joined_shape(arrays, times, axis), axis)
     listed = _listed_nodes(vm)
     growth = _growth(vm, listed)
     if growth:
         result = replace(result, trail=replace(result.trail, grown=vm.span))
-    if axis == 0 and (growth or listed is None):
+    if axis == 0 and (growth or (listed is None and len({each.span for each in arrays}) == 1)):
         items = [array for at, array in enumerate(arrays) if not growth or at != growth[0]]
         rows = {array.rows if isinstance(array.rows, int) else UNKNOWN for array in items}
         rows_each = rows.pop() if len(rows) == 1 else UNKNOWN
@@ -86,28 +99,27 @@ def _join(
         )
         if isinstance(result.rows, int) and isinstance(rows_each, int) and rows_each:
             parts = result.rows // rows_each
-        result = replace(result, join=Join(parts, rows_each, vm.span, _batch_size_in_scope(vm)))
-    tensor = any(map(is_tensor, values if isinstance(values, tuple) else ()))
-    return made(vm, result, *arrays, tensor=tensor)
+        join = Join(parts, rows_each, vm.span, _batch_size_in_scope(vm), of_vectors)
+        result = replace(result, join=join)
+    return made(vm, result, *arrays)
 
 
-def _times(count: int, times: Maybe[int]) -> Maybe[int]:
-    return count * times if isinstance(times, int) else UNKNOWN
+def _times(count: Maybe[int], times: Maybe[int]) -> Maybe[int]:
+    return size_of(count * times) if isinstance(count, int) and isinstance(times, int) else UNKNOWN
 
 
-def _listed_nodes(vm: Interpreter) -> list[nodes.NodeNG] | None:
+def _listed_nodes(vm: Interpreter) -> Sequence[object] | None:
     """The operands, where the call names each of them rather than a list that a loop filled."""
     call = vm.node
-    if isinstance(call, nodes.Call) and getattr(call.func, "attrname", None) == "append":
+    if isinstance(call, nodes.Call) and called_name(vm) == "append":
         return list(call.args[:2])
     first = argument_node(vm, 0, "arrays", "tup", "values")
-    plain = isinstance(first, nodes.List | nodes.Tuple) and not any(
-        isinstance(each, nodes.Starred) for each in first.elts
-    )
-    return list(first.elts) if plain and first else None
+    if not isinstance(first, nodes.List | nodes.Tuple):
+        return None
+    return None if any(isinstance(each, nodes.Starred) for each in first.elts) else list(first.elts)
 
 
-def _growth(vm: Interpreter, listed: list[nodes.NodeNG] | None) -> tuple[int, nodes.NodeNG] | None:
+def _growth(vm: Interpreter, listed: Sequence[object] | None) -> tuple[int, _Loop] | None:
     """In `a = concatenate([a, b])`, which operand a loop carries from round to round; the loop."""
     statement = vm.node.statement() if vm.node and listed else None
     if not isinstance(statement, nodes.Assign) or not listed or len(listed) != 2:
@@ -115,7 +127,7 @@ def _growth(vm: Interpreter, listed: list[nodes.NodeNG] | None) -> tuple[int, no
     name, operands = variable_name(statement.targets[0]), list(map(variable_name, listed))
     if name is None or name not in operands:
         return None
-    inner = statement
+    inner: nodes.NodeNG = statement
     for outer in statement.node_ancestors():
         if isinstance(outer, nodes.FunctionDef | nodes.Module):
             break
@@ -136,7 +148,7 @@ def _assigns(node: nodes.NodeNG, name: str) -> bool:
     return any(variable_name(target) == name for target in targets)
 
 
-def _grown_parts(vm: Interpreter, loop: nodes.NodeNG, carried: Array) -> Maybe[int]:
+def _grown_parts(vm: Interpreter, loop: _Loop, carried: Array) -> Maybe[int]:
     """How many items the array holds once the loop has ended."""
     rounds = vm.loops[-1].rounds
     irregular = any(loop.nodes_of_class((nodes.Yield, nodes.Break, nodes.Continue)))
@@ -165,37 +177,37 @@ def concatenate(
 ) -> object:
     if dtype is not None or axis is None:
         return made(vm, Array(span=vm.span))
-    return _join(vm, vm.elements(arrays), *_operands(vm, arrays), axis)
+    return _join(vm, *_operands(vm, arrays), axis)
 
 
 @function("numpy.append")
 def _append(vm: Interpreter, arr: object, values: object, axis: object = None) -> object:
     arrays = [described(vm, each) for each in (arr, values)]
     if axis is not None:
-        return _join(vm, (), arrays, 1, axis)
+        return _join(vm, arrays, 1, axis)
     flat = [algebra.reshaped(array, op_shape(vm, "ravel", array)) for array in arrays]
-    return _join(vm, (), flat, 1, -1)
+    return _join(vm, flat, 1, -1)
 
 
 @function("numpy.vstack", "numpy.row_stack")
 def _vstack(vm: Interpreter, tup: object) -> object:
     arrays, times = _operands(vm, tup)
     rows = [algebra.stacked(each, 1) if _rank(each) == 1 else each for each in arrays]
-    return _join(vm, (), rows, times, 0)
+    return _join(vm, rows, times, 0, of_vectors=max(map(_rank, arrays)) < 0)
 
 
 @function("numpy.hstack")
 def _hstack(vm: Interpreter, tup: object) -> object:
     arrays, times = _operands(vm, tup)
     rank = max(map(_rank, arrays))
-    return _join(vm, (), arrays, times, UNKNOWN if rank < 1 else min(rank - 1, 1))
+    return _join(vm, arrays, times, UNKNOWN if rank < 1 else min(rank - 1, 1))
 
 
 @function("numpy.column_stack")
 def _column_stack(vm: Interpreter, tup: object) -> object:
     arrays, times = _operands(vm, tup)
     columns = [algebra.reshaped(a, (a.rows, 1)) if _rank(a) == 1 else a for a in arrays]
-    return _join(vm, (), columns, times, 1)
+    return _join(vm, columns, times, 1)
 
 
 @function("numpy.stack")

@@ -8,16 +8,9 @@ from typing import TYPE_CHECKING
 
 from kerlint.frontends.source.library.data import algebra
 from kerlint.frontends.source.library.data.arithmetic import is_number
-from kerlint.frontends.source.library.data.arrays import (
-    MOST_ITEMS,
-    ArrayValue,
-    described,
-    items_of,
-    like,
-    made,
-    vector,
-)
+from kerlint.frontends.source.library.data.arrays import ArrayValue, like, made, vector
 from kerlint.frontends.source.library.data.calls import dtype_of, family, shape_of, size_of
+from kerlint.frontends.source.library.data.describing import MOST_ITEMS, described, items_of
 from kerlint.frontends.source.library.registry import constant, function
 from kerlint.frontends.source.values.base import Arguments
 from kerlint.frontends.source.values.constants import attempt, is_scalar

@@ -8,16 +8,9 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from kerlint.frontends.source.library.data import algebra, arithmetic
-from kerlint.frontends.source.library.data.arrays import (
-    ArrayValue,
-    described,
-    items_of,
-    like,
-    made,
-    operate,
-    vector,
-)
+from kerlint.frontends.source.library.data.arrays import ArrayValue, like, made, operate, vector
 from kerlint.frontends.source.library.data.calls import family, op_shape
+from kerlint.frontends.source.library.data.describing import described, items_of
 from kerlint.frontends.source.library.registry import function
 from kerlint.frontends.source.values.base import Arguments
 from kerlint.frontends.source.values.constants import attempt
@@ -114,6 +107,8 @@ def _rounded(compute: _Function, vm: Interpreter, given: Arguments) -> object:
         whole = attempt(compute, value)
         return attempt(type(value), whole) if isinstance(whole, int) else whole
     array = described(vm, value)
+    if array.dtype == "bool":
+        array = replace(array, dtype=UNKNOWN)
     if algebra.is_whole(array.dtype) and decimals == 0:
         return _result(vm, value, array)
     values = arithmetic.monotone(algebra.bound(array.values), compute) if decimals == 0 else UNKNOWN
@@ -148,11 +143,12 @@ def _clip(_: None, vm: Interpreter, given: Arguments) -> object:
     ends = items_of(vm, (low, high))
     if ends is None or isinstance(value, int | float):
         return Lost() if array.shape == () else _result(vm, value, algebra.forgotten(array))
+    if algebra.is_whole(array.dtype) and (array.dtype == "bool" or float in map(type, ends)):
+        array = replace(array, dtype="float64" if float in map(type, ends) else "int64")
     values = array.values
     if isinstance(values, Range) and ends[0] <= values.low and values.high <= ends[1]:
         return _result(vm, value, array)
-    dtype = arithmetic.floating(array.dtype) if float in map(type, ends) else array.dtype
-    clipped = replace(algebra.forgotten(array), dtype=dtype, values=Range(ends[0], ends[1], False))
+    clipped = replace(algebra.forgotten(array), values=Range(ends[0], ends[1], False))
     return _result(vm, value, clipped)
 
 
@@ -177,7 +173,11 @@ def _where(vm: Interpreter, condition: object, x: object = None, y: object = Non
         return Lost(harmless=True)
     test, *options = (described(vm, each) for each in (condition, x, y))
     values = algebra.bound(algebra.hull([each.values for each in options]))
-    dtype = arithmetic.common_dtype(options) if items_of(vm, (x, y)) else UNKNOWN
+    dtype = arithmetic.common_dtype(options)
+    if items_of(vm, (x, y)) is None:  # a number takes the type of the array beside it
+        dtype, values = UNKNOWN, UNKNOWN
+    if (x, y) in ((0, 1), (1, 0)) and test.dtype == "bool":
+        return made(vm, replace(test, dtype=dtype), test)
     result = Array(_broadcast([test, *options]), dtype, values, span=vm.span, trail=test.trail)
     return made(vm, result, test)
 

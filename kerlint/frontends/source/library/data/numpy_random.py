@@ -8,8 +8,9 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from kerlint.frontends.source.library.data import algebra
-from kerlint.frontends.source.library.data.arrays import ArrayValue, described, items_of, made
+from kerlint.frontends.source.library.data.arrays import ArrayValue, made
 from kerlint.frontends.source.library.data.calls import dtype_of, family, shape_of, size_of
+from kerlint.frontends.source.library.data.describing import described, items_of
 from kerlint.frontends.source.library.registry import function, handler, model_of
 from kerlint.frontends.source.values.base import Arguments, Value
 from kerlint.frontends.source.values.lists import ListValue

@@ -5,9 +5,18 @@ from __future__ import annotations
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
+from astroid import nodes
+
 from kerlint.frontends.source.library.data import algebra
-from kerlint.frontends.source.library.data.arrays import described, like, made, viewed
-from kerlint.frontends.source.library.data.calls import family, op_shape, op_shapes, shape_of
+from kerlint.frontends.source.library.data.arrays import like, made, viewed
+from kerlint.frontends.source.library.data.calls import (
+    family,
+    op_shape,
+    op_shapes,
+    shape_of,
+    size_of,
+)
+from kerlint.frontends.source.library.data.describing import described
 from kerlint.frontends.source.library.registry import function, model_of
 from kerlint.frontends.source.values.base import Arguments, Bag
 from kerlint.frontends.source.values.lists import ListValue
@@ -42,9 +51,19 @@ def _reshape(
     array, wanted = described(vm, a), shape if newshape is None else newshape
     sizes = op_shape(vm, "reshape", array, wanted)
     result = algebra.reshaped(array, sizes)
+    if isinstance(sizes, Unknown) and _starts_with_one(vm):
+        result = algebra.with_rows(result, 1)
     if isinstance(sizes, tuple) and sizes[1:] and array.join and _keeps_rows(vm, array, wanted):
         result = replace(result, join=array.join)
     return viewed(vm, a, result)
+
+
+def _starts_with_one(vm: Interpreter) -> bool:
+    """`(1,) + image.shape`, and `(1, *image.shape)`."""
+    shape = vm.node.args[-1] if isinstance(vm.node, nodes.Call) and vm.node.args else None
+    start = shape.left if isinstance(shape, nodes.BinOp) and shape.op == "+" else shape
+    first = start.elts[:1] if isinstance(start, nodes.Tuple | nodes.List) else []
+    return any(isinstance(each, nodes.Const) and each.value == 1 for each in first)
 
 
 def _keeps_rows(vm: Interpreter, array: Array, wanted: object) -> bool:
@@ -55,8 +74,15 @@ def _keeps_rows(vm: Interpreter, array: Array, wanted: object) -> bool:
 
 @function("numpy.ndarray.reshape")
 def reshape_method(vm: Interpreter, a: object, *shape: object, order: object = "C") -> object:
-    whole = vm.arguments.complete
-    return _reshape(vm, a, (shape[0] if len(shape) == 1 else shape) if whole else UNKNOWN)
+    if not vm.arguments.complete:  # `reshape(1, *image.shape)`
+        return viewed(
+            vm,
+            a,
+            algebra.with_rows(
+                algebra.reshaped(described(vm, a), UNKNOWN), size_of((*shape, None)[0])
+            ),
+        )
+    return _reshape(vm, a, shape[0] if len(shape) == 1 else shape)
 
 
 @function("numpy.ravel", "numpy.ndarray.flatten")
@@ -92,7 +118,7 @@ def _move_axes(op: str, vm: Interpreter, given: Arguments) -> object:
     value, array, shape = _by_spec(vm, op, given)
     if array.encoding in ("one-hot", "multi-label"):
         array = algebra.unsorted(array)
-    result = replace(algebra.reshaped(array, shape), join=None)
+    result = algebra.reshaped(array, shape)
     return viewed(vm, value, replace(result, mixed=array.mixed and array.encoding == "pixels"))
 
 

@@ -6,18 +6,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from astroid import nodes
-
 from kerlint.frontends.source.library.data import algebra, arithmetic
-from kerlint.frontends.source.library.data.arrays import (
-    ArrayValue,
-    Faint,
-    array_of,
-    described,
-    operate,
-)
-from kerlint.frontends.source.library.data.calls import size_of
-from kerlint.frontends.source.library.data.datasets import Draws
+from kerlint.frontends.source.library.data.arrays import ArrayValue, operate
+from kerlint.frontends.source.library.data.calls import called_name, size_of
+from kerlint.frontends.source.library.data.describing import Faint, array_of, described
+from kerlint.frontends.source.library.data.elements import Draws
 from kerlint.model.data import Array, Scaling, Trail
 from kerlint.model.nodes import Call, Tensor
 from kerlint.model.scaling import keeps_scale, linear_map, scaling_by
@@ -54,8 +47,7 @@ def result_of(vm: Interpreter, output: Tensor, given: Sequence[object], run: Run
     whole = bool(chain) and chain[0].inputs[:1] != () and chain[0].inputs[0].producer is None
     followed = _through(vm, chain, sources[0]) if whole and len(sources) == 1 else None
     if followed is not None:
-        dtype = followed.dtype if isinstance(result.dtype, Unknown) else result.dtype
-        result = replace(algebra.reshaped(followed, result.shape), dtype=dtype)
+        result = replace(algebra.reshaped(followed, result.shape), dtype=result.dtype)
     elif run is not None:
         bounded = bool(chain) and chain[-1].activation in ("sigmoid", "softmax")
         trail = Trail(predicted=run.span, shuffled=run.data.shuffle_span)
@@ -78,6 +70,9 @@ def _shape(output: Tensor, sources: Sequence[Array], run: Run | None) -> Maybe[S
     if isinstance(output.shape, Unknown):
         return UNKNOWN
     shape = tuple(map(size_of, output.shape))
+    layered = output.producer is not None and output.producer.layer.kind != "op"
+    if run is None and layered and any(isinstance(each.shape, Unknown) for each in sources):
+        return UNKNOWN  # a layer takes it for a batch, and it may be one sample
     if run is None or run.graph is None or not shape or output.shape[0] is not None:
         return shape
     fed = run.data.x if isinstance(run.data.x, tuple) else ()
@@ -144,19 +139,14 @@ def _through(vm: Interpreter, chain: Sequence[Call], array: Array) -> Array | No
     return array
 
 
-def _called_name(vm: Interpreter) -> str:
-    callee = vm.node.func if isinstance(vm.node, nodes.Call) else None
-    return str(getattr(callee, "attrname", None) or getattr(callee, "name", ""))
-
-
 def _only_moves(vm: Interpreter, call: Call) -> bool:
-    return call.layer.type == "adjust_image" and "flip" in _called_name(vm)
+    return call.layer.type == "adjust_image" and "flip" in called_name(vm)
 
 
 def _note_draws(vm: Interpreter, chain: Sequence[Call], run: Run | None) -> None:
     if vm.arguments.keywords.get("training", True) is not True:
         return
-    called = _called_name(vm)
+    called = called_name(vm)
     for call in chain:
         name = call.layer.type
         if name.startswith("Rand") and call.layer.kind == "layer":

@@ -8,11 +8,13 @@ from typing import TYPE_CHECKING, TypeGuard
 
 from kerlint.frontends.source.heap import MISSING, Store
 from kerlint.frontends.source.library.data import algebra
+from kerlint.frontends.source.library.data.arrays import ArrayValue
 from kerlint.frontends.source.library.data.elements import each_array
 from kerlint.frontends.source.library.registry import base_class
 from kerlint.frontends.source.values.base import Bag, Elements, Value
 from kerlint.frontends.source.values.classes import Core, Instance
 from kerlint.frontends.source.values.lost import Lost
+from kerlint.model.data import Array, Trail
 from kerlint.model.span import Span
 from kerlint.model.unknown import UNKNOWN, Maybe
 
@@ -38,8 +40,8 @@ class Batches(Value):
         return shuffle if isinstance(shuffle, bool) else UNKNOWN
 
     def attribute(self, vm: Interpreter, name: str) -> object:
-        if name in ("index_array", "index_generator"):  # the program keeps track of the order
-            vm.heap.write(self.settings, "shuffle", UNKNOWN)
+        if name == "index_array":  # it puts labels in the order of the last pass
+            return ArrayValue(vm, Array((UNKNOWN,), "int64", trail=Trail(shuffled=self.span)))
         found = self.settings.get(name, super().attribute(vm, name))
         return Lost(harmless=True) if found is MISSING else found
 

@@ -7,13 +7,10 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 from kerlint.frontends.source.library.data import algebra
-from kerlint.frontends.source.library.data.arrays import (
-    ArrayValue,
-    Faint,
-    described,
-    note_comparison,
-)
+from kerlint.frontends.source.library.data.arrays import ArrayValue
 from kerlint.frontends.source.library.data.calls import family, size_of
+from kerlint.frontends.source.library.data.describing import Faint, described
+from kerlint.frontends.source.library.data.pairing import note_comparison
 from kerlint.frontends.source.library.registry import function, handler
 from kerlint.frontends.source.values.base import Arguments, Bag, Value
 from kerlint.frontends.source.values.lists import ListValue
@@ -148,8 +145,10 @@ _SCORES = """confusion_matrix classification_report accuracy_score balanced_accu
     mean_absolute_error root_mean_squared_error r2_score ConfusionMatrixDisplay.from_predictions"""
 
 
-@family("", {f"sklearn.metrics.{name}": name for name in _SCORES.split()}
-        | {"tensorflow.math.confusion_matrix tensorflow.confusion_matrix": "confusion_matrix"})  # fmt: skip
+_SCORERS = {f"sklearn.metrics.{name}": name for name in _SCORES.split()}
+
+
+@family("", _SCORERS | {"tensorflow.math.confusion_matrix": "confusion_matrix"})
 def _score(name: str, vm: Interpreter, given: Arguments) -> object:
     named = [
         value for key, value in given.keywords.items() if key.startswith(("y", "pred", "labels"))

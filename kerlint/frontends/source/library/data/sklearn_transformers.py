@@ -9,8 +9,9 @@ from typing import TYPE_CHECKING, TypeAlias
 
 from kerlint.frontends.source.heap import MISSING, Store
 from kerlint.frontends.source.library.data import algebra
-from kerlint.frontends.source.library.data.arrays import ArrayValue, described, items_of, made
+from kerlint.frontends.source.library.data.arrays import ArrayValue, made
 from kerlint.frontends.source.library.data.calls import family, size_of
+from kerlint.frontends.source.library.data.describing import described, items_of
 from kerlint.frontends.source.library.registry import function
 from kerlint.frontends.source.values.base import Arguments, Bag, Value
 from kerlint.frontends.source.values.lists import ListValue
@@ -74,7 +75,7 @@ def _min_max(job: _Job) -> Array:
     ends = items_of(job.vm, job.settings.get(0, "feature_range", (0, 1)))
     if ends is None or len(ends) != 2:
         return _scaled(job)
-    result = _scaled(job, Range(*ends[:2]))  # type: ignore[arg-type]
+    result = _scaled(job, Range(min(ends), max(ends)))
     if ends == (0, 1) and algebra.exact_ends(job.fitted) == (0, 1):
         return algebra.cast(job.given, result.dtype)
     return result

@@ -6,10 +6,11 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from kerlint.frontends.source.library.data import algebra, numpy_joining
-from kerlint.frontends.source.library.data.arrays import ArrayValue, Faint, described
+from kerlint.frontends.source.library.data.arrays import ArrayValue
 from kerlint.frontends.source.library.data.calls import argument_node, dtype_of, family, shape_of
 from kerlint.frontends.source.library.data.dataset_sources import as_tensor, note_embedded
-from kerlint.frontends.source.library.data.datasets import Draws
+from kerlint.frontends.source.library.data.describing import Faint, described
+from kerlint.frontends.source.library.data.elements import Draws
 from kerlint.frontends.source.library.data.numpy_random import integers, normal, uniform
 from kerlint.frontends.source.library.registry import function, handler
 from kerlint.frontends.source.values.base import Arguments

@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING
 
 from kerlint.frontends.source.heap import MISSING
 from kerlint.frontends.source.library import registry
-from kerlint.frontends.source.library.data.arrays import ArrayValue, Faint, operate
+from kerlint.frontends.source.library.data.arrays import ArrayValue, operate
 from kerlint.frontends.source.library.data.datasets import Dataset
+from kerlint.frontends.source.library.data.describing import Faint
 from kerlint.frontends.source.values.base import Arguments, Bag
 from kerlint.frontends.source.values.functions import Bound, Function
 from kerlint.frontends.source.values.lists import ListValue
@@ -25,7 +26,8 @@ def method_of_unknown(vm: Interpreter, receiver: object, name: str, arguments: A
         return MISSING
     if vm.builder.scope is not None:
         return MISSING
-    if name == "reshape" or (isinstance(receiver, Faint) and name in ("astype", "numpy", "copy")):
+    sized = isinstance(receiver, Faint) or isinstance(receiver.length, int)
+    if name == "reshape" or (sized and name in ("astype", "numpy", "copy")):
         result = vm.call(registry.model_of(f"numpy.ndarray.{name}"), arguments.after(receiver))
         return (
             Faint(vm, result.array)

@@ -1,0 +1,131 @@
+"""What NumPy would make of any of the program's values."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING, TypeAlias
+
+from kerlint.frontends.source.library.data import algebra, arithmetic
+from kerlint.frontends.source.values.base import Bag, Elements, Value
+from kerlint.frontends.source.values.lists import ListValue
+from kerlint.frontends.source.values.lost import Lost, Text, is_whole, narrowed
+from kerlint.model.data import Array, Range
+from kerlint.model.nodes import Gap
+from kerlint.model.unknown import UNKNOWN, Unknown
+
+if TYPE_CHECKING:
+    from kerlint.frontends.source.interpreter import Interpreter
+
+Items: TypeAlias = tuple[float, ...]
+
+MOST_ITEMS = 1000  # the values of a longer vector are not kept one by one
+_DEEPEST_LIST = 8
+
+
+class Concrete(Value):
+    """A value that surely is an array or an eager tensor."""
+
+    @property
+    def array(self) -> Array:
+        raise NotImplementedError
+
+    @property
+    def items(self) -> Items | None:
+        """The values of a short vector, where each is known."""
+        raise NotImplementedError
+
+
+class Faint(Lost):
+    """A number, or what may as well be a symbolic tensor: unknown, unless it is used as data."""
+
+    __slots__ = ("array",)
+
+    def __init__(self, vm: Interpreter, array: Array) -> None:
+        super().__init__(Gap(vm.span, "a value that is computed from data"), harmless=True)
+        self.array = array
+        if isinstance(array.rows, int):
+            self.length = array.rows
+
+
+def array_of(value: object) -> Array | None:
+    """What is known of a concrete array or eager tensor; `None` for any other value."""
+    value = narrowed(value)
+    if isinstance(value, Concrete) or (isinstance(value, Faint) and has_axes(value.array)):
+        return value.array
+    return None
+
+
+def has_axes(array: Array) -> bool:
+    return isinstance(array.shape, tuple) and len(array.shape) > 0
+
+
+def items_of(vm: Interpreter, value: object) -> Items | None:
+    """The numbers in a short vector, list or tuple, where each is known."""
+    if isinstance(value, Concrete):
+        return value.items
+    listed = vm.elements(value) if isinstance(value, ListValue | tuple | range) else None
+    if isinstance(listed, tuple) and len(listed) <= MOST_ITEMS:
+        numbers = tuple(each for each in listed if isinstance(each, int | float))
+        if len(numbers) == len(listed) and all(map(arithmetic.is_number, numbers)):
+            return numbers
+    return None
+
+
+def described(vm: Interpreter, value: object, depth: int = 0) -> Array:
+    """What NumPy would make of any value."""
+    value = narrowed(value)
+    if isinstance(value, Concrete | Faint):
+        return value.array
+    if isinstance(value, str | bytes | Text):
+        return Array((), "string", span=vm.span)
+    if isinstance(value, int | float):
+        dtype = {bool: "bool", float: "float64"}.get(type(value), "int64")
+        values = Range(value, value) if arithmetic.is_number(value) else UNKNOWN
+        return Array((), dtype, values, span=vm.span)
+    if is_whole(value):
+        return Array((), "int64", span=vm.span)
+    if isinstance(value, ListValue | tuple | range) and depth < _DEEPEST_LIST:
+        return _of_list(vm, vm.elements(value), depth)
+    rows = value.length if isinstance(value, Lost) else UNKNOWN
+    return Array(span=vm.span, first_axis=rows if isinstance(rows, int) else UNKNOWN)
+
+
+def _of_list(vm: Interpreter, elements: Elements, depth: int) -> Array:
+    if isinstance(elements, Bag):
+        rows = elements.count if isinstance(elements.count, int) else UNKNOWN
+        return algebra.stacked(described(vm, elements.like, depth + 1), rows)
+    if not elements:
+        return Array((0,), "float64", span=vm.span)
+    if literal := _literal(vm, elements):
+        return literal
+    vm.spend(len(elements))
+    rows_given = [described(vm, each, depth + 1) for each in elements]
+    row = algebra.together(rows_given, UNKNOWN, arithmetic.common_dtype(rows_given))
+    shapes = {each.shape for each in rows_given if not isinstance(each.shape, Unknown)}
+    return algebra.stacked(
+        replace(row, shape=shapes.pop() if len(shapes) == 1 else UNKNOWN), len(elements)
+    )
+
+
+def _literal(vm: Interpreter, elements: tuple[object, ...]) -> Array | None:
+    """Nested lists that hold nothing but numbers."""
+    level: Sequence[object] = elements
+    shape = [len(elements)]
+    while level and len(shape) < _DEEPEST_LIST and isinstance(level[0], ListValue | tuple):
+        rows = [vm.elements(row) if isinstance(row, ListValue | tuple) else None for row in level]
+        listed = [row for row in rows if isinstance(row, tuple)]
+        if len(listed) < len(rows) or len({len(row) for row in listed}) > 1:
+            return None
+        shape.append(len(listed[0]))
+        vm.spend(len(listed) * shape[-1] // 10)
+        level = [item for row in listed for item in row]
+    vm.spend(len(level) // 10)
+    numbers = [
+        each for each in level if isinstance(each, int | float) and arithmetic.is_number(each)
+    ]
+    if len(numbers) < len(level):
+        return None
+    kinds = set(map(type, numbers))
+    dtype = "bool" if kinds == {bool} else "int64" if kinds and float not in kinds else "float64"
+    return algebra.of_numbers(numbers, tuple(shape), dtype, vm.span)

@@ -1,0 +1,47 @@
+"""Predictions that meet the wrong values: by broadcasting, or in another order."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from kerlint.model.data import Array
+from kerlint.model.events.arrays import Broadcast, Misaligned
+from kerlint.model.shape import Shape, broadcast
+from kerlint.model.unknown import Unknown
+
+if TYPE_CHECKING:
+    from kerlint.frontends.source.interpreter import Interpreter
+
+
+def note_operator(vm: Interpreter, operator: str, first: Array, second: Array) -> bool:
+    """True if predictions were broadcast."""
+    predicted, other = (first, second) if first.trail.predicted else (second, first)
+    made_at = predicted.trail.predicted
+    if made_at is None:
+        return False
+    if operator in ("==", "!=") and other.encoding in ("ids", "one-hot") and other.shape != ():
+        note_comparison(vm, operator, predicted, other)
+    ours, theirs = predicted.shape, other.shape
+    if isinstance(ours, Unknown) or isinstance(theirs, Unknown) or not _cross(ours, theirs):
+        return False
+    both = broadcast(ours, theirs)
+    if first.trail.widened or second.trail.widened or not isinstance(both, tuple):
+        return False
+    vm.emit(Broadcast(ours, theirs, both, operator, vm.span, made_at, other.span, vm.taped))
+    return True
+
+
+def _cross(first: Shape, second: Shape) -> bool:
+    """They are (N,) and (N, 1), so broadcasting pairs each value with every other."""
+    flat, column = sorted((first, second), key=len)
+    if len(flat) != 1 or len(column) != 2 or column[1] != 1:
+        return False
+    sizes = {dim for dim in (flat[0], column[0]) if isinstance(dim, int)}
+    return len(sizes) <= 1 and 1 not in sizes
+
+
+def note_comparison(vm: Interpreter, comparison: str, *arrays: Array) -> None:
+    """The arrays are compared row by row."""
+    shuffled = [array.trail for array in arrays if array.trail.shuffled]
+    if len(shuffled) == 1 and shuffled[0].predicted and shuffled[0].shuffled:
+        vm.emit(Misaligned(comparison, vm.span, shuffled[0].predicted, shuffled[0].shuffled))
