@@ -107,4 +107,5 @@ class Feed:
     shuffled: Maybe[bool] = UNKNOWN
     span: Span = NOWHERE  # where the source was made
     batch_span: Span = NOWHERE  # where the batch size is set
+    one_pass: bool = False  # a generator that surely goes through its data just once
     shuffle_span: Span | None = None  # of a source that draws a new order for each pass

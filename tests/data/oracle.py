@@ -33,7 +33,9 @@ def assert_true_of(array, real):
     real = np.asarray(real.toarray() if hasattr(real, "toarray") else real)
     if not isinstance(array.shape, Unknown):
         assert len(array.shape) == real.ndim
-        assert all(isinstance(a, Unknown) or a == b for a, b in zip(array.shape, real.shape, strict=True))
+        assert all(
+            isinstance(a, Unknown) or a == b for a, b in zip(array.shape, real.shape, strict=True)
+        )
     elif not isinstance(array.rows, Unknown):
         assert array.rows == len(real)
     if not isinstance(array.dtype, Unknown):

@@ -1,5 +1,7 @@
 """What is recorded of predictions, splits and sources that nothing reads."""
 
+# ruff: noqa: E501 - each program keeps to one line of its table
+
 import pytest
 
 from kerlint.model.events.arrays import Broadcast
@@ -52,16 +54,25 @@ def test_broadcasts(program, count):
     ],
 )
 def test_splits(source, count):
-    program = f"{GIVEN}all = {source}\nall.take(1)\nmodel.fit(all.skip(9), validation_data=all.take(9))"
+    program = (
+        f"{GIVEN}all = {source}\nall.take(1)\nmodel.fit(all.skip(9), validation_data=all.take(9))"
+    )
     splits = facts_of(program).events_of(ReshuffledSplit)
     assert [(s.take_uses, s.skip_uses) for s in splits] == [({"validation"}, {"training"})] * count
 
 
 def unused_for_validation(program):
-    return [event.name for event in facts_of(program).events_of(UnusedSource) if event.for_validation]
+    return [
+        event.name for event in facts_of(program).events_of(UnusedSource) if event.for_validation
+    ]
 
 
-SOURCES = ["batches()", "Batches()", "data.batch(8)", "ImageDataGenerator().flow_from_directory('a')"]
+SOURCES = [
+    "batches()",
+    "Batches()",
+    "data.batch(8)",
+    "ImageDataGenerator().flow_from_directory('a')",
+]
 
 
 @pytest.mark.parametrize("source", SOURCES)
@@ -82,3 +93,21 @@ def test_a_source_that_nothing_reads(source):
 )
 def test_a_source_that_is_read(source, use):
     assert not unused_for_validation(f"{GIVEN}val_data = {source}\nmodel.fit(x, y)\n{use}")
+
+
+@pytest.mark.parametrize(
+    ("loop", "one_pass"),
+    [
+        ("for i in range(0, count, 8):", True),
+        ("for i in range(len(table) // 8):", True),
+        ("for a, b in zip(x, table):", True),
+        ("for a in table:", False),
+        ("for a in batches():", False),
+        ("for i in range(steps):", False),
+        ("for i in range(epochs * len(table)):", False),
+        ("while len(table):", False),
+    ],
+)
+def test_a_generator_that_makes_one_pass(loop, one_pass):
+    program = f"{GIVEN}def once():\n    {loop}\n        yield x, y\nmodel.fit(once())"
+    assert facts_of(program).runs[0].data.one_pass == one_pass

@@ -1,5 +1,7 @@
 """Keras's data sets, encoders and loaders. All but the downloads are checked against Keras."""
 
+# ruff: noqa: E501 - each program keeps to one line of its table
+
 import math
 
 import numpy as np
@@ -94,7 +96,9 @@ def test_anything_that_is_encoded_is_one_hot():
     assert (labels.shape, labels.encoding, labels.classes) == (UNKNOWN, "one-hot", 7)
 
 
-@pytest.mark.parametrize(("settings", "highest"), [("", 6), ("oov_token='?'", 7), ("num_words=4", 3)])
+@pytest.mark.parametrize(
+    ("settings", "highest"), [("", 6), ("oov_token='?'", 7), ("num_words=4", 3)]
+)
 def test_a_tokenizer_counts_the_words_of_known_texts(settings, highest):
     program = f"""{GIVEN}
 texts = ["Well done!", "good work, well done", "poor effort"]
@@ -113,11 +117,19 @@ def assert_same_batches(program):
     real = [a for part in parts for a in (part.values() if isinstance(part, dict) else [part])]
     for array, batch in zip((*data.x, *data.y), real, strict=True):
         assert len(array.shape) == np.ndim(batch)
-        bound = array.values if array.values is UNKNOWN else Range(array.values.low, array.values.high, False)
+        bound = (
+            array.values
+            if array.values is UNKNOWN
+            else Range(array.values.low, array.values.high, False)
+        )
         assert_true_of(type(array)(array.shape, array.dtype, bound, array.encoding), batch)
     assert data.batch_size == len(real[0])
     if data.batches is not UNKNOWN and data.batches < math.inf:
-        assert data.batches == (len(source) if data.kind == "sequence" else 1 + sum(1 for _ in source) - (data.kind != "generator"))
+        assert data.batches == (
+            len(source)
+            if data.kind == "sequence"
+            else 1 + sum(1 for _ in source) - (data.kind != "generator")
+        )
     return data
 
 
@@ -190,7 +202,10 @@ def test_loaders(folder, loader):
     ],
 )
 def test_single_images(folder, expression):
-    assert agree(f"{GIVEN}path = {str(folder / 'cat' / '0.png')!r}\nresult = {expression}").encoding == "pixels"
+    assert (
+        agree(f"{GIVEN}path = {str(folder / 'cat' / '0.png')!r}\nresult = {expression}").encoding
+        == "pixels"
+    )
 
 
 def test_a_generator():
@@ -220,5 +235,7 @@ result = Pairs(16)
 
 
 def test_validation_split_cuts_the_rows():
-    run = facts_of(f"import numpy as np{GIVEN}unseen.fit(x, y, epochs=1, batch_size=8, validation_split=0.15)").runs[0]
+    run = facts_of(
+        f"import numpy as np{GIVEN}unseen.fit(x, y, epochs=1, batch_size=8, validation_split=0.15)"
+    ).runs[0]
     assert (run.data.x[0].rows, run.data.batches, run.validation.y[0].shape) == (51, 7, (9,))

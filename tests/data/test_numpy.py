@@ -1,5 +1,7 @@
 """Arrays are followed as NumPy computes them."""
 
+# ruff: noqa: E501 - each program keeps to one line of its table
+
 import random
 
 import numpy as np
@@ -218,7 +220,9 @@ def test_unknown_code_may_change_the_values_and_not_the_shape():
 
 
 def test_plotting_changes_nothing():
-    program = "import matplotlib.pyplot as plt\nplt.imshow(images[0])\nprint(images)\nresult = images"
+    program = (
+        "import matplotlib.pyplot as plt\nplt.imshow(images[0])\nprint(images)\nresult = images"
+    )
     assert followed(GIVEN + program).raw_pixels
 
 

@@ -17,7 +17,9 @@ x, y = datasets.load_iris(return_X_y=True)
 
 
 @pytest.mark.parametrize("part", ["data", "target"])
-@pytest.mark.parametrize("name", ["iris", "wine", "breast_cancer", "digits", "diabetes", "linnerud"])
+@pytest.mark.parametrize(
+    "name", ["iris", "wine", "breast_cancer", "digits", "diabetes", "linnerud"]
+)
 def test_bundled_data_sets(name, part):
     agree(f"{GIVEN}result = datasets.load_{name}().{part}")
 

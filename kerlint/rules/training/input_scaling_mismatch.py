@@ -1,9 +1,9 @@
-"""KL508: pixels are scaled twice, or are scaled for training and not afterwards."""
+"""KL508: pixels are scaled twice, or differently in training and afterwards."""
 
 from collections.abc import Iterator, Sequence
 from math import prod
 
-from kerlint.model.data import Array, Scaling
+from kerlint.model.data import Array, Feed, Scaling
 from kerlint.model.scaling import shrinks_pixels
 from kerlint.model.training import Run
 from kerlint.model.unknown import Unknown
@@ -24,7 +24,7 @@ def check(context: Context) -> Iterator[Hit]:
     for graph in facts.graphs:
         for tensor in graph.inputs:
             yield from _twice(Array(), entrance(graph, tensor))
-    yield from _forgotten_later(facts.runs)
+    yield from _inconsistent(facts.runs)
 
 
 def _twice(array: Array, way_in: Entrance) -> Iterator[Hit]:
@@ -68,38 +68,39 @@ def _quoted(step: Scaling) -> str:
     return f"'{step.how}'" if step.how[0] in "/*" else step.how
 
 
-def _forgotten_later(runs: Sequence[Run]) -> Iterator[Hit]:
-    trained: dict[object, tuple[Scaling, Run] | None] = {}
+def _images(feed: Feed | None) -> Array | None:
+    arrays = feed.x if feed and isinstance(feed.x, tuple) else ()
+    return arrays[0] if len(arrays) == 1 and arrays[0].encoding == "pixels" else None
+
+
+def _inconsistent(runs: Sequence[Run]) -> Iterator[Hit]:
+    trained: dict[object, list[Array | None]] = {}
     for run in runs:
-        model = run.graph.layer if run.graph else run
-        images = run.data.x if isinstance(run.data.x, tuple) and len(run.data.x) == 1 else None
+        seen = trained.setdefault(run.graph.layer if run.graph else run, [])
         if run.trains:
-            scaled = images and images[0].scalings and images[0].encoding == "pixels"
-            alike = model not in trained or trained[model] is not None
-            trained[model] = (images[0].scalings[0], run) if images and scaled and alike else None
-        feed = run.validation if run.trains else run.data
-        known = trained.get(model)
-        if known is None or feed is None or isinstance(feed.x, Unknown) or len(feed.x) != 1:
+            seen.append(_images(run.data))
+        held_out = _images(run.validation if run.trains else run.data)
+        known = [each for each in seen if each]
+        if held_out is None or not known or len(known) < len(seen):
             continue
-        step, array = known[0], feed.x[0]
-        if array.raw_pixels and _from_raw(step, images[0] if images else array):
-            use = (
-                "validated"
-                if run.trains
-                else "evaluated"
-                if run.method == "evaluate"
-                else "asked to predict"
-            )
-            message = (
-                f"the model is trained on pixels scaled by {_quoted(step)}, and {use} on pixels "
-                "from 0 to 255, so its results there mean little; scale these in the same way"
-            )
-            related = [
-                (step.span, "the training pixels are scaled here"),
-                (array.span, "these are not"),
-            ]
-            yield Hit(
-                run.option_spans.get("validation_data", run.span) if run.trains else run.span,
-                message,
-                related,
-            )
+        forgotten = held_out.raw_pixels and all(map(_is_scaled, known))
+        if forgotten or (_is_scaled(held_out) and all(each.raw_pixels for each in known)):
+            yield _mismatch(run, known[-1], held_out)
+
+
+def _is_scaled(array: Array) -> bool:
+    return len(array.scalings) == 1 and _from_raw(array.scalings[0], array)
+
+
+def _mismatch(run: Run, trained: Array, held_out: Array) -> Hit:
+    def words(array: Array) -> str:
+        return "from 0 to 255" if array.raw_pixels else f"scaled by {_quoted(array.scalings[0])}"
+
+    scaled, raw = (held_out, trained) if trained.raw_pixels else (trained, held_out)
+    use = {"fit": "validated", "evaluate": "evaluated"}.get(run.method, "asked to predict")
+    return Hit(
+        run.option_spans.get("validation_data", run.span),
+        f"the model is trained on pixels {words(trained)} and {use} on pixels {words(held_out)}, "
+        "so its results there mean little; scale both in the same way",
+        [(scaled.scalings[0].span, "these pixels are scaled"), (raw.span, "these are not")],
+    )

@@ -1,5 +1,7 @@
 """KL403 and KL404: batches that are larger than their authors think."""
 
+# ruff: noqa: E501 - each program keeps to one line of its table
+
 from textwrap import dedent, indent
 
 import pytest
@@ -110,11 +112,6 @@ LOOPS = [
         batch = np.append(batch, read(name), axis=0)
     """,
     """
-    batch = read(chosen[0])
-    for name in chosen[1:]:
-        batch = np.concatenate([batch, read(name)])
-    """,
-    """
     batch = np.concatenate([read(name) for name in chosen])
     np.random.shuffle(batch)
     batch = batch[np.random.permutation(len(batch))]
@@ -141,7 +138,9 @@ model.fit(feed({files}, 5), steps_per_epoch=36, epochs=3)
 """
 
 
-@pytest.mark.parametrize("files", ["files", "glob.glob('*.nii')", "[f'{i}.npy' for i in range(20)]"])
+@pytest.mark.parametrize(
+    "files", ["files", "glob.glob('*.nii')", "[f'{i}.npy' for i in range(20)]"]
+)
 @pytest.mark.parametrize("loop", LOOPS)
 def test_every_way_to_join(loop, files):
     (finding,) = lint(generating(loop, files), "KL404")
@@ -176,9 +175,17 @@ def test_joins_that_are_fine(loop):
     assert not lint(generating(loop), "KL404")
 
 
+def test_a_batch_that_starts_with_its_first_item():
+    loop = "batch = read(chosen[0])\nfor name in chosen[1:]:\n    batch = np.vstack([batch, read(name)])"
+    (finding,) = lint(generating(loop, "glob.glob('*')", KNOWN), "KL404")
+    assert "the batch is 500, not 5" in finding.message
+
+
 def test_vectors_give_one_row_each():
     model = "model = keras.Sequential([keras.Input((8,)), keras.layers.Dense(8)])"
-    assert not lint(generating("batch = np.vstack([read(a) for a in chosen])", before=model), "KL404")
+    assert not lint(
+        generating("batch = np.vstack([read(a) for a in chosen])", before=model), "KL404"
+    )
 
 
 def test_a_sequence_and_a_dataset():
@@ -196,4 +203,7 @@ def test_a_sequence_and_a_dataset():
     model.fit(tf.data.Dataset.from_generator(scans, (tf.float32, tf.int32)), epochs=2)
     model.fit(tf.data.Dataset.from_generator(scans, (tf.float32, tf.int32)).unbatch().batch(4), epochs=2)
     """
-    assert [(f.line, "8 files" in f.message) for f in lint(program, "KL404")] == [(8, True), (10, False)]
+    assert [(f.line, "8 files" in f.message) for f in lint(program, "KL404")] == [
+        (8, True),
+        (10, False),
+    ]

@@ -1,5 +1,7 @@
 """KL405 to KL407: data that fills the host's memory."""
 
+# ruff: noqa: E501 - each program keeps to one line of its table
+
 import pytest
 
 from tests.support import check, lint

@@ -1,5 +1,7 @@
 """KL505, KL506 and KL509: datasets that do not do what they seem to."""
 
+# ruff: noqa: E501 - each program keeps to one line of its table
+
 import json
 
 import pytest

@@ -1,5 +1,7 @@
 """KL508 and KL511: the scale of pixels."""
 
+# ruff: noqa: E501 - each program keeps to one line of its table
+
 import pytest
 
 from tests.support import lint

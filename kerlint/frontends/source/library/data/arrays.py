@@ -165,7 +165,10 @@ class ArrayValue(Concrete):
                 return self.view(vm, known.array, known.items)
             if arithmetic.is_number(part):
                 return part
-        return self.view(vm, indexing.picked(self.array, _key_parts(vm, key)))
+        parts = _key_parts(vm, key)
+        picked = indexing.picked(self.array, parts)
+        copied = any(isinstance(part, Array) and has_axes(part) for part in parts)
+        return like(vm, self, picked) if copied else self.view(vm, picked)
 
     def assign_item(self, vm: Interpreter, key: object, value: object) -> None:
         vm.escape(value)

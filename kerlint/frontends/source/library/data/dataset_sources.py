@@ -20,7 +20,8 @@ from kerlint.frontends.source.library.data.calls import (
 )
 from kerlint.frontends.source.library.data.datasets import Dataset, Shuffle
 from kerlint.frontends.source.library.data.describing import described
-from kerlint.frontends.source.library.data.elements import arrays_in, call_back, each_array, yielded
+from kerlint.frontends.source.library.data.elements import arrays_in, call_back, each_array
+from kerlint.frontends.source.library.data.generators import yielded
 from kerlint.frontends.source.library.registry import function, handler
 from kerlint.frontends.source.values.base import Arguments, Bag, Value
 from kerlint.frontends.source.values.constants import attempt

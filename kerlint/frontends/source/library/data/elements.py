@@ -3,16 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from kerlint.frontends.source.heap import MISSING
-from kerlint.frontends.source.library.data import algebra
 from kerlint.frontends.source.library.data.arrays import ArrayValue
 from kerlint.frontends.source.library.data.describing import Faint, described
 from kerlint.frontends.source.values.base import Raised, Value
 from kerlint.frontends.source.values.dicts import DictValue
-from kerlint.frontends.source.values.functions import Bound, Function, Generator
+from kerlint.frontends.source.values.functions import Bound, Function
 from kerlint.frontends.source.values.lists import ListValue
 from kerlint.frontends.source.values.lost import Lost, Whole
 from kerlint.model.data import Array
@@ -22,7 +20,6 @@ if TYPE_CHECKING:
     from kerlint.frontends.source.interpreter import Interpreter
 
 _DEEPEST = 4
-_YIELDS_COMPARED = 32
 
 
 class Draws:
@@ -111,25 +108,3 @@ def arrays_in(vm: Interpreter, element: object, depth: int = 0) -> Iterator[Arra
             yield from arrays_in(vm, part, depth + 1)
     else:
         yield described(vm, element)
-
-
-def yielded(vm: Interpreter, generator: Generator) -> object:
-    """What a generator's items have in common, with the rows of the first."""
-    values = [each.value for each in generator.yields(vm)][:_YIELDS_COMPARED]
-    result = values[0] if values else Lost()
-    for value in values[1:]:
-        result = _common(vm, result, value)
-    return result
-
-
-def _common(vm: Interpreter, first: object, other: object) -> object:
-    if isinstance(first, tuple) and isinstance(other, tuple) and len(first) == len(other):
-        return tuple(_common(vm, *pair) for pair in zip(first, other, strict=True))
-    if not (isinstance(first, ArrayValue) and isinstance(other, ArrayValue)):
-        return vm.merge(first, other)
-    ours, theirs = first.array, other.array
-    if isinstance(ours.rows, int) and isinstance(theirs.rows, int) and theirs.rows < ours.rows:
-        theirs = replace(
-            algebra.with_rows(theirs, ours.rows), join=ours.join
-        )  # a last, short batch
-    return ArrayValue(vm, algebra.either(ours, theirs))

@@ -12,7 +12,7 @@ from kerlint.frontends.source.library.data.arrays import ArrayValue
 from kerlint.frontends.source.library.data.calls import batches_in, size_of
 from kerlint.frontends.source.library.data.datasets import Dataset
 from kerlint.frontends.source.library.data.describing import Faint, described
-from kerlint.frontends.source.library.data.elements import yielded
+from kerlint.frontends.source.library.data.generators import makes_one_pass, yielded
 from kerlint.frontends.source.library.data.sequences import Batches, is_sequence
 from kerlint.frontends.source.library.data.unused import watch_for_unused
 from kerlint.frontends.source.values.base import Bag, Raised, Value
@@ -205,35 +205,25 @@ def _source(vm: Interpreter, value: object, use: Use) -> Feed | None:
 
 def _read_source(vm: Interpreter, value: object, use: Use) -> tuple[Feed, object] | None:
     """What is known of the source as a whole, and one of its elements."""
-    if isinstance(value, Dataset):
+    if isinstance(value, Dataset | Batches):
         value.note(use)
         feed = Feed(
-            "dataset", batch_size=value.batch_size, batches=value.count, shuffled=value.shuffled
+            "dataset" if isinstance(value, Dataset) else "sequence",
+            batch_size=value.batch_size,
+            batches=value.count,
+            shuffled=value.shuffled,
+            span=value.span,
+            batch_span=value.batch_span,
+            shuffle_span=value.shuffle.span if value.shuffle else None,
         )
-        shuffle = value.shuffle.span if value.shuffle else None
-        return replace(
-            feed, span=value.span, batch_span=value.batch_span, shuffle_span=shuffle
-        ), value.element
-    if isinstance(value, Batches):
-        value.escape(vm)
-        feed = Feed(
-            "sequence", batch_size=value.batch_size, batches=value.count, shuffled=value.shuffled
-        )
-        shuffle = value.span if value.shuffled is True else None
-        return replace(
-            feed, span=value.span, batch_span=value.span, shuffle_span=shuffle
-        ), value.element
+        return feed, value.element
     if isinstance(value, Generator):
-        element = yielded(vm, value)
-        return Feed(
-            "generator", batches=value.count(vm), span=value.span, batch_span=value.span
-        ), element
+        feed = Feed("generator", batches=value.count(vm), span=value.span, batch_span=value.span)
+        return replace(feed, one_pass=makes_one_pass(vm, value)), yielded(vm, value)
     if is_sequence(value):
         vm.escape(value)
-        feed = Feed(
-            "sequence", batches=size_of(vm.length(value)), span=value.span, batch_span=value.span
-        )
-        return feed, vm.item(value, Whole())
+        feed = Feed("sequence", span=value.span, batch_span=value.span)
+        return replace(feed, batches=size_of(vm.length(value))), vm.item(value, Whole())
     if isinstance(value, ListValue):  # `zip` of sources, or a generator expression
         elements = value.contents
         if isinstance(elements, Bag) and elements.count == math.inf:

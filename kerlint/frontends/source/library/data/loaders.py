@@ -190,7 +190,9 @@ class _ImageDataGenerator(Value):
         if mode in ("categorical", "binary", "sparse") and not from_frame:
             settings.update(classes=ids, labels=ids)
         label = _label(given.get(from_frame, "directory"), given.get(None, "subset"))
-        return Batches(vm.span, element, rows, UNKNOWN, settings, label)
+        return Batches(
+            vm.span, element, rows, UNKNOWN, settings, vm.argument_span("batch_size"), label
+        )
 
     def do_flow(
         self,
@@ -213,7 +215,15 @@ class _ImageDataGenerator(Value):
         if y is not None:
             batch = (batch, ArrayValue(vm, algebra.with_rows(described(vm, y), rows)))
         settings = vm.heap.store(shuffle=shuffle, batch_size=batch_size, n=number(total))
-        return Batches(vm.span, batch, rows, batches_in(total, size), settings, _label(subset))
+        return Batches(
+            vm.span,
+            batch,
+            rows,
+            batches_in(total, size),
+            settings,
+            vm.argument_span("batch_size"),
+            _label(subset),
+        )
 
 
 @handler("keras.preprocessing.image.ImageDataGenerator")
@@ -240,4 +250,6 @@ def _timeseries_generator(
     rows = min(size, samples) if isinstance(size, int) and isinstance(samples, int) else size
     element = windows(vm, data, targets, steps if sampling_rate == 1 else UNKNOWN, rows)
     settings = vm.heap.store(shuffle=shuffle, batch_size=batch_size)
-    return Batches(vm.span, element, rows, batches_in(samples, size), settings)
+    return Batches(
+        vm.span, element, rows, batches_in(samples, size), settings, vm.argument_span("batch_size")
+    )

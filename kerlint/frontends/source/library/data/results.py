@@ -79,7 +79,7 @@ def _shape(output: Tensor, sources: Sequence[Array], run: Run | None) -> Maybe[S
     for array, expected in zip(fed, run.graph.inputs, strict=False):
         found, wanted = array.shape, expected.shape
         if isinstance(found, Unknown):
-            if not run.graph.declared_input:
+            if not run.graph.declared_input or run.method == "call":  # it may be one sample
                 return UNKNOWN
         elif isinstance(wanted, tuple) and (
             len(found) != len(wanted) or any(map(differ, found, wanted))

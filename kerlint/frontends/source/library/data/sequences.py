@@ -9,12 +9,14 @@ from typing import TYPE_CHECKING, TypeGuard
 from kerlint.frontends.source.heap import MISSING, Store
 from kerlint.frontends.source.library.data import algebra
 from kerlint.frontends.source.library.data.arrays import ArrayValue
+from kerlint.frontends.source.library.data.datasets import Shuffle
 from kerlint.frontends.source.library.data.elements import each_array
 from kerlint.frontends.source.library.registry import base_class
 from kerlint.frontends.source.values.base import Bag, Elements, Value
 from kerlint.frontends.source.values.classes import Core, Instance
 from kerlint.frontends.source.values.lost import Lost
 from kerlint.model.data import Array, Trail
+from kerlint.model.events.pipelines import Use
 from kerlint.model.span import Span
 from kerlint.model.unknown import UNKNOWN, Maybe
 
@@ -31,6 +33,7 @@ class Batches(Value):
     batch_size: Maybe[int]
     count: Maybe[float]
     settings: Store  # attributes, which a program may read and set
+    batch_span: Span
     label: str = ""  # the folder and the subset that it was given
     used: bool = False
 
@@ -38,6 +41,13 @@ class Batches(Value):
     def shuffled(self) -> Maybe[bool]:
         shuffle = self.settings.get("shuffle")
         return shuffle if isinstance(shuffle, bool) else UNKNOWN
+
+    @property
+    def shuffle(self) -> Shuffle | None:
+        return Shuffle(self.span, by_loader=True) if self.shuffled is True else None
+
+    def note(self, use: Use) -> None:
+        self.used = True
 
     def attribute(self, vm: Interpreter, name: str) -> object:
         if name == "index_array":  # it puts labels in the order of the last pass

@@ -1,0 +1,77 @@
+"""What the program's own generators yield."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from astroid import nodes
+
+from kerlint.frontends.source.library.data import algebra
+from kerlint.frontends.source.library.data.arrays import ArrayValue
+from kerlint.frontends.source.library.data.describing import Faint
+from kerlint.frontends.source.values.functions import Generator
+from kerlint.frontends.source.values.lists import ListValue
+from kerlint.frontends.source.values.lost import Lost
+
+if TYPE_CHECKING:
+    from kerlint.frontends.source.interpreter import Interpreter
+
+_YIELDS_COMPARED = 32
+
+
+def yielded(vm: Interpreter, generator: Generator) -> object:
+    """What a generator's items have in common, with the rows of the first."""
+    values = [each.value for each in generator.yields(vm)][:_YIELDS_COMPARED]
+    result = values[0] if values else Lost()
+    for value in values[1:]:
+        result = _common(vm, result, value)
+    return result
+
+
+def _common(vm: Interpreter, first: object, other: object) -> object:
+    if isinstance(first, tuple) and isinstance(other, tuple) and len(first) == len(other):
+        return tuple(_common(vm, *pair) for pair in zip(first, other, strict=True))
+    if not (isinstance(first, ArrayValue | Faint) and isinstance(other, ArrayValue | Faint)):
+        return vm.merge(first, other)
+    ours, theirs = first.array, other.array
+    if isinstance(ours.rows, int) and isinstance(theirs.rows, int) and theirs.rows < ours.rows:
+        theirs = replace(
+            algebra.with_rows(theirs, ours.rows), join=ours.join
+        )  # a last, short batch
+    return ArrayValue(vm, algebra.either(ours, theirs))
+
+
+def makes_one_pass(vm: Interpreter, generator: Generator) -> bool:
+    """Whether it has a single loop around its `yield`, and that loop goes through the data."""
+    function = generator.function.node
+    if any(function.nodes_of_class((nodes.While, nodes.YieldFrom))):
+        return False
+    if any("epoch" in name.name.lower() for name in function.nodes_of_class(nodes.Name)):
+        return False
+    loops = [
+        loop for loop in function.nodes_of_class(nodes.For) if any(loop.nodes_of_class(nodes.Yield))
+    ]
+    return len(loops) == 1 and _is_data(vm, generator, loops[0].iter)
+
+
+def _is_data(vm: Interpreter, generator: Generator, node: object) -> bool:
+    if isinstance(node, nodes.Name):
+        holder = generator.frame.namespace.holder(node.name)
+        value = holder.variables[node.name] if holder else None
+        return (
+            isinstance(value, ArrayValue | ListValue)
+            and vm.bag(vm.elements(value)).count != math.inf
+        )
+    if not isinstance(node, nodes.Call) or not isinstance(node.func, nodes.Name):
+        return False
+    if node.func.name == "range":
+        words = {
+            getattr(part, "name", None) or getattr(part, "attrname", None)
+            for part in node.nodes_of_class((nodes.Name, nodes.Attribute))
+        }
+        return len(node.args) == 3 or bool(words & {"len", "shape"})
+    return node.func.name in ("zip", "enumerate") and any(
+        _is_data(vm, generator, each) for each in node.args
+    )
