@@ -1228,7 +1228,7 @@ rules:
   - code: KL508
     name: input-scaling-mismatch
     level: warning
-    summary: Pixels are scaled twice, or are scaled for training only
+    summary: Pixels are scaled twice, or differently in training and afterwards
     explanation: |
       `/ 255`, `rescale=1/255`, a `Rescaling` layer and `preprocess_input` each expect pixels from 0
       to 255. After two of them the values lie within 0.004 of each other, and the model sees almost
@@ -1236,7 +1236,7 @@ rules:
       raw pixels. Training still runs, and learns slowly or not at all.
 
       The opposite slip is reported too: a model that is trained on scaled pixels, and then
-      validated, evaluated or asked to predict on raw ones.
+      validated, evaluated or asked to predict on raw ones, or the other way round.
 
       Silent where the pixels are multiplied back in between, and on applications made with
       `include_preprocessing=False`.
