@@ -33,7 +33,7 @@ Role: TypeAlias = Literal[
 ]
 
 
-@dataclass(frozen=True)
+@dataclass(unsafe_hash=True, slots=True)
 class Gap:
     """Where the trail of a model was lost, and why."""
 

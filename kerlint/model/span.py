@@ -6,10 +6,11 @@ from dataclasses import dataclass, field
 from typing import Literal, TypeAlias
 
 # "try": a handler would catch a failure here. "test": a failure here is what a test expects.
-Guard: TypeAlias = Literal["try", "test"] | None
+# "sample": it is elsewhere in a test, whose models need not make sense.
+Guard: TypeAlias = Literal["try", "test", "sample"] | None
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(unsafe_hash=True, slots=True)  # never changed, but frozen ones are slow to make
 class Span:
     """Lines, columns (in characters) and cells count from 1; `end_column` is one past the end.
 

@@ -21,12 +21,18 @@ def run_rules(
     findings: dict[object, Finding] = {}
     for rule in rules:
         for hit in _check_of(rule)(replace(shared, thresholds=rule.thresholds)):
-            if hit.span.guard == "test" or (hit.span.guard == "try" and rule.raises):
+            if _is_deliberate(rule, hit):
                 continue
             # Without a column, only the message tells two places apart.
             key = (rule.code, hit.span, hit.message if hit.span.column is None else None)
             findings.setdefault(key, _finding(rule, hit))
     return list(findings.values())
+
+
+def _is_deliberate(rule: Rule, hit: Hit) -> bool:
+    if hit.span.guard == "sample":
+        return FAMILIES[int(rule.code[2])] not in ("reading", "api")
+    return hit.span.guard == "test" or (hit.span.guard == "try" and rule.raises)
 
 
 def module_name(rule: Rule) -> str:

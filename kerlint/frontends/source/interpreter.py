@@ -18,7 +18,7 @@ from kerlint.frontends.source.modelling.tensors import TensorValue
 from kerlint.frontends.source.values import alternatives, merging, primitives
 from kerlint.frontends.source.values.base import Arguments, Bag, Elements, Value
 from kerlint.frontends.source.values.classes import Class, Instance
-from kerlint.frontends.source.values.constants import calculate, is_scalar
+from kerlint.frontends.source.values.constants import SCALAR_TYPES, calculate
 from kerlint.frontends.source.values.functions import Function
 from kerlint.frontends.source.values.lost import Either, Lost, narrowed, window
 from kerlint.layers.builder import GraphBuilder
@@ -28,6 +28,9 @@ from kerlint.model.span import NOWHERE, Guard, Span
 from kerlint.model.target import Target
 from kerlint.model.training import Loop
 from kerlint.model.unknown import UNKNOWN, Maybe, Unknown
+
+if TYPE_CHECKING:
+    from kerlint.frontends.source.speculation import Speculation
 
 T = TypeVar("T")
 
@@ -53,10 +56,11 @@ class Interpreter:
         self.active: Counter[nodes.NodeNG] = Counter()  # functions that are running
         self.called: set[nodes.NodeNG] = set()
         self.defined: list[Function | Class] = []  # at the top level of modules
+        self.speculation: Speculation | None = None  # while functions that nobody calls are run
         self.instances: list[Instance] = []
         self.at_end: list[Callable[[], None]] = []  # run once the whole program was followed
         self._services: dict[object, Any] = {}
-        self._escaping: list[object] = []
+        self._escaping: set[int] = set()
 
     def service(self, kind: Callable[[Interpreter], T]) -> T:
         """This run's one object of a class, for state that a library model keeps."""
@@ -75,8 +79,8 @@ class Interpreter:
 
     @property
     def span(self) -> Span:
-        if isinstance(self.node, nodes.NodeNG):
-            return self.span_of(self.node)
+        if self.node is not None:
+            return self.frame.unit.span(self.node, self.frame.caller, self.guard)
         return self.place or NOWHERE
 
     @contextmanager
@@ -127,40 +131,35 @@ class Interpreter:
         return Lost(carriers[0].gap if carriers else Gap(self.span, reason), tensors)
 
     def tensors_under(self, value: object) -> tuple[Tensor, ...]:
-        found: dict[Tensor, None] = {}
-        for each in merging.reachable(self, value):
-            if isinstance(each, TensorValue):
-                found[each.tensor] = None
-            elif isinstance(each, Lost):
-                found.update(dict.fromkeys(each.tensors))
-        return tuple(found)
+        return _tensors_among(merging.reachable(self, value))
 
     def unknown_call(self, what: str, arguments: Arguments, harmless: bool = False) -> Lost:
         """Unless it is harmless, a call that is not followed may change its arguments."""
-        result = Lost(Gap(self.span, what), self.tensors_under(arguments.values), harmless)
-        (self.escape if harmless else self.taint)(arguments.values)
+        given = merging.reachable(self, arguments.values)
+        result = Lost(Gap(self.span, what), _tensors_among(given), harmless)
+        self._hand_over(given, may_change=not harmless)
         return result
 
     def escape(self, value: object) -> None:
         """Code that is not followed may use the value."""
-        self._escaping.append(value)
-        seen: set[int] = set()
-        while self._escaping:
-            for each in merging.reachable(self, self._escaping.pop()):
-                if isinstance(each, Value) and id(each) not in seen:
-                    seen.add(id(each))
-                    each.escape(self)
-
-    def escape_later(self, value: object) -> None:
-        """For `Value.escape`, which must not recurse: values hold each other."""
-        self._escaping.append(value)
+        if type(value) not in SCALAR_TYPES:
+            self._hand_over(merging.reachable(self, value), may_change=False)
 
     def taint(self, value: object) -> None:
         """Code that is not followed may use and change the value."""
-        self.escape(value)
-        for each in list(merging.reachable(self, value)):
-            if isinstance(each, Value):
-                each.taint(self)
+        self._hand_over(merging.reachable(self, value), may_change=True)
+
+    def _hand_over(self, given: list[Value | Lost], may_change: bool) -> None:
+        values = [each for each in given if isinstance(each, Value)]
+        for value in values:
+            if id(value) not in self._escaping:  # values may hold each other
+                self._escaping.add(id(value))
+                try:
+                    value.escape(self)
+                finally:
+                    self._escaping.remove(id(value))
+        for value in values if may_change else ():
+            value.taint(self)
 
     def merge(self, first: object, second: object) -> object:
         return merging.merge(self, first, second)
@@ -234,7 +233,7 @@ class Interpreter:
 
     def binary(self, operator: str, left: object, right: object) -> object:
         """Arithmetic, and the comparisons from `==` to `>=`."""
-        if is_scalar(left) and is_scalar(right):
+        if type(left) in SCALAR_TYPES and type(right) in SCALAR_TYPES:
             return calculate(operator, left, right)
         left, right = narrowed(left), narrowed(right)
         # A tensor absorbs arrays and lists, so it is asked first.
@@ -277,3 +276,13 @@ class Interpreter:
         if isinstance(value, Unknown):
             return alternatives.truth(self, value) if isinstance(value, Either) else UNKNOWN
         return value.truth(self) if isinstance(value, Value) else bool(value)
+
+
+def _tensors_among(values: list[Value | Lost]) -> tuple[Tensor, ...]:
+    found: list[Tensor] = []
+    for each in values:
+        if type(each) is TensorValue:
+            found.append(each.tensor)
+        elif isinstance(each, Lost):
+            found += each.tensors
+    return tuple(dict.fromkeys(found))

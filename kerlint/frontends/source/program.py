@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import re
-from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 
@@ -12,15 +10,16 @@ from astroid import nodes
 
 from kerlint.frontends.source import limits
 from kerlint.frontends.source.document import Document, document_from_text
+from kerlint.frontends.source.entries import Entries
 from kerlint.frontends.source.evaluate.imports import Modules
 from kerlint.frontends.source.frames import Frame
 from kerlint.frontends.source.interpreter import Interpreter
 from kerlint.frontends.source.modelling.layers import layer_value
-from kerlint.frontends.source.modelling.models import Models, ModelValue, unknown_input
+from kerlint.frontends.source.modelling.models import Models, ModelValue
 from kerlint.frontends.source.tree import Unit, parse
-from kerlint.frontends.source.values.base import Arguments, Raised
-from kerlint.frontends.source.values.classes import Class, Descriptor, Instance
-from kerlint.frontends.source.values.functions import Function, Generator
+from kerlint.frontends.source.values.base import Raised
+from kerlint.frontends.source.values.classes import Class
+from kerlint.frontends.source.values.functions import Function
 from kerlint.model.errors import KerlintError
 from kerlint.model.events.structure import Unreadable
 from kerlint.model.facts import Facts
@@ -28,8 +27,6 @@ from kerlint.model.nodes import Gap
 from kerlint.model.target import Target
 
 _GIVEN_UP = (limits.Exhausted, RecursionError)
-# Keras, or Python, calls these itself, with values that matter.
-_HOOKS = re.compile(r"__\w+__|call|build|compute_\w+|(get|from)_\w*config|setUp|setup\w*")
 
 
 class Program:
@@ -107,7 +104,7 @@ class Program:
         (unit,) = parse(document_from_text(expression, self.document.path))
         if isinstance(unit, Unreadable) or [type(s) for s in unit.statements] != [nodes.Expr]:
             raise KerlintError(f"{expression!r} is not a Python expression")
-        node, vm = unit.statements[0].value, self.vm
+        (node,), vm = unit.statements[0].get_children(), self.vm
         name = node.func if isinstance(node, nodes.Call) else node
         if isinstance(name, nodes.Name) and name.name not in self.module.namespace.variables:
             raise KerlintError(f"{self.document.path} does not define {name.name!r}")
@@ -121,59 +118,12 @@ class Program:
 
     def _run_unused(self) -> None:
         vm = self.vm
-        own = [each for each in vm.defined if _home(each) == self.document.path]
-        words = Counter(re.findall(r"\w+", "\n".join(unit.cell.code for unit in self.units)))
-        # One that the file never mentions again comes first: it may call the others.
-        for value in sorted(own, key=lambda each: (words[each.name] > 1, isinstance(each, Class))):
-            for entry in self._entries(value, words):
-                if vm.steps_left <= 0:
-                    vm.facts.complete = False
-                    return
+        try:
+            for entry in Entries(vm, self.document):
+                vm.spend(1)
                 self._run_entry(entry)
-
-    def _entries(
-        self, value: Function | Class, words: Counter[str]
-    ) -> Iterator[Callable[[], object]]:
-        vm = self.vm
-        if isinstance(value, Function):
-            if value.node not in vm.called:
-                yield partial(self._call, value, ())
-            return
-        if value.latest is None:
-            yield partial(self._use, value, None)
-        members = [m.function if isinstance(m, Descriptor) else m for m in value.members.values()]
-        methods = [m for m in members if isinstance(m, Function) and not _HOOKS.fullmatch(m.name)]
-        for method in sorted(methods, key=lambda each: words[each.name] > 1):
-            if method.node not in vm.called:
-                yield partial(self._use, value, method)
-
-    def _use(self, of: Class, method: Function | None) -> object:
-        """Make an object, unless the program has, and call one method of it."""
-        vm = self.vm
-        with vm.at(of.span):
-            instance = of.latest if of.latest and not of.speculative else vm.invoke(of)
-        of.speculative = of.speculative or (of.latest is instance and method is None)
-        if not isinstance(instance, Instance):
-            return None
-        if method is None:
-            layer = layer_value(instance)
-            if layer and not isinstance(layer, ModelValue) and instance.method(vm, "call"):
-                with vm.at(of.span):
-                    return vm.invoke(instance, unknown_input(vm))
-            return instance
-        if prepare := instance.method(vm, "setUp") or instance.method(vm, "setup_method"):
-            vm.invoke(prepare)
-        declared = of.members.get(method.name)
-        kind = declared.kind if isinstance(declared, Descriptor) else None
-        return self._call(
-            method, {"staticmethod": (), "classmethod": (of,)}.get(str(kind), (instance,))
-        )
-
-    def _call(self, function: Function, given: tuple[object, ...]) -> object:
-        result = self.vm.call(function, Arguments(given))
-        if isinstance(result, Generator):
-            result.yields(self.vm)
-        return result
+        except _GIVEN_UP:
+            vm.facts.complete = False
 
     def _run_entry(self, entry: Callable[[], object]) -> None:
         """Each starts from the state that the top level left, and has a budget of its own."""
@@ -188,10 +138,6 @@ class Program:
             self._finish(models, instances)
         vm.builder.policy, vm.builder.data_format = settings
         vm.steps_left += reserve
-
-
-def _home(value: Function | Class) -> str | None:
-    return value.unit.path if isinstance(value, Function) else value.span.path
 
 
 def _is_outermost(model: ModelValue) -> int:

@@ -52,6 +52,7 @@ class Unit:
     statements: list[nodes.NodeNG]
     _rebuilder: _Rebuilder
     _generators: set[nodes.NodeNG] = field(default_factory=set)
+    _places: dict[nodes.NodeNG, tuple[int, int, int, int]] = field(default_factory=dict)
 
     def body_of(self, function: nodes.FunctionDef) -> list[nodes.NodeNG]:
         rebuilder = self._rebuilder
@@ -68,6 +69,10 @@ class Unit:
         return function in self._generators
 
     def span(self, node: nodes.NodeNG, caller: Span | None = None, guard: Guard = None) -> Span:
+        place = self._places.get(node) or self._places.setdefault(node, self._place(node))
+        return Span(self.path, *place, self.cell.number, caller, guard)
+
+    def _place(self, node: nodes.NodeNG) -> tuple[int, int, int, int]:
         line, start = node.lineno or 1, node.col_offset or 0
         end_line, end = node.end_lineno or line, node.end_col_offset or start
         if isinstance(node, nodes.Call) and isinstance(method := node.func, nodes.Attribute):
@@ -78,7 +83,7 @@ class Unit:
             end_line, end = line, len(self._line(line).encode(errors="replace"))
         if not self._ascii:
             start, end = self._characters(line, start), self._characters(end_line, end)
-        return Span(self.path, line, start + 1, end_line, end + 1, self.cell.number, caller, guard)
+        return line, start + 1, end_line, end + 1
 
     @cached_property
     def _ascii(self) -> bool:

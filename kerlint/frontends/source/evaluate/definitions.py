@@ -32,7 +32,7 @@ def function(vm: Interpreter, node: nodes.FunctionDef | nodes.Lambda) -> Functio
 
 def class_(vm: Interpreter, node: nodes.ClassDef) -> Class:
     outer = vm.frame
-    bases = tuple(vm.evaluate(base) for base in node.bases)
+    bases = tuple(vm.evaluate(base) for base in node.bases if isinstance(base, nodes.NodeNG))
     result = Class(node.name, bases, vm.heap.store(), vm.span_of(node))
     namespace = Namespace(result.members, outer.namespace, of_class=True)
     vm.frame = Frame(outer.unit, namespace, outer.caller, outer.depth)

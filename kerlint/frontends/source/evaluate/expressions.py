@@ -63,10 +63,13 @@ def _call(vm: Interpreter, node: nodes.Call) -> object:
 def _arguments(vm: Interpreter, node: nodes.Call) -> Arguments:
     arguments, positional = Arguments(), list[object]()
     for each in node.args:
-        starred = isinstance(each, nodes.Starred)
+        if type(each) is not nodes.Starred and not arguments.starred:
+            arguments.places[len(positional)] = each
+            positional.append(vm.evaluate(each))
+            continue
         value = vm.evaluate(each.value if isinstance(each, nodes.Starred) else each)
-        spread = vm.elements(value) if starred else (value,)
-        if isinstance(spread, Bag) or arguments.starred:  # positions are not known from here on
+        spread = Bag() if arguments.starred else vm.elements(value)
+        if isinstance(spread, Bag):  # positions are not known from here on
             vm.escape(value)
             arguments.complete, arguments.starred = False, True
         else:
@@ -75,17 +78,16 @@ def _arguments(vm: Interpreter, node: nodes.Call) -> Arguments:
     arguments.positional = tuple(positional)
     for keyword in node.keywords:
         value = vm.evaluate(keyword.value)
-        given: dict[str, object] = {}
         if keyword.arg:
-            given = {keyword.arg: value}
+            arguments.keywords[keyword.arg], arguments.places[keyword.arg] = value, keyword
         elif isinstance(value, DictValue):
             given = {k: v for k, v in value.entries.known.items() if isinstance(k, str)}
+            arguments.keywords.update(given)
+            arguments.places.update(dict.fromkeys(given, keyword))
             arguments.complete &= value.entries.closed
         else:
             vm.escape(value)
             arguments.complete = False
-        arguments.keywords.update(given)
-        arguments.places.update(dict.fromkeys(given, keyword))
     return arguments
 
 
@@ -103,7 +105,8 @@ def _display(vm: Interpreter, items: Sequence[nodes.NodeNG]) -> Elements:
 
 def _dict(vm: Interpreter, node: nodes.Dict) -> DictValue:
     result = DictValue(vm)
-    for key, value in node.items:
+    items: Any = node.items  # astroid allows for what its inference puts there
+    for key, value in items:
         if isinstance(key, nodes.DictUnpack):
             result.absorb(vm, vm.evaluate(value))
         else:

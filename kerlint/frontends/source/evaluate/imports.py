@@ -69,14 +69,15 @@ class Module(Value):
             self.namespace.stars.append(None)
         builder = vm.builder
         outer = vm.frame, vm.node, vm.loops, vm.taped, vm.guard, builder.scope, builder.doubt
-        caller = vm.span
+        speculation, vm.speculation = vm.speculation, None
         vm.loops, vm.taped, vm.guard, builder.scope, builder.doubt = (), False, None, None, 0
         try:
             with vm.heap.for_good():
                 for unit in units or ():
-                    vm.frame = Frame(unit, self.namespace, caller, outer[0].depth)
+                    vm.frame = Frame(unit, self.namespace, depth=outer[0].depth)
                     vm.run_module(unit.statements)
         finally:
+            vm.speculation = speculation
             vm.frame, vm.node, vm.loops, vm.taped, vm.guard, builder.scope, builder.doubt = outer
 
 
@@ -158,13 +159,13 @@ def bindings(
             target = name if alias else name.partition(".")[0]
             yield alias or target, _import(vm, target, 0, None)
         elif name == "*":
-            source = _import(vm, node.modname, node.level or 0, None)
+            source = _import(vm, node.modname or "", node.level or 0, None)
             if isinstance(source, External):
                 source.note_use(vm, module=node.modname)
             vm.frame.namespace.module.stars.append(source)
             _overwrite_with_star(vm, source)
         else:
-            value = _import(vm, node.modname, node.level or 0, name)
+            value = _import(vm, node.modname or "", node.level or 0, name)
             if isinstance(value, External):
                 value.note_use(vm, module=node.modname)
             yield alias or name, value

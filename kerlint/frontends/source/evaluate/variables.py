@@ -60,7 +60,7 @@ def assign(vm: Interpreter, target: nodes.NodeNG, value: object) -> None:
         vm.node = target
         vm.assign_item(container, key, value)
     elif isinstance(target, nodes.Tuple | nodes.List):
-        _unpack(vm, list(target.elts), value)
+        _unpack(vm, list(target.get_children()), value)
 
 
 def _unpack(vm: Interpreter, targets: list[nodes.NodeNG], value: object) -> None:
@@ -87,5 +87,5 @@ def delete(vm: Interpreter, target: nodes.NodeNG) -> None:
         container, key = vm.evaluate(target.value), vm.evaluate(target.slice)
         vm.invoke(vm.attribute(container, "pop"), key)
     elif isinstance(target, nodes.Tuple | nodes.List):
-        for each in target.elts:
+        for each in target.get_children():
             delete(vm, each)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import sys
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from kerlint.frontends.source.heap import MISSING
@@ -71,11 +72,9 @@ class External(Base):
     def attribute(self, vm: Interpreter, name: str) -> object:
         if len(self.dotted) > _LONGEST_NAME or name.startswith("__"):
             return self.name.rpartition(".")[2] if name == "__name__" else MISSING
-        member = External(f"{self.dotted}.{name}", self.guessed)
-        if member.name.startswith(_DISTRIBUTING):
-            vm.facts.distributed = True
-        value = registry.constant_of(member.name)
-        return member if value is MISSING else value
+        member, distributes = _member(self.dotted, name, self.guessed)
+        vm.facts.distributed |= distributes
+        return member
 
     def exported(self, name: str) -> object:
         """What `from this import *` binds the name to, as far as is known."""
@@ -130,3 +129,10 @@ class External(Base):
     def merge(self, vm: Interpreter, other: object) -> object:
         same = isinstance(other, Value) and self.same_as(other) is True
         return self if same else NotImplemented
+
+
+@lru_cache(maxsize=4096)
+def _member(owner: str, name: str, package: Package | None) -> tuple[object, bool]:
+    member = External(f"{owner}.{name}", package)
+    value = registry.constant_of(member.name)
+    return member if value is MISSING else value, member.name.startswith(_DISTRIBUTING)

@@ -24,12 +24,8 @@ from kerlint.model.unknown import UNKNOWN, Maybe
 if TYPE_CHECKING:
     from kerlint.frontends.source.interpreter import Interpreter
 
-COMPONENT_MODULES = tuple(
-    f"keras.{section}."
-    for section in (
-        "losses", "metrics", "optimizers", "callbacks", "initializers", "regularizers", "constraints"
-    )
-)  # fmt: skip
+_SECTIONS = "losses metrics optimizers callbacks initializers regularizers constraints"
+COMPONENT_MODULES = tuple(f"keras.{section}." for section in _SECTIONS.split())
 _ACTIVATION_MODULES = ("keras.activations", "keras.ops", "keras.backend", "tensorflow")
 _ACTIVATIONS = frozenset({
     "relu", "relu6", "leaky_relu", "elu", "selu", "gelu", "silu", "swish", "mish", "sigmoid",
@@ -129,8 +125,10 @@ def _operand(vm: Interpreter, value: object) -> object:
     if isinstance(value, RunTimeSize):
         return None
     if (array := data.array_of(value)) is not None:
-        source = "constant" if vm.builder.scope else "data"
-        return Tensor(array.shape, array.dtype, source, span=vm.span, doubt=vm.builder.doubt)
+        tensor = Tensor(array.shape, array.dtype, "data", span=vm.span, doubt=vm.builder.doubt)
+        if vm.builder.scope:
+            tensor.source = "constant"
+        return tensor
     if isinstance(value, Lost | ListValue | DictValue) and vm.tensors_under(value):
         return as_tensor(vm, value)
     return _configured(vm, value)

@@ -130,7 +130,7 @@ class LayerValue(Fact, Core):
 
     def escape(self, vm: Interpreter) -> None:
         if self.first_use:
-            vm.escape_later(self.first_use[1])
+            vm.escape(self.first_use[1])
 
     def taint(self, vm: Interpreter) -> None:
         if self.layer.sublayers:

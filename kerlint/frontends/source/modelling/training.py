@@ -92,7 +92,8 @@ class Predictions:
 def method(vm: Interpreter, model: ModelValue, name: str, arguments: Arguments) -> object:
     note_call(vm, f"keras.Model.{name}", f"keras.Model.{name}", model.package, arguments)
     if name == "compile":
-        return _compile(vm, model, arguments)
+        _compile(vm, model, arguments)
+        return None
     return run(vm, model, name, arguments) if name in _RUNS else Lost(harmless=True)
 
 

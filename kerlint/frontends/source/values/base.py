@@ -20,7 +20,7 @@ class Raised(Exception):
     """The program raises, or exits."""
 
 
-@dataclass
+@dataclass(slots=True)
 class Arguments:
     positional: tuple[object, ...] = ()
     keywords: dict[str, object] = field(default_factory=dict)
@@ -33,7 +33,8 @@ class Arguments:
         return (*self.positional, *self.keywords.values())
 
     def after(self, *first: object) -> Arguments:
-        return replace(self, positional=(*first, *self.positional))
+        positional = (*first, *self.positional)
+        return Arguments(positional, self.keywords, self.complete, self.places, self.starred)
 
     def get(self, position: int | None, name: str, default: object = None) -> object:
         """An argument's value: `default` only if it surely was not given."""

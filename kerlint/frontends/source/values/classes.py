@@ -72,7 +72,6 @@ class Class(Value):
     annotated: list[str] = field(default_factory=list)
     fields: list[str] | None = None  # of a dataclass or a named tuple
     latest: Instance | None = None
-    speculative: bool = False  # only kerlint has made objects of it
     order: list[object] = field(init=False)  # in which attributes are looked up
 
     def __post_init__(self) -> None:

@@ -10,7 +10,7 @@ from typing import Any
 from kerlint.frontends.source import limits
 from kerlint.frontends.source.values.lost import Lost, Text
 
-_SCALARS = frozenset({int, float, bool, str, bytes, type(None), type(...), range})
+SCALAR_TYPES = frozenset({int, float, bool, str, bytes, type(None), type(...), range})
 _OPERATORS: dict[str, Callable[[Any, Any], object]] = {
     "+": operator.add, "-": operator.sub, "*": operator.mul, "/": operator.truediv,
     "//": operator.floordiv, "%": operator.mod, "**": operator.pow, "@": operator.matmul,
@@ -24,13 +24,13 @@ _LAST_FIELD = re.compile(r"%[-+ #\d.]*[a-z]|\}")
 
 
 def is_scalar(value: object) -> bool:
-    return type(value) in _SCALARS
+    return type(value) in SCALAR_TYPES
 
 
 def is_constant(value: object) -> bool:
     """A scalar, or a modest tuple of constants."""
     if type(value) is not tuple:
-        return type(value) in _SCALARS
+        return type(value) in SCALAR_TYPES
     pending = list(value)
     for _ in range(2_000):
         if not pending:
@@ -38,7 +38,7 @@ def is_constant(value: object) -> bool:
         item = pending.pop()
         if type(item) is tuple:
             pending.extend(item[:2_000])
-        elif type(item) not in _SCALARS:
+        elif type(item) not in SCALAR_TYPES:
             break
     return False
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 from astroid import nodes
@@ -38,7 +39,7 @@ class Function(Value):
     def name(self) -> str:
         return str(self.node.name)
 
-    @property
+    @cached_property
     def parameters(self) -> list[str]:
         """Those that can be given by position."""
         declared = self.node.args
@@ -50,7 +51,16 @@ class Function(Value):
     def get___name__(self, vm: Interpreter) -> str:
         return self.name
 
+    @property
+    def text(self) -> str:
+        return "\n".join(self.unit.cell.lines[(self.node.lineno or 1) - 1 : self.node.end_lineno])
+
     def call(self, vm: Interpreter, arguments: Arguments) -> object:
+        if vm.speculation is None:
+            return self._enter(vm, arguments)
+        return vm.speculation.follow(vm, self, arguments, lambda: self._enter(vm, arguments))
+
+    def _enter(self, vm: Interpreter, arguments: Arguments) -> object:
         if vm.frame.depth >= limits.CALL_DEPTH or vm.active[self.node] >= limits.RECURSION_DEPTH:
             return vm.unknown_call(f"{self.name}(), which is nested too deeply", arguments)
         namespace = Namespace(vm.heap.store(), self.closure)
@@ -101,8 +111,8 @@ class Function(Value):
 
     def escape(self, vm: Interpreter) -> None:
         """Whoever calls it may use the variables around it."""
-        if self.closure.parent is not None:
-            vm.escape_later(tuple(self.closure.variables.values()))
+        around = self.closure.variables.values() if self.closure.parent else ()
+        vm.escape(tuple(each for each in around if not isinstance(each, Function)))
 
 
 @dataclass(eq=False)

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from kerlint.frontends.source import limits
 from kerlint.frontends.source.heap import MISSING
 from kerlint.frontends.source.values.base import Value
-from kerlint.frontends.source.values.constants import is_scalar
+from kerlint.frontends.source.values.constants import SCALAR_TYPES, is_scalar
 from kerlint.frontends.source.values.lost import Either, Lost, Whole, is_whole
 from kerlint.model.nodes import Gap
 
@@ -58,24 +58,27 @@ def typical(vm: Interpreter, values: Sequence[object]) -> object:
     return result
 
 
-def reachable(vm: Interpreter, value: object) -> Iterator[object]:
-    """The value, and all that it holds, except numbers and strings."""
+def reachable(vm: Interpreter, value: object) -> list[Value | Lost]:
+    """The objects and unknown values in a value, itself included, each once."""
+    found: list[Value | Lost] = []
     seen: set[int] = set()
     pending = [value]
-    while pending:
-        value = pending.pop()
-        if is_scalar(value) or id(value) in seen:
+    for each in pending:
+        if type(each) in SCALAR_TYPES or id(each) in seen:
             continue
-        seen.add(id(value))
-        yield value
-        if isinstance(value, tuple | Either | Value):
-            before = len(pending)
-            pending.extend(value.parts() if isinstance(value, Value) else _members(value))
-            vm.spend((len(pending) - before) // 20)
-
-
-def _members(value: tuple[object, ...] | Either) -> tuple[object, ...]:
-    return value.options if isinstance(value, Either) else value
+        seen.add(id(each))
+        if type(each) is tuple:
+            pending += each
+        elif isinstance(each, Value):
+            found.append(each)
+            pending += each.parts()
+        elif isinstance(each, Lost):
+            found.append(each)
+            if type(each) is Either:
+                pending += each.options
+    if len(pending) > 20:
+        vm.spend(len(pending) // 10)
+    return found
 
 
 def _options(value: object) -> tuple[object, ...]:

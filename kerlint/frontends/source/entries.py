@@ -1,0 +1,125 @@
+"""The functions, classes and methods of a file that its top level does not use."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import TYPE_CHECKING, TypeAlias
+
+from kerlint.frontends.source.evaluate.imports import Imported
+from kerlint.frontends.source.modelling.layers import layer_value
+from kerlint.frontends.source.modelling.models import ModelValue, unknown_input
+from kerlint.frontends.source.speculation import Speculation, is_model_class
+from kerlint.frontends.source.values.base import Arguments
+from kerlint.frontends.source.values.classes import Class, Descriptor, Instance
+from kerlint.frontends.source.values.functions import Function, Generator
+
+if TYPE_CHECKING:
+    from kerlint.frontends.source.document import Document
+    from kerlint.frontends.source.interpreter import Interpreter
+
+Entry: TypeAlias = Callable[[], object]
+
+_WORD = re.compile(r"[^\W\d]\w*")
+# Keras, Python or a test runner calls these, with values that matter.
+_HOOKS = re.compile(r"__\w+__|call|build|compute_\w+|(get|from)_\w*config|setUp|setup_method")
+_TEST_FILE = re.compile(r"(^|[/\\])(test_[^/\\]*|[^/\\]*_tests?)\.py$")
+
+
+class Entries:
+    """Parameters take their defaults, and are unknown where they have none."""
+
+    def __init__(self, vm: Interpreter, document: Document) -> None:
+        self._vm = vm
+        self._document = document
+        self._words = Counter(_WORD.findall("\n".join(cell.code for cell in document.cells)))
+        self._speculation = vm.speculation = Speculation(document.path)
+
+    def __iter__(self) -> Iterator[Entry]:
+        """Each is chosen only once those before it have run, and have perhaps called it."""
+        own = [each for each in self._vm.defined if _home(each) == self._document.path]
+        # One that the file never mentions again comes first: it may call the others.
+        for value in sorted(own, key=lambda v: (self._words[v.name] > 1, isinstance(v, Class))):
+            if isinstance(value, Class):
+                yield from self._of_class(value)
+            elif self._is_wanted(value):
+                yield partial(self._run, value, None)
+
+    def _of_class(self, of: Class) -> Iterator[Entry]:
+        members = [m.function if isinstance(m, Descriptor) else m for m in of.members.values()]
+        methods = [m for m in members if isinstance(m, Function) and not _HOOKS.fullmatch(m.name)]
+        if of.latest is None and not any(map(self._is_test, methods)):
+            yield partial(self._try_out, of)
+        for method in sorted(methods, key=lambda each: self._words[each.name] > 1):
+            if self._is_wanted(method):
+                yield partial(self._run, method, of)
+
+    def _is_test(self, function: Function) -> bool:
+        """A script's own `test(model)` evaluates a model; it is not a test runner's."""
+        in_suite = function.owner is not None and "test" in function.owner.name.lower()
+        named = function.name.startswith("test")
+        return named and (in_suite or bool(_TEST_FILE.search(self._document.path)))
+
+    def _is_wanted(self, function: Function) -> bool:
+        if function.node in self._vm.called:
+            return False
+        return not self._is_test(function) or self._makes_model(function)
+
+    def _makes_model(self, test: Function) -> bool:
+        """A test's faults show when it is run, so it is followed only for a model that it makes."""
+        prepare = test.owner.find("setUp") if test.owner else None
+        code = [each.text for each in (test, prepare) if isinstance(each, Function)]
+        if re.search(r"\b(Model|Sequential)\(", code[0]):
+            return True
+        variables = test.closure.module.variables
+        for name in dict.fromkeys(_WORD.findall("\n".join(code))):
+            value = variables.get(name) if name[0].isupper() else None
+            value = value.resolve(self._vm) if isinstance(value, Imported) else value
+            if isinstance(value, Class) and value.latest is None and is_model_class(value):
+                return True
+        return False
+
+    def _try_out(self, of: Class) -> object:
+        """Make an object of a class, and call it if it is a layer."""
+        vm = self._vm
+        with vm.at(of.span):
+            instance = vm.invoke(of)
+            layer = layer_value(instance)
+            if isinstance(instance, Instance) and layer and not isinstance(layer, ModelValue):
+                return (
+                    vm.invoke(instance, unknown_input(vm)) if instance.method(vm, "call") else None
+                )
+        return instance
+
+    def _run(self, function: Function, of: Class | None) -> object:
+        vm, speculation = self._vm, self._speculation
+        speculation.in_test = self._is_test(function)
+        vm.guard = "sample" if speculation.in_test else None
+        try:
+            result = vm.call(
+                function, Arguments(() if of is None else self._receiver(function, of))
+            )
+            if isinstance(result, Generator):
+                result.yields(vm)
+            return result
+        finally:
+            speculation.in_test, vm.guard = False, None
+
+    def _receiver(self, method: Function, of: Class) -> tuple[object, ...]:
+        vm, declared = self._vm, of.members.get(method.name)
+        if isinstance(declared, Descriptor) and declared.kind != "property":
+            return (of,) if declared.kind == "classmethod" else ()
+        if of.latest is not None and not self._speculation.in_test:
+            return (of.latest,)
+        with vm.at(of.span):
+            instance = vm.invoke(of)
+        for name in ("setUp", "setup_method"):
+            if isinstance(instance, Instance) and (prepare := instance.method(vm, name)):
+                vm.invoke(prepare)
+        return (instance,)
+
+
+def _home(value: Function | Class) -> str | None:
+    return value.unit.path if isinstance(value, Function) else value.span.path
