@@ -853,9 +853,10 @@ rules:
     summary: Ids are at or past the input_dim of an Embedding
     explanation: >-
       An Embedding has rows for the ids from 0 to `input_dim - 1`. A larger id fails on a CPU, and
-      gives a wrong vector without a word on a GPU or under XLA. Where a TextVectorization, lookup
-      or Hashing layer may give more ids than there are rows, the finding is a warning. Ids whose
-      range is not known are not reported.
+      gives a wrong vector without a word on a GPU or under XLA. A Tokenizer numbers its words
+      from 1, so `len(word_index)` is one too few. Where a TextVectorization, lookup or Hashing
+      layer may give more ids than there are rows, the finding is a warning. Ids whose range is
+      not known are not reported.
     bad: |
       import keras
       import numpy as np

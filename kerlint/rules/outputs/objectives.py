@@ -154,7 +154,11 @@ def _weighs_nothing(compile: Compile, graph: Graph, index: int) -> bool:
 
 def _targets(meal: Meal, graph: Graph, index: int) -> Array | None:
     arrays, keys = meal.feed.y, meal.feed.y_keys
-    if isinstance(arrays, Unknown) or len(meal.outputs) != len(graph.outputs):
+    if (
+        isinstance(arrays, Unknown)
+        or len(meal.outputs) != len(graph.outputs)
+        or meal.unpaired_targets
+    ):
         return None
     if keys is not None:
         name = graph.output_name(index)

@@ -57,6 +57,9 @@ def _broadcast(event: Broadcast) -> Hit:
 
 def _mismatch(objective: Objective, labels: Labels, major: int) -> Hit | None:
     target, predicted, units = labels.array.shape, labels.predicted, objective.units
+    one_hot = labels.array.encoding == "one-hot"
+    if isinstance(target, Unknown) and one_hot and units == 1:
+        target = (UNKNOWN,) * (len(predicted) if isinstance(predicted, tuple) else 2)
     if isinstance(target, Unknown) or not target:
         return None
     explained = _explained_elsewhere(objective, labels)
@@ -64,12 +67,15 @@ def _mismatch(objective: Objective, labels: Labels, major: int) -> Hit | None:
         # The rank is unknown, so only the last axes can be compared.
         if explained or objective.family == "sparse" or len(target) != 2:
             return None
-        if 1 in (units, target[-1]) and labels.array.encoding != "one-hot":
+        if 1 in (units, target[-1]) and not one_hot:
             return None
         predicted = (None, units)
     elif explained and not (len(predicted) > 2 and len(target) <= 2 and _per_sample(labels)):
         return None
-    outcome = compare(target, predicted, objective.family, major)
+    # One-hot rows of unknown width have at least two classes.
+    wide = one_hot and isinstance(target[-1], Unknown)
+    wide = wide and (units == 1 or len(target) > len(predicted))
+    outcome = compare((*target[:-1], 2) if wide else target, predicted, objective.family, major)
     if outcome == "fits":
         return None
     shown = predicted if isinstance(labels.predicted, tuple) else (UNKNOWN, units)
@@ -107,6 +113,8 @@ def _edit(
     """The call to change, if it is not the last layer, and the change."""
     if len(predicted) > 2 and len(target) <= 2:
         return _remove_axes(objective)
+    if labels.array.encoding == "one-hot" and target[1:-1] == predicted[1:]:
+        return None, "the targets look one-hot encoded twice: encode them once"
     if len(predicted) == 2 and len(target) > 2 and 1 not in target[1:]:
         return _keep_axes(objective, target)
     ids = objective.family == "sparse" and differ(target[-1], 1)
@@ -115,6 +123,11 @@ def _edit(
     if len(target) > len(predicted) or objective.family == "sparse":
         wanted = predicted[1:-1] if objective.family == "sparse" else predicted[1:]
         return None, f"reshape the targets to {(-1, *wanted)}"
+    if objective.units == 1 and labels.array.encoding == "one-hot":
+        return (
+            None,
+            "the targets are one-hot: use a softmax unit for each class, or labels of 0 and 1",
+        )
     units = target[-1] if len(target) == len(predicted) else 1
     classes = class_count(labels)
     if units == 1 and isinstance(classes, int) and classes > 2:
@@ -198,14 +211,11 @@ def _miscounted(meal: Meal, major: int) -> str | None:
     feed, compile, outputs = meal.feed, meal.run.compile, len(meal.graph.outputs)
     if isinstance(feed.y, Unknown) or compile is None or compile.own_step or meal.refused:
         return None
-    if feed.kind == "arrays" and isinstance(feed.x, tuple) and feed.x:
-        rows = feed.x[0].rows
-        for array in feed.y:
-            if differ(rows, array.rows):
-                return (
-                    f"{meal.subject} has {rows:,} samples and {array.rows:,} targets, so fit "
-                    "fails; split and reshape the two alike"
-                )
+    if isinstance(feed.x, tuple) and (array := meal.unpaired_targets):
+        return (
+            f"{meal.subject} has {feed.x[0].rows:,} samples and {array.rows:,} targets, so fit "
+            "fails; split and reshape the two alike, and check the order of what a split returns"
+        )
     losses = [compile.loss_for(index) for index in range(outputs)]
     if not all(isinstance(loss, Component) and loss.form != "custom" for loss in losses):
         return None

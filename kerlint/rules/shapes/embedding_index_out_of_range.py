@@ -3,13 +3,14 @@
 from collections.abc import Iterator
 from math import isfinite
 
+from kerlint.model.data import Array
 from kerlint.model.nodes import Call, Tensor
-from kerlint.model.span import Span
 from kerlint.model.unknown import Unknown
 from kerlint.rules.context import Context, Hit
 from kerlint.rules.shapes.feeding import meals
 from kerlint.rules.structure.flow import core, placed_calls
 
+_EFFECT = "the lookup fails on a CPU and gives wrong vectors silently elsewhere"
 # A slice would not do: one column of a table need not reach the range of the whole.
 _KEEP_ALL_IDS = ("Flatten", "Reshape", "Masking", "Identity", "cast", "reshape", "pass_on")
 # Layers that make ids, with the argument that counts them.
@@ -24,19 +25,33 @@ _ID_COUNTS = {
 def check(context: Context) -> Iterator[Hit]:
     for graph, call in context.ask(placed_calls):
         rows = core(call.layer).config.get("input_dim")
-        if call.role != "embedding" or call.conditional or not isinstance(rows, int):
+        if call.role != "embedding" or call.conditional:
             continue
         ids = _source_of(call.inputs[0])
-        if ids.producer is not None:
+        if ids.producer is not None and isinstance(rows, int):
             yield from _from_layer(call, rows, ids.producer)
         for meal in context.ask(meals):
             array = meal.given.get(ids) if meal.graph is graph else None
-            if array is None or isinstance(array.values, Unknown) or not array.values.reached:
-                continue
-            if isfinite(array.values.high) and array.values.high >= rows:
-                high = int(array.values.high)
-                message = _message(rows, f"{meal.subject} has ids up to {high:,}", high)
-                yield Hit(call.layer.span, message, _places(array.span, meal.run.span))
+            if array is not None and (message := _from_data(rows, array, meal.subject)):
+                places = [
+                    (array.span, "the ids come from here"),
+                    (meal.run.span, "they reach the model here"),
+                ]
+                yield Hit(call.layer.span, message, places)
+
+
+def _from_data(rows: object, array: Array, subject: str) -> str | None:
+    if array.top is not None and rows is array.top:
+        return (
+            "input_dim is the number of words, but a Tokenizer numbers them from 1, so the last "
+            f"one has no row: {_EFFECT}; add 1 to input_dim"
+        )
+    values = array.values
+    if not isinstance(rows, int) or isinstance(values, Unknown) or not values.reached:
+        return None
+    if not isfinite(values.high) or values.high < rows:
+        return None
+    return _message(rows, f"{subject} has ids up to {int(values.high):,}", int(values.high))
 
 
 def _source_of(tensor: Tensor) -> Tensor:
@@ -60,10 +75,6 @@ def _from_layer(call: Call, rows: int, maker: Call) -> Iterator[Hit]:
 
 def _message(rows: int, source: str, high: int) -> str:
     return (
-        f"Embedding has rows for ids up to {rows - 1:,}, but {source}: the lookup fails on a CPU "
-        f"and gives wrong vectors silently elsewhere; set input_dim={high + 1}"
+        f"Embedding has rows for ids up to {rows - 1:,}, but {source}: {_EFFECT}; "
+        f"set input_dim={high + 1}"
     )
-
-
-def _places(data: Span, run: Span) -> list[tuple[Span, str]]:
-    return [(data, "the ids come from here"), (run, "they reach the model here")]

@@ -29,6 +29,14 @@ class Meal:
         return "the validation data" if self.feed is self.run.validation else "the data"
 
     @property
+    def unpaired_targets(self) -> Array | None:
+        """An array of targets with more or fewer rows than there are samples."""
+        feed = self.feed
+        if feed.kind != "arrays" or isinstance(feed.x, Unknown) or isinstance(feed.y, Unknown):
+            return None
+        return next((y for x in feed.x[:1] for y in feed.y if differ(x.rows, y.rows)), None)
+
+    @property
     def failure(self) -> str:
         return "the call fails" if self.run.method == "call" else f"{self.run.method} fails"
 

@@ -8,6 +8,7 @@ from kerlint.model.wording import plural
 from kerlint.rules.context import Context, Hit
 from kerlint.rules.shapes.faults import faults_of, refusal, sources_of
 from kerlint.rules.shapes.feeding import Meal, input_names, meals
+from kerlint.rules.shapes.resizing import works_with
 from kerlint.rules.structure.cuts import overwritten_inputs
 
 
@@ -39,7 +40,8 @@ def _wrong_inputs(meal: Meal, major: int) -> Iterator[tuple[object, Hit]]:
     if isinstance(feed.x, Unknown) or not feed.x or (run.compile and run.compile.own_step):
         return
     checked = graph.style == "functional" or (graph.style == "sequential" and major < 3)
-    if not checked or not graph.declared_input:
+    # An input that was not followed may be a list of several.
+    if not checked or not graph.declared_input or any(t.source != "input" for t in graph.inputs):
         return
     wanted, related = len(graph.inputs), [(graph.span, "the model is made here")]
     if feed.x_keys is None and len(feed.x) != wanted:
@@ -93,8 +95,10 @@ def _edit(meal: Meal, found: Shape, wanted: Shape) -> str:
     if element_count(sample) == element_count(declared) and isinstance(element_count(sample), int):
         swapped = len(sample) == len(declared) > 2 and set(sample) == set(declared)
         change = "transpose the data" if swapped else f"reshape the data to {(-1, *declared)}"
-        return f"{change}, or declare the input as {sample}"
-    return f"declare the input as {sample}, or bring each sample to {declared}"
+    else:
+        change = f"bring each sample to {declared}"
+    adapts = len(meal.graph.inputs) > 1 or works_with(meal.graph, (None, *sample))
+    return f"declare the input as {sample}, or {change}" if adapts else change
 
 
 def _agree(first: Shape, second: Shape) -> bool:

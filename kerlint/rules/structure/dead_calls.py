@@ -13,6 +13,7 @@ from kerlint.rules.structure.flow import ancestors
 class DeadChain:
     calls: list[Call]  # in running order
     fork: Tensor  # where it leaves a model
+    past_the_end: bool  # the fork is a model's output
 
 
 def live_calls(facts: Facts) -> set[Call]:
@@ -36,9 +37,10 @@ def dead_chains(facts: Facts, live: set[Call]) -> list[DeadChain]:
         return []
     in_models = {tensor for graph in facts.graphs for tensor in graph.inputs}
     in_models.update(t for graph in facts.graphs for call in graph.calls for t in call.outputs)
+    outputs = {tensor for graph in facts.graphs for tensor in graph.outputs}
     chains = []
     for calls in connected_groups(dead):
         fork = next((t for call in calls for t in call.inputs if t in in_models), None)
         if fork is not None and fork.source != "data":
-            chains.append(DeadChain(calls, fork))
+            chains.append(DeadChain(calls, fork, fork in outputs))
     return chains

@@ -20,7 +20,7 @@ def check(context: Context) -> Iterator[Hit]:
                 yield Hit(
                     span,
                     f"{what} is named '{name}', as is an earlier layer of the same model, so Keras "
-                    "refuses the model; give each layer a name of its own",
+                    "refuses the model; give each a name of its own",
                     [(firsts[name], "the name is first used here"), (graph.span, "the model")],
                 )
 
@@ -33,5 +33,6 @@ def _named_parts(graph: Graph) -> Iterator[tuple[str, str, Span]]:
     # Layers in two arms of a condition may share a name.
     steps = (graph.step_of(call) for call in graph.calls if not call.conditional)
     for layer in dict.fromkeys(step.layer for step in steps):
-        if layer.named and isinstance(layer.name, str) and not layer.application:
+        inside_application = layer.application and layer.kind != "model"
+        if layer.named and isinstance(layer.name, str) and not inside_application:
             yield layer.name, label(layer), layer.span

@@ -41,7 +41,7 @@ def _is_sketch(facts: Facts, graph: Graph) -> bool:
     """Linear throughout and never trained: it stands in for a model, in a test or a guide."""
     if facts.origin != "source" or any(call.activation != "linear" for call in graph.calls):
         return False
-    trained = [each.graph for each in (*facts.compiles, *(r for r in facts.runs if r.trains))]
+    trained = [each.graph for each in facts.compiles] + [r.graph for r in facts.runs if r.trains]
     return not any(each and each.layer is graph.layer for each in trained)
 
 

@@ -50,7 +50,7 @@ def check(context: Context) -> Iterator[Hit]:
 def _living(facts: Facts, calls: set[Call]) -> _Living:
     scopes = scopes_of(calls)
     layers = {call.layer for call in calls} | {scope.layer for scope in scopes}
-    layers.update(each.graph.layer for each in (*facts.compiles, *facts.runs) if each.graph)
+    layers.update(run.graph.layer for run in facts.runs if run.graph)
     paths = {_path(call.span) for call in calls}
     prefixes = {path[: end + 1] for path in paths for end in range(len(path))}
     return _Living(calls, layers, scopes, prefixes, {path[-1] for path in prefixes})
@@ -110,7 +110,7 @@ def _hit(span: Span, step: Call | Scope, chains: list[DeadChain], living: _Livin
         effect = f"{amount}{cost} are left out of the model and never trained"
     rivals = [call for call in first.fork.consumers if call in living.calls]
     later = [call for call in rivals if call.serial > first.calls[-1].serial]
-    edit = "pass it on to the next layer" if rivals else "make it the model's output"
+    edit = "make it the model's output" if first.past_the_end else "pass it on to the next layer"
     related = [(call.span, "this takes the earlier tensor instead") for call in later[:1]]
     related += [(each.span, f"{label(each.layer)} is unused too") for each in others]
     message = f"{subject} reaches no model output, so {effect}; {edit}, or delete it"

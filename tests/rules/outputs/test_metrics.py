@@ -23,7 +23,7 @@ SPARSE = ("Dense(5, 'softmax')", "'sparse_categorical_crossentropy'")
         (LOGIT, BINARY, "metrics.Recall()", "thresholds=0"),
         (SPARSE, IDS, "metrics.Precision()", "shapes clash"),
         (SPARSE, IDS, "'categorical_accuracy'", "use sparse_categorical_accuracy"),
-        (SPARSE, IDS, "metrics.MeanIoU(5)", "sparse_y_pred=False"),
+        (SPARSE, IDS, "metrics.MeanIoU(num_classes=5)", "sparse_y_pred=False"),
         (SOFTMAX, ONE_HOT, "metrics.SparseCategoricalAccuracy()", "use categorical_accuracy"),
         (SOFTMAX, ONE_HOT, "'binary_accuracy'", "scores 80%"),
         (SIGMOID, BINARY, "'categorical_accuracy'", "use binary_accuracy"),
@@ -46,7 +46,7 @@ def test_unsuitable(head, y, metric, words):
         (REGRESSION, UNKNOWN, "metrics.BinaryAccuracy()"),
         (LOGIT, BINARY, "metrics.AUC(**options())"),
         (SOFTMAX, ONE_HOT, "metrics.AUC(), 'categorical_accuracy'"),
-        (SPARSE, IDS, "'accuracy', metrics.MeanIoU(5, sparse_y_pred=False)"),
+        (SPARSE, IDS, "'accuracy', metrics.MeanIoU(num_classes=5, sparse_y_pred=False)"),
     ],
 )
 def test_suitable(head, y, metric):

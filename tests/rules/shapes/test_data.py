@@ -112,3 +112,33 @@ def test_a_vocabulary_larger_than_the_table_is_a_warning():
     assert finding.severity == "warning"
     assert "input_dim=2000" in finding.message
     assert codes(stack(layers.format(2000), (1,))) == []
+
+
+def test_a_tokenizer_counts_from_one():
+    check(
+        """
+        words = Tokenizer()
+        words.fit_on_texts(texts)
+        x = pad_sequences(words.texts_to_sequences(texts), maxlen=20)
+        Sequential([Embedding(len(words.word_index), 8)]).predict(x)  # expect: KL306
+        Sequential([Embedding(len(words.word_index) + 1, 8)]).predict(x)
+        """,
+        "KL3",
+        keras=2,
+    )
+
+
+def test_inputs_that_were_not_followed_may_be_several():
+    check(
+        """
+        base = load_backbone()
+        model = Model(base.input, Dense(1)(base.output))
+        model.predict([np.zeros((8, 4)), np.zeros((8, 4))])
+        """,
+        "KL3",
+    )
+
+
+def test_the_edit_is_one_that_works():
+    finding = only(stack("LSTM(4)", (1, 5)) + "model.predict(np.zeros((64, 5)))", "KL305")
+    assert finding.message.endswith("fails; reshape the data to (-1, 1, 5)")

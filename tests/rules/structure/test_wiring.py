@@ -182,6 +182,33 @@ def test_layers_that_are_not_called_or_not_made():
     )
 
 
+def test_models_where_tensors_belong():
+    (finding,) = check(
+        """
+        left, right = (Sequential([Input((4,)), Dense(2)]) for _ in range(2))
+        both = concatenate([left, right])  # expect: KL203
+        """,
+        "KL2",
+    )
+    assert "`.output`" in finding.message
+
+
+def test_two_copies_of_an_application_have_one_name():
+    check(
+        """
+        from keras.applications import VGG16
+
+        a, b = Input((32, 32, 3)), Input((32, 32, 3))
+        first = VGG16(include_top=False)
+        second = VGG16(include_top=False)  # expect: KL209
+        third = VGG16(include_top=False, name="other")
+        Model([a, b], [first(a), second(b)])
+        Model([a, b], [first(a), first(b), third(b)])
+        """,
+        "KL2",
+    )
+
+
 def test_weights_made_in_call():
     check(
         """
