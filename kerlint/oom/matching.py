@@ -157,6 +157,7 @@ def _preference(match: Match, clues: Clues) -> tuple[int, ...]:
     """Which of equal matches to put first."""
     return (
         _has_the_number(match, clues),
+        len(match.program.findings),
         any(run.graph for run in match.program.runs_of(match.graph)),
         len(match.graph.calls),
         match.of_a_weight,

@@ -15,7 +15,7 @@ from kerlint.report.words import place
 
 _MOST_ALTERNATIVES = 3
 _UNUSUAL_BATCH = 2048  # more than people choose by hand
-_NO_SMALLER_BATCH = "its size does not depend on the batch, so a smaller batch will not help"
+_SMALLER_LAYER = "Make the layer smaller: give it fewer units or fewer inputs, as by pooling."
 _DEVICES = {"gpu": "GPU memory", "cpu": "Main memory", None: "Memory"}
 _ROLES = {
     "activation": "a batch of activations",
@@ -99,7 +99,9 @@ def _tensor(known: Diagnosis) -> Iterator[str]:
     elif failure.node or failure.op:
         yield f"It was needed by {failure.node or failure.op}."
     if known.of_a_weight and known.role:
-        yield f"It has the shape of a weight: {_NO_SMALLER_BATCH}."
+        crowded = known.max_batch_size and not known.should_fit
+        effect = "only leaves more room for it" if crowded else "will not help"
+        yield f"It has the shape of a weight, whatever the batch, so a smaller batch {effect}."
     elif known.batch_size:
         each = _bytes_a_sample(known)
         cost = f", at {format_bytes(each)} a sample in this tensor" if each else ""
@@ -162,9 +164,10 @@ def _fix(known: Diagnosis) -> str | None:
         advice = _ONE_HOT_ADVICE if encodes else _DATA_ADVICE[known.failure.kind]
         return None if known.findings else advice
     if known.estimate is not None:
-        return _what_fits(known, known.estimate)
+        fits = _what_fits(known, known.estimate)
+        return f"{_SMALLER_LAYER} {fits}" if known.of_a_weight and not known.findings else fits
     if known.of_a_weight:
-        return "Make the layer smaller: fewer units, or pooling in place of Flatten before it."
+        return _SMALLER_LAYER
     if not (each := _bytes_a_sample(known)):
         return None
     limit, room = int(known.capacity.bytes // each), _room(known)
