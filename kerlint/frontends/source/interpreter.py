@@ -52,6 +52,7 @@ class Interpreter:
         self.arguments = Arguments()  # of that call
         self.guard: Guard = None
         self.loops: tuple[Loop, ...] = ()
+        self.legacy_keras = False  # the program has made `tf.keras` mean Keras 2
         self.taped = False  # inside a GradientTape
         self.active: Counter[nodes.NodeNG] = Counter()  # functions that are running
         self.called: set[nodes.NodeNG] = set()

@@ -52,6 +52,8 @@ class Unit:
     statements: list[nodes.NodeNG]
     _rebuilder: _Rebuilder
     _generators: set[nodes.NodeNG] = field(default_factory=set)
+    _encoded: bytes = b""
+    _counted: tuple[int, int, int] = (0, 0, 0)  # a line, an offset in bytes, and in characters
     _places: dict[nodes.NodeNG, tuple[int, int, int, int]] = field(default_factory=dict)
 
     def body_of(self, function: nodes.FunctionDef) -> list[nodes.NodeNG]:
@@ -67,6 +69,10 @@ class Unit:
     def is_generator(self, function: nodes.FunctionDef) -> bool:
         self.body_of(function)
         return function in self._generators
+
+    def text_of(self, node: nodes.NodeNG) -> str:
+        """The whole lines that a node stands on."""
+        return "\n".join(self.cell.lines[(node.lineno or 1) - 1 : node.end_lineno])
 
     def span(self, node: nodes.NodeNG, caller: Span | None = None, guard: Guard = None) -> Span:
         place = self._places.get(node) or self._places.setdefault(node, self._place(node))
@@ -94,7 +100,15 @@ class Unit:
 
     def _characters(self, line: int, offset: int) -> int:
         """Python counts columns in UTF-8 bytes."""
-        return len(self._line(line).encode(errors="replace")[:offset].decode(errors="ignore"))
+        known_line, known_offset, count = self._counted
+        if known_line != line:
+            self._encoded, known_offset, count = self._line(line).encode(errors="replace"), 0, 0
+        # Counting on from the last place keeps one very long line from costing its square.
+        low, high = sorted((known_offset, offset))
+        between = len(self._encoded[low:high].decode(errors="ignore"))
+        count += between if offset >= known_offset else -between
+        self._counted = (line, offset, count)
+        return count
 
 
 def parse(document: Document) -> list[Unit | Unreadable]:

@@ -11,6 +11,7 @@ from kerlint.frontends.source.library.external import External
 from kerlint.frontends.source.values.base import Value
 from kerlint.frontends.source.values.classes import Class
 from kerlint.frontends.source.values.functions import Function
+from kerlint.frontends.source.values.lost import Either
 from kerlint.frontends.source.values.merging import reachable
 
 if TYPE_CHECKING:
@@ -32,7 +33,7 @@ def function(vm: Interpreter, node: nodes.FunctionDef | nodes.Lambda) -> Functio
 
 def class_(vm: Interpreter, node: nodes.ClassDef) -> Class:
     outer = vm.frame
-    bases = tuple(vm.evaluate(base) for base in node.bases if isinstance(base, nodes.NodeNG))
+    bases = tuple(_base(vm, base) for base in node.bases if isinstance(base, nodes.NodeNG))
     result = Class(node.name, bases, vm.heap.store(), vm.span_of(node))
     namespace = Namespace(result.members, outer.namespace, of_class=True)
     vm.frame = Frame(outer.unit, namespace, outer.caller, outer.depth)
@@ -52,6 +53,12 @@ def class_(vm: Interpreter, node: nodes.ClassDef) -> Class:
     if any(isinstance(base, External) and base.name in _RECORD_BASES for base in result.order):
         result.become_record()
     return result
+
+
+def _base(vm: Interpreter, node: nodes.NodeNG) -> object:
+    """Bases that a condition chooses between are shims for one class: any of them will do."""
+    base = vm.evaluate(node)
+    return base.options[-1] if isinstance(base, Either) else base
 
 
 def decorated(vm: Interpreter, node: nodes.FunctionDef | nodes.ClassDef, value: Value) -> object:

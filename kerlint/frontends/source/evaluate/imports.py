@@ -16,6 +16,8 @@ from kerlint.frontends.source.heap import MISSING
 from kerlint.frontends.source.library.external import External, is_library
 from kerlint.frontends.source.library.guesses import guess
 from kerlint.frontends.source.values.base import Value
+from kerlint.frontends.source.values.lost import Undefined
+from kerlint.model.nodes import Gap
 from kerlint.model.span import Span
 
 if TYPE_CHECKING:
@@ -27,6 +29,7 @@ class Module(Value):
         self.path = path
         self.namespace = Namespace(vm.heap.store())
         self.namespace.variables["__name__"] = os.path.splitext(os.path.basename(path))[0]
+        self.namespace.variables["__file__"] = path
         self.started = False
         self._searching: set[str] = set()
 
@@ -94,6 +97,12 @@ class Modules:
         if path not in self._by_path:
             self._by_path[path] = Module(self._vm, path)
         return self._by_path[path]
+
+    def extend_path(self, folder: str) -> None:
+        """As `sys.path.append`. A script is taken to be run in its own folder, or in this one."""
+        home, folders = next(iter(self._search_paths.items()))
+        for start in (os.path.dirname(home), os.curdir):
+            folders.append(os.path.abspath(os.path.join(start, folder)))
 
     def main(self, path: str) -> Module:
         """The file that is linted."""
@@ -210,7 +219,7 @@ def unbound(vm: Interpreter, module: Namespace, name: str) -> object:
     if value is MISSING and not any(_hides_names(vm, star) for star in module.stars):
         value = guess(name) or MISSING
     if value is MISSING:
-        return vm.lost(f"the name '{name}', which is not defined here")
+        return Undefined(Gap(vm.span, f"the name '{name}', which is not defined here"))
     if isinstance(value, External) and not is_builtin:
         value.note_use(vm)
     return value

@@ -22,6 +22,9 @@ if TYPE_CHECKING:
     from kerlint.frontends.source.interpreter import Interpreter
 
 _EXPECTS_FAILURE = re.compile(r"assert_?(raises|warns|logs)|raises$|warns$", re.IGNORECASE)
+_TESTS_VERSION = re.compile(
+    r"(?i)version|hasattr\((K|tf|keras)\b|is_tf|backend\(\)|tf_?[12]|keras_?[23]|legacy"
+)
 _NOT_FROM_KERAS = re.compile(
     r"KeyboardInterrupt|SystemExit|StopIteration|OutOfRange|FileNotFound|FileExists|\b(OS|IO)Error"
 )
@@ -49,6 +52,8 @@ def run_block(vm: Interpreter, body: Sequence[nodes.NodeNG]) -> Jump | None:
             if not isinstance(truth, Unknown):
                 _skip(vm, node.orelse if truth else node.body)
                 jump = run_block(vm, node.body if truth else node.orelse)
+            elif _TESTS_VERSION.search(vm.frame.unit.text_of(node.test)) and vm.guard is None:
+                jump = _either_version(vm, node)
             elif _jumps(node.body) == _jumps(node.orelse):
                 jump = _either(vm, node, [node.body, node.orelse])
             else:  # the rest of the block belongs to the arm that goes on
@@ -81,6 +86,15 @@ def _either(
         return jump
 
     return either_block(vm, [partial(run_arm, block) for block in blocks])
+
+
+def _either_version(vm: Interpreter, node: nodes.If) -> Jump | None:
+    """An arm may be meant for another Keras than the target, so its failures are no faults."""
+    vm.guard = "try"
+    try:
+        return _either(vm, node, [node.body, node.orelse])
+    finally:
+        vm.guard = None
 
 
 def _expression(vm: Interpreter, node: nodes.Expr) -> None:
@@ -180,13 +194,23 @@ def _try_and_handle(vm: Interpreter, node: nodes.Try) -> Jump | None:
     # What follows a failed import is for another set of libraries than the one checked against.
     if any(isinstance(each, nodes.Import | nodes.ImportFrom) for each in node.body):
         return jump or run_block(vm, node.orelse)
-    arms = [partial(run_block, vm, handler.body) for handler in node.handlers]
+    arms = [partial(_fall_back, vm, handler) for handler in node.handlers]
     for handler in node.handlers:
         if handler.name:
             variables.assign(vm, handler.name, Lost(harmless=True))
     if not arms:
         return jump
     return either_block(vm, [lambda: jump or run_block(vm, node.orelse), *arms])
+
+
+def _fall_back(vm: Interpreter, handler: nodes.ExceptHandler) -> Jump | None:
+    """A handler may be for a version of Keras in which the body fails."""
+    outer = vm.guard
+    vm.guard = outer or ("try" if _catches_keras(handler) else None)
+    try:
+        return run_block(vm, handler.body)
+    finally:
+        vm.guard = outer
 
 
 def _catches_keras(handler: nodes.ExceptHandler) -> bool:

@@ -34,7 +34,8 @@ def escape_named(vm: Interpreter, node: nodes.NodeNG) -> None:
     namespace = vm.frame.namespace
     for name in _names_in(node):
         holder = namespace.holder(name)
-        if holder is not None and not isinstance(value := holder.variables[name], Instance):
+        value = holder.variables[name] if holder else None
+        if not (isinstance(value, Instance) and value is vm.frame.receiver):
             vm.escape(value)
 
 

@@ -11,7 +11,7 @@ from kerlint.frontends.source.library import registry
 from kerlint.frontends.source.library.names import resolve
 from kerlint.frontends.source.values.base import Arguments, Value
 from kerlint.frontends.source.values.classes import Base, Core, Instance
-from kerlint.model.events.api import ApiName, Package
+from kerlint.model.events.api import ApiName, Package, Registration
 from kerlint.model.unknown import UNKNOWN, Maybe, Unknown
 
 if TYPE_CHECKING:
@@ -64,10 +64,10 @@ class External(Base):
 
     def note_use(self, vm: Interpreter, module: str | None = None) -> None:
         """`module` is the one that an import statement names."""
-        if self.package:
+        if package := self.package_in(vm):
             needed = resolve(module) if module else None
             path = needed.path if needed and needed.package else None
-            vm.emit(ApiName(self.path, self.package, vm.span, module is not None, path))
+            vm.emit(ApiName(self.path, package, vm.span, module is not None, path))
 
     def attribute(self, vm: Interpreter, name: str) -> object:
         if len(self.dotted) > _LONGEST_NAME or name.startswith("__"):
@@ -90,6 +90,19 @@ class External(Base):
             return member
         # The modules of Keras 2 also gave away what they had imported.
         return External(home, "bare") if self.path.startswith("keras.layers") else MISSING
+
+    def assign_attribute(self, vm: Interpreter, name: str, value: object) -> None:
+        if self.package:
+            vm.emit(Registration(f"{self.path}.{name}"))
+        vm.escape(value)
+
+    def assign_item(self, vm: Interpreter, key: object, value: object) -> None:
+        if self.name == "os.environ" and key == "TF_USE_LEGACY_KERAS":
+            vm.legacy_keras = value not in ("0", "False", "false")
+        vm.escape(value)
+
+    def package_in(self, vm: Interpreter) -> Package | None:
+        return "tf_keras" if self.package == "tf.keras" and vm.legacy_keras else self.package
 
     def call(self, vm: Interpreter, arguments: Arguments) -> object:
         from kerlint.frontends.source.modelling.dispatch import call_library

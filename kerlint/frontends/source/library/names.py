@@ -72,7 +72,7 @@ def resolve(dotted: str) -> Name:
         return Name(_keras_name(".".join(["keras.preprocessing", *rest])), dotted, None)
     if root == "tensorflow" and len(rest) > 1 and rest[0] in _TENSORFLOW_ALIASES:
         if rest[1][0].isupper() or rest[0] == "optimizers":
-            return Name(_keras_name(".".join(["keras", *rest])), dotted, None)
+            return resolve(".".join(["tensorflow.keras", *rest]))
     elif root == "tensorflow" and rest[:1] == ["compat"] and rest[1:2] in (["v1"], ["v2"]):
         return Name(".".join([root, *rest[2:]]), dotted, None)
     return Name(dotted, dotted, None)

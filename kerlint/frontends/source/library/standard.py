@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import math
+import os
 from functools import partial
 from typing import TYPE_CHECKING
 
+from kerlint.frontends.source.evaluate.imports import Modules
 from kerlint.frontends.source.heap import MISSING
 from kerlint.frontends.source.library.builtin_values import pure
 from kerlint.frontends.source.library.registry import constant, function, handler
@@ -24,19 +26,23 @@ for _name in ("ceil", "floor", "sqrt", "log", "log2", "log10", "exp", "pow", "gc
     handler(f"math.{_name}")(partial(pure, getattr(math, _name)))
 for _name in ("pi", "e", "inf"):
     constant(f"math.{_name}", getattr(math, _name))
-for _name, _symbol in {"add": "+", "mul": "*"}.items():
-    handler(f"operator.{_name}")(
-        lambda vm, arguments, symbol=_symbol: vm.binary(  # type: ignore[misc]
-            symbol, arguments.get(0, "a"), arguments.get(1, "b")
-        )
-    )
 constant("typing.TYPE_CHECKING", False)
 constant("os.sep", "/")
 
 
+@function("operator.add")
+def _add(vm: Interpreter, a: object, b: object) -> object:
+    return vm.binary("+", a, b)
+
+
+@function("operator.mul")
+def _multiply(vm: Interpreter, a: object, b: object) -> object:
+    return vm.binary("*", a, b)
+
+
 @function("math.prod")
 def _product(vm: Interpreter, iterable: object, start: object = 1) -> object:
-    return _reduce(vm, Native(lambda vm, a, b: vm.binary("*", a, b)), iterable, start)
+    return _reduce(vm, Native(_multiply), iterable, start)
 
 
 @function("functools.reduce")
@@ -48,6 +54,15 @@ def _reduce(vm: Interpreter, combine: object, iterable: object, *initial: object
     for element in rest:
         result = vm.invoke(combine, result, element)
     return result
+
+
+@function("functools.wraps")
+def _wraps(vm: Interpreter, wrapped: object) -> object:
+    def rename(vm: Interpreter, wrapper: object) -> object:
+        vm.assign_attribute(wrapper, "__name__", vm.attribute(wrapped, "__name__"))
+        return wrapper
+
+    return Native(rename)
 
 
 @handler("functools.partial")
@@ -62,6 +77,22 @@ def _partial(vm: Interpreter, arguments: Arguments) -> object:
 def _join(vm: Interpreter, *parts: object) -> object:
     """A `Path` is held as its text."""
     return concatenated([each for part in parts for each in ("/", part)][1:])
+
+
+for _name in ("dirname", "basename", "normpath", "splitext"):
+    handler(f"os.path.{_name}")(partial(pure, getattr(os.path, _name)))
+
+
+@function("os.path.abspath", "os.path.realpath", "os.path.expanduser")
+def _same_path(vm: Interpreter, path: object) -> object:
+    return path if isinstance(path, str | Text) else Text("")
+
+
+@function("sys.path.append", "sys.path.insert")
+def _extend_path(vm: Interpreter, *arguments: object) -> None:
+    folder = arguments[-1] if arguments else None
+    if isinstance(folder, str) and "\0" not in folder:
+        vm.service(Modules).extend_path(folder)
 
 
 @function("copy.copy", "copy.deepcopy")

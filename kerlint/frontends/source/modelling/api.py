@@ -5,7 +5,8 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from kerlint.frontends.source.modelling.convert import written
-from kerlint.frontends.source.values.base import Arguments
+from kerlint.frontends.source.values.base import Arguments, Handler
+from kerlint.frontends.source.values.lost import Lost
 from kerlint.model.events.api import ApiCall, Package
 
 if TYPE_CHECKING:
@@ -27,3 +28,13 @@ def note_call(
             arguments.complete,
         )
     )
+
+
+def noted_method(name: str, package: Package, method: object = None) -> Handler:
+    """A method whose calls are recorded; with no model of it, it does nothing that matters."""
+
+    def call(vm: Interpreter, arguments: Arguments) -> object:
+        note_call(vm, name, name, package, arguments)
+        return Lost(harmless=True) if method is None else vm.call(method, arguments)
+
+    return Handler(call)

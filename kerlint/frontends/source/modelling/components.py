@@ -6,10 +6,14 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 from kerlint.frontends.source.heap import MISSING
+from kerlint.frontends.source.modelling.api import noted_method
 from kerlint.frontends.source.modelling.convert import Fact, written
+from kerlint.frontends.source.modelling.layers import LayerValue, Registry
 from kerlint.frontends.source.values.base import Arguments
+from kerlint.frontends.source.values.classes import Core, Instance
 from kerlint.frontends.source.values.lost import Lost
 from kerlint.model.component import Component
+from kerlint.model.events.api import Package
 from kerlint.model.events.structure import CallbackMade
 from kerlint.model.span import Span
 from kerlint.model.unknown import UNKNOWN, Maybe
@@ -46,6 +50,7 @@ _POSITIONAL = {
 class ComponentValue(Fact):
     component: Component
     section: str  # "losses", "callbacks"...
+    package: Package
     made: CallbackMade | None = None
 
     def fact(self) -> Component:
@@ -53,6 +58,8 @@ class ComponentValue(Fact):
 
     def attribute(self, vm: Interpreter, name: str) -> object:
         self.escape(vm)
+        if self.section == "metrics" and name == "reset_states":
+            return noted_method(f"keras.metrics.Metric.{name}", self.package)
         return MISSING if self.section == "callbacks" else Lost(harmless=True)
 
     def call(self, vm: Interpreter, arguments: Arguments) -> object:
@@ -70,7 +77,27 @@ class ComponentValue(Fact):
             self.made.escaped = True
 
 
-def make_component(vm: Interpreter, name: str, arguments: Arguments) -> ComponentValue:
+class OwnCallback(Fact, Core):
+    """The core of a subclass of a callback."""
+
+    def __init__(self, vm: Interpreter, instance: Instance) -> None:
+        self._made = CallbackMade(Component(instance.of.name, "custom", span=vm.span))
+        vm.emit(self._made)
+
+    def fact(self) -> Component:
+        return self._made.callback
+
+    def asked_for(self, vm: Interpreter, name: str) -> None:
+        if vm.frame.function is None or vm.frame.function.name != "__init__":
+            self.escape(vm)  # the program uses it by hand
+
+    def escape(self, vm: Interpreter) -> None:
+        self._made.escaped = True
+
+
+def make_component(
+    vm: Interpreter, name: str, package: Package, arguments: Arguments
+) -> ComponentValue:
     _, section, *_, last = name.split(".")
     keys = (f"{section}.{last}", last, section)
     names = next((_POSITIONAL[key] for key in keys if key in _POSITIONAL), "").split()
@@ -78,7 +105,9 @@ def make_component(vm: Interpreter, name: str, arguments: Arguments) -> Componen
     config = {key: written(vm, value) for key, value in given.items()}
     known = arguments.complete and len(arguments.positional) <= len(names)
     vm.escape(arguments.values)
-    value = ComponentValue(Component(last, "object", config, vm.span, known), section)
+    value = ComponentValue(Component(last, "object", config, vm.span, known), section, package)
+    if section == "metrics" and isinstance(getattr(vm.frame.receiver, "core", None), LayerValue):
+        vm.service(Registry).logs_more = True  # Keras logs the metrics that a layer holds
     if section == "callbacks":
         value.made = CallbackMade(value.component)
         vm.emit(value.made)

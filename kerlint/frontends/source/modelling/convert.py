@@ -14,7 +14,7 @@ from kerlint.frontends.source.values.constants import is_scalar
 from kerlint.frontends.source.values.dicts import DictValue
 from kerlint.frontends.source.values.functions import Function
 from kerlint.frontends.source.values.lists import ListValue
-from kerlint.frontends.source.values.lost import Lost, RunTimeSize, Text
+from kerlint.frontends.source.values.lost import Linear, Lost, RunTimeSize, Text, Whole
 from kerlint.model.component import Component
 from kerlint.model.events.api import PartialText
 from kerlint.model.nodes import Tensor
@@ -98,11 +98,14 @@ def _written(vm: Interpreter, value: object) -> object:
         return value.fact()
     if isinstance(value, TensorValue):
         return value.tensor
+    if isinstance(value, Whole | Linear):  # rules may know it again by its identity
+        return value
     if isinstance(value, Text) and value.suffix:
         return PartialText(value.suffix)
     if isinstance(value, Function | Class):
         vm.escape(value)
-        return Component(value.name, "custom", span=vm.span)
+        named = isinstance(value, Class) or value.is_named
+        return Component(value.name, "custom", span=vm.span) if named else UNKNOWN
     if isinstance(value, Instance):
         return Component(value.of.name, "custom", span=value.span)
     if isinstance(value, External) and value.name.startswith(COMPONENT_MODULES):

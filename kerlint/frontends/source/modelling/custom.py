@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from astroid import nodes
 
 from kerlint.frontends.source.heap import MISSING
+from kerlint.frontends.source.modelling.api import noted_method
 from kerlint.frontends.source.modelling.convert import dtype_name, plain
 from kerlint.frontends.source.modelling.layers import (
     KerasLayer,
@@ -26,6 +27,7 @@ from kerlint.frontends.source.values.functions import Function
 from kerlint.frontends.source.values.lost import Lost
 from kerlint.frontends.source.values.merging import reachable
 from kerlint.layers.registry import layer_specs
+from kerlint.model.events.api import Package
 from kerlint.model.events.structure import MadeInCall
 from kerlint.model.nodes import Layer, Tensor, Weight
 from kerlint.model.shape import Shape, as_shape
@@ -53,6 +55,8 @@ class Creations:
 
 class Extensible(LayerValue):
     """A layer or a model whose class the program may have extended."""
+
+    package: Package
 
     def forward(self, vm: Interpreter, arguments: Arguments) -> object:
         """The base class's `call`."""
@@ -140,7 +144,10 @@ class Extensible(LayerValue):
         layer.weights = list(dict.fromkeys([*layer.weights, *filter(None, weights)]))
 
     def attribute(self, vm: Interpreter, name: str) -> object:
-        return Handler(self.forward) if name == "call" else super().attribute(vm, name)
+        found = Handler(self.forward) if name == "call" else super().attribute(vm, name)
+        if name == "add_weight":
+            return noted_method("keras.layers.Layer.add_weight", self.package, found)
+        return found
 
     def get_built(self, vm: Interpreter) -> object:
         return self.layer.built_for is not None
@@ -184,9 +191,10 @@ class Extensible(LayerValue):
 class CustomLayer(Extensible):
     """The core of a subclass of `Layer`, or of one of Keras's own layers."""
 
-    def __init__(self, vm: Interpreter, instance: Instance, base: str) -> None:
+    def __init__(self, vm: Interpreter, instance: Instance, base: str, package: Package) -> None:
         super().__init__(vm, vm.builder.composite(instance.of.name, {}, vm.span), instance)
         vm.service(Creations).note(vm, self)
+        self.package = package
         self._base = base
         self._inherited: KerasLayer | None = None
 

@@ -9,7 +9,7 @@ from kerlint.frontends.source.library import data, registry
 from kerlint.frontends.source.library.external import External, is_library
 from kerlint.frontends.source.modelling import backend
 from kerlint.frontends.source.modelling.api import note_call
-from kerlint.frontends.source.modelling.components import make_component
+from kerlint.frontends.source.modelling.components import OwnCallback, make_component
 from kerlint.frontends.source.modelling.convert import COMPONENT_MODULES, dtype_name, plain, written
 from kerlint.frontends.source.modelling.custom import Creations, CustomLayer
 from kerlint.frontends.source.modelling.layers import (
@@ -21,7 +21,13 @@ from kerlint.frontends.source.modelling.layers import (
 )
 from kerlint.frontends.source.modelling.models import LoadedModel, ModelValue, Wiring
 from kerlint.frontends.source.modelling.sequential import Sequential
-from kerlint.frontends.source.modelling.tensors import TensorValue, leaves, map_leaves, operate
+from kerlint.frontends.source.modelling.tensors import (
+    TensorValue,
+    is_op,
+    leaves,
+    map_leaves,
+    operate,
+)
 from kerlint.frontends.source.modelling.training import loss_by_hand
 from kerlint.frontends.source.modelling.wrappers import FunctionLayer, PerStep
 from kerlint.frontends.source.values.base import Arguments
@@ -51,8 +57,8 @@ _KERAS1_MODES = {
 
 def call_library(vm: Interpreter, callee: External, arguments: Arguments) -> object:
     name = callee.name
-    if callee.package:
-        note_call(vm, name, callee.path, callee.package, arguments)
+    if package := callee.package_in(vm):
+        note_call(vm, name, callee.path, package, arguments)
     if name.startswith(("keras.", "tensorflow.")):
         result = _call_keras(vm, callee, arguments)
         if result is not NotImplemented:
@@ -63,7 +69,7 @@ def call_library(vm: Interpreter, callee: External, arguments: Arguments) -> obj
 
 
 def _call_keras(vm: Interpreter, callee: External, arguments: Arguments) -> object:
-    name, package = callee.name, callee.package or "tf.keras"
+    name, package = callee.name, callee.package_in(vm) or "tf.keras"
     module, _, last = name.rpartition(".")
     if name == "keras.Input":
         return _input(vm, arguments, package)
@@ -80,7 +86,7 @@ def _call_keras(vm: Interpreter, callee: External, arguments: Arguments) -> obje
     if module == "keras.applications":
         return _application(vm, last, arguments, package)
     if name.startswith(COMPONENT_MODULES) and last[0].isupper():
-        return make_component(vm, name, arguments)
+        return make_component(vm, name, package, arguments)
     if module == "keras.losses":
         options = {key: written(vm, value) for key, value in arguments.keywords.items()}
         known = arguments.complete and len(arguments.positional) <= 2
@@ -100,10 +106,15 @@ def _call_function(vm: Interpreter, callee: External, arguments: Arguments) -> o
     result = backend.call(vm, name, arguments)
     if result is not NotImplemented:
         return result
+    old_backend = name.startswith("keras.backend.") and callee.package_in(vm) == "tf.keras"
+    if old_backend and symbolic and vm.builder.scope is None and is_op(name):
+        vm.emit(RawOp(f"tf.{name}", symbolic, vm.span))
+    if name.endswith(".preprocess_input") and tensors:
+        return _preprocess(vm, name, tensors[0])
     in_model = tensors or vm.builder.scope or any(isinstance(v, Lost) and v.tensors for v in given)
     if in_model:
         return operate(vm, name, arguments)
-    if callee.modelled or not any(data.array_of(each) is not None for each in given):
+    if callee.modelled or not is_op(name):
         return NotImplemented
 
     def concrete(value: object) -> object:
@@ -114,6 +125,13 @@ def _call_function(vm: Interpreter, callee: External, arguments: Arguments) -> o
         )
 
     return map_leaves(vm, operate(vm, name, arguments), concrete)
+
+
+def _preprocess(vm: Interpreter, name: str, images: TensorValue) -> object:
+    result = operate(vm, "tensorflow.image.adjust_contrast", Arguments((images,)))
+    if isinstance(result, TensorValue) and result.tensor.producer:
+        result.tensor.producer.layer.config["preprocess_input"] = name
+    return result
 
 
 def _input(vm: Interpreter, arguments: Arguments, package: Package) -> TensorValue:
@@ -212,6 +230,12 @@ def core_for(vm: Interpreter, base: External, instance: Instance) -> Core | None
         # However often the class is used, it is one model, and it stands where it is defined.
         span = replace(instance.of.span, caller=vm.span, guard=vm.guard)
         layer = vm.builder.composite(instance.of.name, {}, span)
-        return _new_model(vm, base.name, layer, base.package or "tf.keras", instance)
+        return _new_model(vm, base.name, layer, base.package_in(vm) or "tf.keras", instance)
     module, _, last = base.name.rpartition(".")
-    return CustomLayer(vm, instance, last) if module == "keras.layers" else None
+    if module == "keras.callbacks":
+        return OwnCallback(vm, instance)
+    return (
+        CustomLayer(vm, instance, last, base.package_in(vm) or "tf.keras")
+        if module == "keras.layers"
+        else None
+    )

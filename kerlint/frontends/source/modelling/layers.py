@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from kerlint.frontends.source.heap import MISSING
 from kerlint.frontends.source.library import data
 from kerlint.frontends.source.library.external import External
+from kerlint.frontends.source.modelling.api import note_call
 from kerlint.frontends.source.modelling.convert import Fact, operand, plain
 from kerlint.frontends.source.modelling.freezing import Freezing
 from kerlint.frontends.source.modelling.tensors import (
@@ -91,6 +92,14 @@ class LayerValue(Fact, Core):
             return self.state[name]
         if name == "__call__":
             return Handler(self.call)
+        if name in ("set_weights", "kernel_initializer"):  # as loops do to start afresh
+            note_call(
+                vm,
+                "keras.Model.set_weights",
+                "keras.Model.set_weights",
+                "bare",
+                Arguments(complete=False),
+            )
         found = super().attribute(vm, name)
         if found is MISSING and name.startswith(_READ_ONLY):
             return Lost(harmless=True)
@@ -129,8 +138,10 @@ class LayerValue(Fact, Core):
         return NotImplemented
 
     def escape(self, vm: Interpreter) -> None:
-        if self.first_use:
-            vm.escape(self.first_use[1])
+        """Its `output` may be read, unless that was made in the `call` of another."""
+        for tensor in vm.tensors_under(self.first_use[1]) if self.first_use else ():
+            scope = tensor.producer.scope if tensor.producer else None
+            tensor.escaped |= scope is None or scope.chain()[0].layer is self.layer
 
     def taint(self, vm: Interpreter) -> None:
         if self.layer.sublayers:

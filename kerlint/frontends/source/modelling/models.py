@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from kerlint.frontends.source import limits
 from kerlint.frontends.source.heap import MISSING
 from kerlint.frontends.source.modelling import training
+from kerlint.frontends.source.modelling.api import noted_method
 from kerlint.frontends.source.modelling.convert import plain
 from kerlint.frontends.source.modelling.custom import Creations, Extensible
 from kerlint.frontends.source.modelling.freezing import Freezing
@@ -43,6 +44,12 @@ from kerlint.model.unknown import UNKNOWN, Maybe, Unknown
 
 if TYPE_CHECKING:
     from kerlint.frontends.source.interpreter import Interpreter
+
+
+_NOTED = (
+    "summary", "save", "save_weights", "load_weights", "set_weights", "to_json", "to_yaml",
+    "export", "reset_states", "get_output_at", "get_input_at",
+)  # fmt: skip
 
 
 @dataclass(eq=False)
@@ -225,6 +232,8 @@ class ModelValue(Extensible):
     def attribute(self, vm: Interpreter, name: str) -> object:
         if name in training.METHODS:
             return Handler(lambda vm, arguments: training.method(vm, self, name, arguments))
+        if name in _NOTED:
+            return noted_method(f"keras.Model.{name}", self.package)
         return MISSING if name == "compiled" else super().attribute(vm, name)
 
     def assign_attribute(self, vm: Interpreter, name: str, value: object) -> None:

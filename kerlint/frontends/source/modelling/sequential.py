@@ -7,6 +7,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from kerlint.frontends.source.evaluate.loops import UNKNOWN_LOOP
+from kerlint.frontends.source.modelling.api import noted_method
 from kerlint.frontends.source.modelling.layers import layer_value, note_misplaced
 from kerlint.frontends.source.modelling.models import ModelValue, Wiring
 from kerlint.frontends.source.modelling.tensors import TensorValue, as_tensor
@@ -106,7 +107,11 @@ class Sequential(ModelValue):
         for layer in () if isinstance(listed, Bag) else listed:
             self.do_add(vm, layer)
 
-    def do_add(self, vm: Interpreter, layer: object, rebuild: object = True) -> None:
+    def attribute(self, vm: Interpreter, name: str) -> object:
+        found = super().attribute(vm, name)
+        return noted_method("keras.Model.add", self.package, found) if name == "add" else found
+
+    def do_add(self, vm: Interpreter, layer: object, *more: object, **options: object) -> None:
         stack, core = self.stack, layer_value(layer)
         note_misplaced(vm, layer, "Sequential", expects="layer")
         if isinstance(layer, TensorValue) and layer.tensor.source == "input":

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from kerlint.frontends.source.heap import MISSING
@@ -171,12 +172,19 @@ def outputs_of(vm: Interpreter, call: Call, package: Package | None) -> object:
     return wrap(vm, call.outputs, package, spec.returns_list(call))
 
 
+@lru_cache(maxsize=1024)
+def is_op(path: str) -> bool:
+    from kerlint.layers.ops import resolve_op
+
+    return resolve_op(path, (), {}) is not None
+
+
 def operate(vm: Interpreter, path: str, arguments: Arguments) -> object:
     """Apply a function on tensors. One that has no spec is not followed."""
     from kerlint.frontends.source.modelling.convert import operand
     from kerlint.layers.ops import resolve_op
 
-    if resolve_op(path, (), {}) is not None:
+    if is_op(path):
         positional = [operand(vm, each) for each in arguments.positional]
         keywords = {name: operand(vm, each) for name, each in arguments.keywords.items()}
         if resolved := resolve_op(path, positional, keywords, arguments.complete):

@@ -15,7 +15,7 @@ from kerlint.frontends.source.modelling.tensors import TensorValue, leaves, map_
 from kerlint.frontends.source.values.base import Arguments, Value
 from kerlint.frontends.source.values.dicts import DictValue
 from kerlint.frontends.source.values.lists import ListValue
-from kerlint.frontends.source.values.lost import Lost, narrowed
+from kerlint.frontends.source.values.lost import Lost, Undefined, narrowed
 from kerlint.model.component import Component
 from kerlint.model.data import Feed
 from kerlint.model.nodes import Tensor
@@ -42,13 +42,13 @@ _RUNS: dict[str, tuple[Method, str]] = {
     "predict_on_batch": ("predict_on_batch", "x"),
     "call": ("call", "x training"),
 }
-_READ_ONLY = ("summary", "save", "save_weights", "load_weights", "to_json", "to_yaml", "export")
-METHODS = frozenset({"compile", *_RUNS, *_READ_ONLY}) - {"call"}
+METHODS = frozenset({"compile", *_RUNS}) - {"call"}
 
 _RENAMED = {"generator": "x", "inputs": "x", "nb_epoch": "epochs"}
 _COUNTED_IN_SAMPLES = {"samples_per_epoch": "steps_per_epoch", "nb_val_samples": "validation_steps"}
 _UNSEEN = (*_FIT.split(), "steps_per_epoch", "validation_steps", "steps")
 _MARKS_OF_FIT = frozenset({"epochs", "nb_epoch", "steps_per_epoch", "validation_steps"})
+_ONLY_KERAS = ("fit_generator", "evaluate_generator", "predict_generator", "predict_classes")
 _OWN_STEPS = ("train_step", "test_step", "compute_loss", "compute_metrics")
 
 
@@ -94,15 +94,19 @@ def method(vm: Interpreter, model: ModelValue, name: str, arguments: Arguments) 
     if name == "compile":
         _compile(vm, model, arguments)
         return None
-    return run(vm, model, name, arguments) if name in _RUNS else Lost(harmless=True)
+    return run(vm, model, name, arguments)
 
 
 def on_unknown_object(vm: Interpreter, receiver: object, name: str, arguments: Arguments) -> bool:
-    """Record a `fit` that its keywords show to be Keras's, and say whether it was one."""
-    if name == "fit_generator" or (name == "fit" and _MARKS_OF_FIT & arguments.keywords.keys()):
-        run(vm, None, name, arguments)
-        return True
-    return False
+    """Record a call that its name or keywords show to be Keras's, and say whether it was one."""
+    marked = name == "fit" and _MARKS_OF_FIT & arguments.keywords.keys()
+    if not marked and name not in _ONLY_KERAS:
+        return False
+    # An object from elsewhere may be a wrapper with methods of its own; an undefined one is not.
+    if isinstance(receiver, Undefined):
+        note_call(vm, f"keras.Model.{name}", f"keras.Model.{name}", "bare", arguments)
+    run(vm, None, name, arguments)
+    return True
 
 
 def _compile(vm: Interpreter, model: ModelValue, arguments: Arguments) -> None:
@@ -165,10 +169,10 @@ def run(vm: Interpreter, model: ModelValue | None, name: str, arguments: Argumen
         vm.taped,
     )
     vm.facts.runs.append(record)
-    if kind not in ("predict", "predict_on_batch", "call") or name == "predict_classes":
+    if kind not in ("predict", "predict_on_batch", "call"):
         return Lost(harmless=True)
     given = leaves(vm, x)
-    if wiring is None:
+    if wiring is None or name == "predict_classes":
         return data.result_of(vm, Tensor(UNKNOWN), given, record)
 
     def predicted(output: object) -> object:

@@ -27,6 +27,9 @@ if TYPE_CHECKING:
     from kerlint.frontends.source.values.classes import Class
 
 
+_UNNAMED = "a function"
+
+
 @dataclass(eq=False)
 class Function(Value):
     node: nodes.FunctionDef | nodes.Lambda
@@ -34,10 +37,11 @@ class Function(Value):
     closure: Namespace
     defaults: dict[str, object]
     owner: Class | None = None  # the class whose body defines it, for `super()`
+    renamed: str | None = None
 
     @property
     def name(self) -> str:
-        return str(self.node.name)
+        return self.renamed or str(self.node.name)
 
     @cached_property
     def parameters(self) -> list[str]:
@@ -51,9 +55,18 @@ class Function(Value):
     def get___name__(self, vm: Interpreter) -> str:
         return self.name
 
+    def assign_attribute(self, vm: Interpreter, name: str, value: object) -> None:
+        if name == "__name__":
+            self.renamed = value if isinstance(value, str) else _UNNAMED
+        super().assign_attribute(vm, name, value)
+
+    @property
+    def is_named(self) -> bool:
+        return self.renamed != _UNNAMED
+
     @property
     def text(self) -> str:
-        return "\n".join(self.unit.cell.lines[(self.node.lineno or 1) - 1 : self.node.end_lineno])
+        return self.unit.text_of(self.node)
 
     def call(self, vm: Interpreter, arguments: Arguments) -> object:
         if vm.speculation is None:

@@ -26,6 +26,12 @@ class Lost(Unknown):
         return Lost(self.gap, self.tensors, self.harmless)
 
 
+class Undefined(Lost):
+    """A name that the program reads and never defines, as pasted snippets do."""
+
+    __slots__ = ()
+
+
 class Whole(Lost):
     """A whole number: an index or a length."""
 
