@@ -136,6 +136,15 @@ def test_a_wrapped_model_keeps_its_weights(keras):
     assert zoo.rows(kerlint.summarize(model)) == [("TimeDistributed", (None, 5, 4), 16)]
 
 
+def test_the_models_inside_one_with_no_call_are_linted(keras):
+    class Gan(keras.Model):
+        def __init__(self):
+            super().__init__()
+            self.critic = keras.Sequential([keras.Input((3,)), keras.layers.Dense(1, "softmax")])
+
+    assert codes(kerlint.check_model(Gan())) == ["KL101"]
+
+
 def test_a_deep_model_needs_no_deep_stack():
     import keras
 

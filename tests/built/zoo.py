@@ -77,6 +77,7 @@ def attention_block(keras):
             self.query = self.add_weight(name="query", shape=(4, 1))
 
         def call(self, x):
+            assert x.shape.rank == 3
             heads = tf.reshape(self.project(x), (tf.shape(x)[0], -1, 4))
             self.scores = tf.nn.softmax(tf.matmul(heads, self.query), axis=1)
             self.add_loss(tf.reduce_mean(self.scores))

@@ -61,6 +61,7 @@ def test_sizes_and_batches_that_only_the_run_shows(run, tmp_path):
         spare = layers.Dense(7)(pooled)
         model = keras.Model(inputs, x)
         model.compile("adam", "mse")
+        model.save("initial.keras")
         try:
             model.fit(batches(sys.argv[3:]), steps_per_epoch=36)
         finally:
@@ -113,6 +114,20 @@ def test_keras_on_jax_raises_while_the_model_is_built(run):
         from keras import layers
 
         side = len(os.listdir("."))
+
+        class Block(keras.Model):
+            def __init__(self):
+                super().__init__()
+                self.dense = layers.Dense(4)
+
+            def call(self, x):
+                return x + keras.ops.tanh(self.dense(x))
+
+        import kerlint
+        nested = keras.Sequential([keras.Input((4,)), Block()])
+        summary = kerlint.summarize(nested)
+        print(keras.backend.backend(), summary.complete, summary.params)
+
         head = layers.Dense(side // side, "softmax")  # expect: KL101
         small = keras.Sequential([keras.Input((4,)), head])
         inputs = keras.Input((side, side, 1))
@@ -121,7 +136,8 @@ def test_keras_on_jax_raises_while_the_model_is_built(run):
         """
     )
     assert status == 1
-    assert "train.py raised ValueError at train.py:11 before any fit" in err
+    assert "jax True 20" in err
+    assert "train.py raised ValueError at train.py:25 before any fit" in err
 
 
 @pytest.mark.parametrize(

@@ -104,11 +104,8 @@ def main(seconds):
     with tempfile.TemporaryDirectory() as name:
         files, seen = originals(Path(name), [keras, tf_keras]), set()
         end = time.monotonic() + seconds
-        for seed in itertools.count():
-            start = time.monotonic()
-            if start > end:
-                print(f"{seed:,} mutants, {len(seen)} kinds of fault")
-                return len(seen)
+        for seed in itertools.takewhile(lambda _: time.monotonic() < end, itertools.count()):
+            start = time.process_time()
             try:
                 attempt(seed, files, Path(name, "mutant.keras"))
             except Exception as error:
@@ -116,8 +113,10 @@ def main(seconds):
                 if place not in seen:
                     seen.add(place)
                     print(f"seed {seed}: {traceback.format_exc(-3)}", flush=True)
-            if time.monotonic() - start > 5:
+            if time.process_time() - start > 2:
                 print(f"seed {seed} was slow", flush=True)
+    print(f"{seed + 1:,} mutants, {len(seen)} kinds of fault")
+    return len(seen)
 
 
 if __name__ == "__main__":

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import sys
 import traceback
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
@@ -115,12 +116,22 @@ class Keras3(Dialect):
 def _symbolic_tensorflow() -> Iterator[None]:
     """Let TensorFlow's functions take Keras's symbolic tensors, as they did in Keras 2."""
     import tensorflow as tf
+    from keras import KerasTensor
     from tensorflow.python.util import dispatch
+
+    def shape(tensor: Any) -> Any:
+        """The user's code, and the old backend functions, expect TensorFlow's kind of shape."""
+        reader = sys._getframe(1).f_globals.get("__name__", "")
+        own = reader.startswith(("keras.", "kerlint.")) and ".legacy." not in reader
+        return tensor._shape if own else tf.TensorShape(tensor._shape)
 
     dispatcher = _dispatcher()
     dispatch._GLOBAL_DISPATCHERS.append(dispatcher)
     try:
-        with tf.__internal__.FuncGraph("kerlint").as_default():
+        with (
+            patched(KerasTensor, "shape", KerasTensor.shape.getter(shape)),
+            tf.__internal__.FuncGraph("kerlint").as_default(),
+        ):
             yield
     finally:
         dispatch._GLOBAL_DISPATCHERS.remove(dispatcher)

@@ -1,7 +1,8 @@
 """Replacing attributes of other libraries, for a while or for the rest of the process."""
 
+import inspect
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import wraps
 from typing import Any
 
@@ -15,6 +16,8 @@ def around(original: Any, advice: Callable[..., Any]) -> Callable[..., Any]:
 
     # Keras 2 has AutoGraph rewrite what it traces, and would rewrite kerlint with it.
     wrapper.autograph_info__ = None  # type: ignore[attr-defined]
+    with suppress(ValueError):  # Keras reads signatures in a way that does not follow `wraps`
+        wrapper.__signature__ = inspect.signature(original)  # type: ignore[attr-defined]
     return wrapper
 
 

@@ -27,12 +27,16 @@ from kerlint.model.unknown import Unknown
 
 
 def read_model(model: object, fit: Fit | None = None) -> Facts:
-    """Of one model, which is the only graph. The model and its data are left as they were."""
+    """Of one model, which is the first graph. The model and its data are left as they were."""
     dialect = dialect_of(model)
     with dialect.checked(), untouched(dialect, [model]):
         reading = Reading(dialect)
         ends = loose_ends(dialect, model, None)
-        reading.add_model(model, fit)
+        if not reading.add_model(model, fit).followed:
+            # A GAN, say, has no `call` that leads to the models in it.
+            for inner in filter(dialect.is_model, dialect.sublayers(model)):
+                if dialect.ends(inner) and not reading.has_called(inner):
+                    reading.add_model(inner)
         reading.add_calls(ends)
         return reading.finish()
 
@@ -46,7 +50,7 @@ class Reading:
         self._assembler = Assembler(Facts("built"))
         self._later: list[Callable[[], None]] = []
 
-    def add_model(self, model: Any, fit: Fit | None = None, compiled_at: Span = NOWHERE) -> None:
+    def add_model(self, model: Any, fit: Fit | None = None, compiled_at: Span = NOWHERE) -> Graph:
         data, held_out = fit.read() if fit else (None, None)
         own_step = self._dialect.has_own_step(model)
         # Its own `train_step` may give `call` anything.
@@ -64,6 +68,10 @@ class Reading:
                 facts.runs.append(fit.run(graph, compile, data, held_out))
 
         self._later.append(add_training)
+        return graph
+
+    def has_called(self, layer: Any) -> bool:
+        return self._assembler.layer(self._inspector.part(layer)).built_for is not None
 
     def add_calls(self, tensors: Sequence[Any]) -> list[Tensor]:
         """The calls that lead to symbolic tensors which are in no model."""

@@ -29,7 +29,7 @@ def _best_match(calls: list[Call], models: list[Layer]) -> tuple[str, list[Call]
     named = [call for call in calls if call.layer.named and not call.layer.application]
     if len(named) < _LEAST_NAMES:
         return None
-    names = {call.layer.name for call in named}
+    names = {_name(call.layer) for call in named}
 
     def likeness(application: str) -> tuple[bool, float, bool]:
         known = _widths(application).keys()
@@ -40,7 +40,7 @@ def _best_match(calls: list[Call], models: list[Layer]) -> tuple[str, list[Call]
     best = max(sorted(application_names()), key=likeness)
     # A head of the user's own may also be called "fc1" or "predictions", but has another width.
     widths = _widths(best)
-    landmarks = [c for c in named if widths.get(str(c.layer.name), 0) == c.config.get("units")]
+    landmarks = [c for c in named if widths.get(_name(c.layer), 0) == c.config.get("units")]
     return (best, landmarks) if len(landmarks) >= _LEAST_NAMES else None
 
 
@@ -59,7 +59,9 @@ def _mark_up_to(landmarks: list[Call], application: str) -> None:
 def _mark_cut_off(unused: list[Call], application: str) -> None:
     rest: set[Call | None] = set()
     for call in unused:
-        if call.layer.name in _widths(application) or any(t.producer in rest for t in call.inputs):
+        if _name(call.layer) in _widths(application) or any(
+            t.producer in rest for t in call.inputs
+        ):
             rest.add(call)
             call.layer.application = application
 
@@ -68,10 +70,15 @@ def _mark_if_whole(model: Layer, application: str) -> None:
     inside = any(layer.application == application for layer in model.sublayers)
     if inside and _title(model).startswith(application.lower()[:5]):
         weighted = [layer for layer in model.sublayers if layer.weights]
-        if all(layer.application or layer.name in _widths(application) for layer in weighted):
+        if all(layer.application or _name(layer) in _widths(application) for layer in weighted):
             model.type = application
             for layer in model.family():
                 layer.application = application
+
+
+def _name(layer: Layer) -> str:
+    """Keras 2 has slashes and capitals in some."""
+    return str(layer.name).lower().replace("/", "_")
 
 
 def _title(model: Layer) -> str:
@@ -86,5 +93,5 @@ def _widths(application: str) -> dict[object, object]:
         for variant in recording_of(application).variants.values()
         for run in (variant["body"], *variant["stems"].values(), *variant["heads"].values())
     ]
-    configs = (config for run in runs for _, config, _ in run if "name" in config)
-    return {config["name"]: config.get("units") for config in configs}
+    configs = (config for run in runs for _, config, _ in run if config.get("name"))
+    return {config["name"].lower(): config.get("units") for config in configs}
