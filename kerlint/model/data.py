@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal, TypeAlias
 
 from kerlint.model.shape import Dim, Shape
@@ -21,11 +21,15 @@ class Range:
     high: float
     reached: bool = True
     seen: tuple[float, float] | None = None  # see `attained`; for a range that is not reached
+    mean: float | None = field(default=None, compare=False)  # where all values are drawn alike
 
     @property
     def attained(self) -> tuple[float, float]:
         """Some value is at or below the first number, and some value at or above the second."""
-        return (self.low, self.high) if self.reached else self.seen or (self.high, self.low)
+        if self.reached:
+            return self.low, self.high
+        least, most = self.seen or (self.high, self.low)
+        return (least, most) if self.mean is None else (min(least, self.mean), max(most, self.mean))
 
 
 @dataclass(frozen=True)

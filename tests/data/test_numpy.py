@@ -141,6 +141,23 @@ np.stack([x, x, x], axis=-1)
 np.zeros((int(np.prod(images.shape[1:])), int(np.ceil(7 / 2)), int(np.sqrt(49))))
 np.zeros((int(np.log2(64)), np.max(y) + 1, len(np.unique(y)), images.size // 100, x.ndim))
 np.zeros(np.array([8, 4]) // 2)
+np.c_[x, y]
+np.r_[x, x]
+np.dstack([x, x])
+np.atleast_2d(y)
+np.lib.stride_tricks.sliding_window_view(y, 5)
+np.cumsum(x, axis=0)
+np.diff(x)
+np.digitize(x, [0.3, 0.6])
+np.repeat([0, 1, 2], 50)
+np.arange(300) % 3
+np.random.poisson(3, 100)
+np.random.lognormal(1, 0.5, size=(9, 2))
+np.random.choice([-1, 1], 100)
+np.random.choice(3, 200, p=[0.1, 0.2, 0.7])
+np.random.choice(["a", "b"], 30)
+x @ np.array([10, -20, 30, 0, 1, 2]) + 100
+(x * 20 - 5) ** 2
 """.strip().splitlines()
 
 
@@ -154,6 +171,11 @@ def test_an_expression_gives_numpys_shape_and_no_false_fact(expression):
     [
         ("y", "ids", Range(0, 3), 4),
         ("y.reshape(-1, 1).astype('float32')[:150]", "ids", Range(0, 3), 4),
+        ("y % 2", "ids", Range(0, 1), 2),
+        ("(x[:, 0] > 0.5).astype(int)", "ids", Range(0, 1), 2),
+        ("(x > 0.7).astype('float32')", "multi-label", Range(0, 1), UNKNOWN),
+        ("np.repeat([0, 1, 2], 50)", "ids", Range(0, 2), 3),
+        ("np.array([[10, 20], [20, 10]])", UNKNOWN, Range(10, 20), UNKNOWN),
         ("y + 1", "ids", Range(1, 4), 4),
         ("np.eye(4)[y]", "one-hot", Range(0, 1), 4),
         ("np.eye(4)[y].argmax(axis=1)", "ids", Range(0, 3), 4),
@@ -212,6 +234,21 @@ def test_a_write_in_place_is_seen_through_every_name():
 def test_rows_filled_in_a_loop_give_their_encoding():
     program = "result = np.zeros((200, 4))\nfor i, label in enumerate(y):\n    result[i] = np.eye(4)[label]"
     assert agree(GIVEN + program).encoding == "one-hot"
+
+
+@pytest.mark.parametrize(
+    "marking",
+    ["result[np.arange(200), y] = 1", "for i, label in enumerate(y):\n    result[i, label] = 1"],
+)
+def test_one_hot_rows_that_are_made_by_hand(marking):
+    assert agree(f"{GIVEN}result = np.zeros((200, 4))\n{marking}").encoding == "one-hot"
+
+
+@pytest.mark.parametrize(
+    "expression", ["x.sum(axis=1) * 100", "x @ ([100] * 6)", "500 * x[:, 0] + np.random.randn(200)"]
+)
+def test_targets_made_from_random_features_are_known_to_be_large(expression):
+    assert agree(f"{GIVEN}result = {expression}").values.attained[1] > 200
 
 
 def test_unknown_code_may_change_the_values_and_not_the_shape():

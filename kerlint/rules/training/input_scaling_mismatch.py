@@ -38,7 +38,10 @@ def _twice(array: Array, way_in: Entrance) -> Iterator[Hit]:
             f"{scaled} and again by {_quoted(second)}, which expects 0 to 255{_spread(steps[:2])}: "
             "the model sees almost one colour; remove one of the two"
         )
-        yield Hit(first.span, message, [(second.span, "they are scaled again here")])
+        if len(array.scalings) > 1:
+            yield Hit(second.span, message, [(first.span, "they were scaled here already")])
+        else:
+            yield Hit(first.span, message, [(second.span, "the model scales them again here")])
     elif len(steps) == 1 and then and then.layer.application and then.layer.type in _SCALING_LAYERS:
         name = then.layer.application
         message = (

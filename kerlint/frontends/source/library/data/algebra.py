@@ -18,7 +18,6 @@ WITHIN_UNIT = Range(0, 1, reached=False)
 PIXELS = Range(0, 255)
 _DRAWS_A_CLASS = 5  # with fewer, a class may well be missing
 _DRAWS_FOR_ENDS = 30
-_MOST_CLASSES = 1000
 
 
 def is_whole(dtype: Maybe[str]) -> bool:
@@ -110,7 +109,7 @@ def of_numbers(numbers: Sequence[float], shape: Shape, dtype: Maybe[str], span: 
     elif width > 1 and set(distinct) == {0, 1}:
         sums = {sum(numbers[start : start + width]) for start in range(0, len(numbers), width)}
         encoding = "one-hot" if sums == {1} else "multi-label" if max(sums) > 1 else UNKNOWN
-    elif 0 <= values.low < values.high < _MOST_CLASSES and 2 * len(distinct) <= len(numbers):
+    elif values.low in (0, 1) and 0 < values.high < 2 * len(distinct) <= len(numbers):
         encoding, classes = "ids", len(distinct)
     return Array(shape, dtype, values, encoding, classes, span)
 
@@ -118,6 +117,8 @@ def of_numbers(numbers: Sequence[float], shape: Shape, dtype: Maybe[str], span: 
 def reshaped(array: Array, shape: Maybe[Shape]) -> Array:
     """The same values in another arrangement."""
     before = array.shape
+    if shape is before and isinstance(shape, tuple):
+        return array
     row_sizes = [shapes.element_count(_sized(each)[1:]) for each in (before, shape)]
     same_rows = bool(_sized(before) and _sized(shape)) and row_sizes[0] == row_sizes[1]
     both = not isinstance(before, Unknown) and not isinstance(shape, Unknown)
@@ -209,7 +210,11 @@ def cast(array: Array, dtype: Maybe[str]) -> Array:
         fits = isinstance(values, Range) and values.low >= 0 and values.high <= 1
     if fits and (whole or array.raw_pixels):
         return result
-    return replace(forgotten(result), values=WITHIN_UNIT if dtype == "bool" else UNKNOWN)
+    if dtype == "bool":
+        return replace(forgotten(result), values=WITHIN_UNIT)
+    if fits and is_whole(dtype) and isinstance(values, Range):
+        return replace(forgotten(result), values=Range(int(values.low), int(values.high), False))
+    return forgotten(result)
 
 
 def either(first: Array, second: Array) -> Array:

@@ -72,6 +72,9 @@ def combined(operator: str, left: Operand, right: Operand, span: Span, tensor: b
         factor, offset = line
         step = Scaling(operation_text(factor), span, factor)
         return mapped(replace(first, dtype=result.dtype), factor, offset, step)
+    ends = algebra.exact_ends(first)
+    if operator == "%" and type(right) is int and ends and 1 < right <= ends[1] - ends[0] + 1:
+        return replace(result, values=Range(0, right - 1), encoding="ids", classes=right)
     values = _range(operator, _values(left), _values(right))
     if isinstance(values, Range) and not algebra.holds(result.dtype, values):
         values = UNKNOWN
@@ -85,21 +88,24 @@ def _verdicts(result: Array, array: Array, threshold: Operand) -> Array:
     """Labels are often made by comparing measurements with a threshold."""
     shape, values = array.shape, array.values
     result = replace(result, values=algebra.WITHIN_UNIT)
-    if array.encoding != "continuous" or isinstance(threshold, Array) or array.trail.predicted:
+    if isinstance(threshold, Array) or array.trail.predicted:
+        return result
+    if array.encoding not in ("continuous", "ids"):
         return result
     if isinstance(values, Range) and values.attained[0] < threshold < values.attained[1]:
         result = replace(result, values=algebra.UNIT)
     if isinstance(shape, tuple) and shape[1:] in ((), (1,)):
         return replace(result, encoding="ids", classes=2)
     wide = isinstance(shape, tuple) and len(shape) == 2 and isinstance(shape[1], int)
-    return replace(result, encoding="multi-label") if wide else result
+    marks = wide and array.encoding == "continuous"
+    return replace(result, encoding="multi-label") if marks else result
 
 
 def mapped(array: Array, factor: float, offset: float, step: Scaling) -> Array:
     """`factor * array + offset`."""
     if factor == 1 and offset == 0:
         return array
-    values = monotone(array.values, lambda value: factor * value + offset, rising=factor > 0)
+    values = _linear(array.values, factor, offset)
     if isinstance(values, Range) and not algebra.holds(array.dtype, values):
         return algebra.forgotten(array)
     array = replace(array, top=None)
@@ -115,6 +121,24 @@ def mapped(array: Array, factor: float, offset: float, step: Scaling) -> Array:
         undone = not isinstance(last, Unknown) and 0.4 < last * factor < 2.5 and factor > 2
         scalings = scalings[:-1] if undone else (*scalings, step) if factor < 50 else ()
     return replace(array, values=values, encoding=encoding, scalings=scalings)
+
+
+def _linear(values: Maybe[Range], factor: float, offset: float) -> Maybe[Range]:
+    result = monotone(values, lambda value: factor * value + offset, rising=factor > 0)
+    if isinstance(result, Range) and isinstance(values, Range) and values.mean is not None:
+        return replace(result, mean=factor * values.mean + offset)
+    return result
+
+
+def weighted_sum(values: Maybe[Range], weights: Sequence[float]) -> Maybe[Range]:
+    """Of values that each lie in the range."""
+    if isinstance(values, Unknown):
+        return values
+    each = algebra.bound(values) if values.mean is None else values
+    result: Maybe[Range] = Range(0, 0, mean=0)
+    for weight in filter(None, weights):
+        result = _range("+", result, _linear(each, weight, 0))
+    return result
 
 
 def monotone(
@@ -167,7 +191,7 @@ def _values(operand: Operand) -> Maybe[Range]:
 
 def _range(operator: str, left: Maybe[Range], right: Maybe[Range]) -> Maybe[Range]:
     if operator == "-":
-        operator, right = "+", monotone(right, lambda value: -value, rising=False)
+        operator, right = "+", _linear(right, -1, 0)
     if isinstance(right, Unknown):
         return UNKNOWN
     if operator == "%" and right.low > 0:
@@ -177,6 +201,8 @@ def _range(operator: str, left: Maybe[Range], right: Maybe[Range]) -> Maybe[Rang
     if operator == "**" and right.low == right.high > 0 and left.low >= 0:
         power = float(right.low)
         return monotone(left, lambda value: math.pow(value, power))
+    if operator == "**" and right.low == right.high == 2:
+        return Range(0, max(left.low**2, left.high**2), left.reached and left.high >= 0)
     if not is_number(right.high):
         return UNKNOWN
     if operator == "+":
@@ -185,7 +211,8 @@ def _range(operator: str, left: Maybe[Range], right: Maybe[Range]) -> Maybe[Rang
             min(low + right.high, other_low + left.high),
             max(high + right.low, other_high + left.low),
         )
-        return Range(left.low + right.low, left.high + right.high, False, seen)
+        mean = None if left.mean is None or right.mean is None else left.mean + right.mean
+        return Range(left.low + right.low, left.high + right.high, False, seen, mean)
     if operator == "*":
         ends = [a * b for a in (left.low, left.high) for b in (right.low, right.high)]
         return Range(min(ends), max(ends), reached=False)
@@ -196,8 +223,8 @@ def common_dtype(arrays: Sequence[Array]) -> Maybe[str]:
     return reduce(promoted, (array.dtype for array in arrays))
 
 
-def product(left: Array, right: Array) -> Array:
-    """Of matrices or vectors."""
+def product(left: Array, right: Array, weights: Sequence[float] | None) -> Array:
+    """Of matrices or vectors; `weights` are the values on the right, if they are known."""
     first, second = left.shape, right.shape
     shape: Maybe[Shape] = UNKNOWN
     if isinstance(first, tuple) and isinstance(second, tuple) and first and len(second) in (1, 2):
@@ -205,4 +232,13 @@ def product(left: Array, right: Array) -> Array:
     smooth = "continuous" in (left.encoding, right.encoding)
     encoding: Maybe[Encoding] = "continuous" if smooth else UNKNOWN
     dtype = promoted(left.dtype, right.dtype)
-    return Array(shape, dtype, encoding=encoding, span=left.span, mixed=left.mixed)
+    values = weighted_sum(left.values, weights) if weights and smooth else UNKNOWN
+    return Array(
+        shape,
+        dtype,
+        values,
+        encoding,
+        span=left.span,
+        mixed=left.mixed,
+        trail=algebra.trail_of([left, right]),
+    )

@@ -34,6 +34,7 @@ if TYPE_CHECKING:
 
 _WORTH_AN_EVENT = 2**24  # bytes
 _MOST_VIEWS = 200
+_MOST_VALUES = 2**63  # no array has more
 _WRITING_METHODS = frozenset({"fill", "put", "itemset", "partition", "setfield", "byteswap"})
 
 
@@ -65,6 +66,8 @@ class ArrayValue(Concrete):
     def __init__(
         self, vm: Interpreter, array: Array, items: Items | None = None, tensor: bool = False
     ) -> None:
+        if isinstance(count := element_count(array.shape), int) and count > _MOST_VALUES:
+            array = Array(span=array.span)
         self._state = vm.heap.store(contents=_Contents(array, items))
         self._views = [self]  # all that share its memory
         self.tensor = tensor
@@ -130,6 +133,10 @@ class ArrayValue(Concrete):
     def get_size(self, vm: Interpreter) -> object:
         return number(element_count(self.array.shape))
 
+    def get_values(self, vm: Interpreter) -> object:
+        """Of a pandas frame that is held as its array."""
+        return self
+
     def get_T(self, vm: Interpreter) -> object:
         return vm.invoke(self.attribute(vm, "transpose"))
 
@@ -172,7 +179,11 @@ class ArrayValue(Concrete):
 
     def assign_item(self, vm: Interpreter, key: object, value: object) -> None:
         vm.escape(value)
-        self.overwrite(vm, indexing.written(self.array, _key_parts(vm, key), described(vm, value)))
+        parts = _key_parts(vm, key)
+        if value == 1 and len(vm.loops) < 2 and (encoded := indexing.marked(self.array, parts)):
+            self.overwrite(vm, encoded)
+        else:
+            self.overwrite(vm, indexing.written(self.array, parts, described(vm, value)))
 
     def binary(self, vm: Interpreter, operator: str, other: object, reflected: bool) -> object:
         return operate(vm, operator, *((other, self) if reflected else (self, other)))
@@ -237,12 +248,13 @@ def made(vm: Interpreter, array: Array, *sources: Array, tensor: bool = False) -
     """A new array, which takes memory of its own."""
     if array.shape == ():
         return Faint(vm, array)
-    size = byte_count(array.shape, array.dtype)
+    value = ArrayValue(vm, array, tensor=tensor)
+    size = byte_count(value.array.shape, array.dtype)
     if isinstance(size, int) and size >= _WORTH_AN_EVENT and not tensor:
         sizes = [byte_count(source.shape, source.dtype) for source in sources]
         largest = max((each for each in sizes if isinstance(each, int)), default=0)
         vm.emit(Allocated("array", size, vm.span, array, source_bytes=largest))
-    return ArrayValue(vm, array, tensor=tensor)
+    return value
 
 
 def like(vm: Interpreter, original: object, array: Array) -> object:
@@ -278,7 +290,7 @@ def operate(vm: Interpreter, operator: str, left: object, right: object) -> obje
     first, second = described(vm, left), described(vm, right)
     tensor = is_tensor(left) or is_tensor(right)
     if operator == "@":
-        return made(vm, arithmetic.product(first, second), tensor=tensor)
+        return made(vm, arithmetic.product(first, second, items_of(vm, right)), tensor=tensor)
     operands = [
         value if isinstance(value, int | float) and arithmetic.is_number(value) else array
         for value, array in ((left, first), (right, second))
@@ -304,7 +316,7 @@ def _on_items(vm: Interpreter, operator: str, left: object, right: object) -> Ar
     if not isinstance(listed, ArrayValue) or not listed.items or not arithmetic.is_number(other):
         return None
     plain = listed.array.dtype in ("int64", "float64") and listed.array.encoding != "ids"
-    if not plain or operator not in ("+", "-", "*", "/", "//", "**"):
+    if not plain or operator not in ("+", "-", "*", "/", "//", "%", "**"):
         return None
     vm.spend(len(listed.items) // 10)
     pairs = ((item, other) if listed is left else (other, item) for item in listed.items)

@@ -63,6 +63,7 @@ def _items(value: object) -> tuple[object, ...]:
 
 def as_tensor(vm: Interpreter, value: object) -> object:
     """Where Python's own numbers become tensors, they take 32 bits."""
+    vm.spend(1)
     if isinstance(value, tuple):
         return tuple(as_tensor(vm, part) for part in value)
     if not isinstance(value, ListValue | int | float):
@@ -105,6 +106,7 @@ def _zip(vm: Interpreter, *given: object, datasets: object = None, name: object 
     members: list[object] = []
 
     def element_of(value: object) -> object:
+        vm.spend(1)
         if isinstance(value, tuple):
             return tuple(map(element_of, value))
         members.append(value)
@@ -143,6 +145,7 @@ def _tensor_spec(
 
 def _declared(vm: Interpreter, element: object, spec: object) -> object:
     """A generator's item, as its signature has it."""
+    vm.spend(1)
     if isinstance(spec, tuple):
         parts = vm.elements(element) if isinstance(element, tuple | ListValue) else None
         if not isinstance(parts, tuple) or len(parts) != len(spec):

@@ -21,6 +21,7 @@ Items: TypeAlias = tuple[float, ...]
 
 MOST_ITEMS = 1000  # the values of a longer vector are not kept one by one
 _DEEPEST_LIST = 8
+_MOST_NUMBERS = 50_000
 
 
 class Concrete(Value):
@@ -97,10 +98,13 @@ def _of_list(vm: Interpreter, elements: Elements, depth: int) -> Array:
         return algebra.stacked(described(vm, elements.like, depth + 1), rows)
     if not elements:
         return Array((0,), "float64", span=vm.span)
+    if all(isinstance(each, str) for each in elements):
+        return Array((len(elements),), "string", classes=len(set(elements)), span=vm.span)
     if literal := _literal(vm, elements):
         return literal
-    vm.spend(len(elements))
-    rows_given = [described(vm, each, depth + 1) for each in elements]
+    distinct = {id(each): each for each in elements}.values()
+    vm.spend(len(distinct) + len(elements) // 100)
+    rows_given = [described(vm, each, depth + 1) for each in distinct]
     row = algebra.together(rows_given, UNKNOWN, arithmetic.common_dtype(rows_given))
     shapes = {each.shape for each in rows_given if not isinstance(each.shape, Unknown)}
     return algebra.stacked(
@@ -118,6 +122,8 @@ def _literal(vm: Interpreter, elements: tuple[object, ...]) -> Array | None:
         if len(listed) < len(rows) or len({len(row) for row in listed}) > 1:
             return None
         shape.append(len(listed[0]))
+        if len(listed) * shape[-1] > _MOST_NUMBERS:
+            return None
         vm.spend(len(listed) * shape[-1] // 10)
         level = [item for row in listed for item in row]
     vm.spend(len(level) // 10)

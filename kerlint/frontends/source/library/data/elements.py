@@ -103,6 +103,7 @@ def call_back(vm: Interpreter, function: object, *given: object) -> object:
 
 
 def arrays_in(vm: Interpreter, element: object, depth: int = 0) -> Iterator[Array]:
+    vm.spend(1)
     if isinstance(element, tuple | DictValue) and depth <= _DEEPEST:
         for part in element if isinstance(element, tuple) else element.parts():
             yield from arrays_in(vm, part, depth + 1)

@@ -89,6 +89,12 @@ def _pad_sequences(
     return made(vm, replace(padded, values=values, encoding=encoding, classes=UNKNOWN), source)
 
 
+@function("keras.utils.one_hot", "keras.utils.hashing_trick")
+def _hashed_words(vm: Interpreter, input_text: object, n: object, **how: object) -> object:
+    values = Range(1, n - 1 if isinstance(n, int) and n > 1 else math.inf, reached=False)
+    return ArrayValue(vm, Array((UNKNOWN,), "int64", values, "ids", span=vm.span))
+
+
 @function("keras.utils.normalize")
 def _normalize(vm: Interpreter, x: object, axis: object = -1, order: object = 2) -> object:
     source = described(vm, x)

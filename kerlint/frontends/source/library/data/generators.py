@@ -31,6 +31,7 @@ def yielded(vm: Interpreter, generator: Generator) -> object:
 
 
 def _common(vm: Interpreter, first: object, other: object) -> object:
+    vm.spend(1)
     if isinstance(first, tuple) and isinstance(other, tuple) and len(first) == len(other):
         return tuple(_common(vm, *pair) for pair in zip(first, other, strict=True))
     if not (isinstance(first, ArrayValue | Faint) and isinstance(other, ArrayValue | Faint)):

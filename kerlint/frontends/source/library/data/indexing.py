@@ -31,6 +31,9 @@ def picked(array: Array, parts: Sequence[object]) -> Array:
         chosen = _rows(array, first)
         return chosen if isinstance(shape, Unknown) else replace(chosen, shape=shape)
     result = replace(algebra.unsorted(array), shape=shape, first_axis=UNKNOWN, join=None)
+    alike = isinstance(array.values, Range) and array.values.mean is not None
+    if alike and first == _ALL and algebra.fair_sample(array.rows, array.classes):
+        result = replace(result, values=array.values, classes=array.classes)
     if first == _ALL:
         result = replace(result, join=array.join, first_axis=array.first_axis)
     return result
@@ -49,6 +52,24 @@ def written(array: Array, parts: Sequence[object], new: Array) -> Array:
     if all(map(_takes_all, parts[1:])):
         return replace(alike, dtype=array.dtype, join=array.join)
     return replace(algebra.forgotten(array), values=values)
+
+
+def marked(array: Array, parts: Sequence[object]) -> Array | None:
+    """One-hot rows, if `zeros[row, label] = 1` is how they come about."""
+    if (
+        not is_blank(array)
+        or not isinstance(array.shape, tuple)
+        or not len(parts) == len(array.shape) == 2
+    ):
+        return None
+    row, label = parts
+    if not (isinstance(row, Array) and isinstance(label, Array) and isinstance(label.classes, int)):
+        return None
+    every_row = row.shape == (array.rows,) or (row.shape == () and isinstance(row.values, Unknown))
+    if not every_row or label.shape != row.shape or label.encoding != "ids":
+        return None
+    width = array.shape[1] if isinstance(array.shape[1], int) else UNKNOWN
+    return replace(algebra.one_hot(label, width, array.dtype, array.span), shape=array.shape)
 
 
 def is_blank(array: Array) -> bool:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, TypeAlias
 
 from astroid import nodes
@@ -20,8 +20,8 @@ from kerlint.frontends.source.library.data.calls import (
     variable_name,
 )
 from kerlint.frontends.source.library.data.describing import described
-from kerlint.frontends.source.library.registry import function
-from kerlint.frontends.source.values.base import Bag
+from kerlint.frontends.source.library.registry import constant, function
+from kerlint.frontends.source.values.base import Bag, Value
 from kerlint.frontends.source.values.classes import Instance
 from kerlint.frontends.source.values.lost import Lost
 from kerlint.model.data import Array, Join, Range
@@ -206,8 +206,17 @@ def _hstack(vm: Interpreter, tup: object) -> object:
 @function("numpy.column_stack")
 def _column_stack(vm: Interpreter, tup: object) -> object:
     arrays, times = _operands(vm, tup)
-    columns = [algebra.reshaped(a, (a.rows, 1)) if _rank(a) == 1 else a for a in arrays]
-    return _join(vm, columns, times, 1)
+    return _join(vm, list(map(_as_columns, arrays)), times, 1)
+
+
+@function("numpy.dstack")
+def _dstack(vm: Interpreter, tup: object) -> object:
+    arrays, times = _operands(vm, tup)
+    planes = [
+        algebra.reshaped(a, (*a.shape, 1)) if isinstance(a.shape, tuple) and _rank(a) == 2 else a
+        for a in arrays
+    ]
+    return _join(vm, planes, times, 2)
 
 
 @function("numpy.stack")
@@ -226,3 +235,28 @@ def stack(vm: Interpreter, arrays: object, axis: object = 0) -> object:
 
 def _rank(array: Array) -> int:
     return -1 if isinstance(array.shape, Unknown) else len(array.shape)
+
+
+@dataclass(eq=False)
+class _Joiner(Value):
+    """`np.r_` and `np.c_`."""
+
+    axis: int
+
+    def item(self, vm: Interpreter, key: object) -> object:
+        arrays = [described(vm, each) for each in key] if isinstance(key, tuple) else []
+        if not arrays or any(_rank(array) < 1 for array in arrays):
+            return made(vm, Array(span=vm.span))
+        if self.axis:
+            arrays = list(map(_as_columns, arrays))
+        return made(
+            vm, _contents(vm, arrays, _joined_shape(arrays, 1, self.axis), self.axis), *arrays
+        )
+
+
+def _as_columns(array: Array) -> Array:
+    return algebra.reshaped(array, (array.rows, 1)) if _rank(array) == 1 else array
+
+
+constant("numpy.r_", _Joiner(0))
+constant("numpy.c_", _Joiner(-1))

@@ -106,7 +106,12 @@ def _typed(dtype: str, vm: Interpreter, given: Arguments) -> object:
     return value if isinstance(value, Whole) else converted(vm, value, dtype, copy=False)
 
 
-@function("numpy.ndarray.numpy", "numpy.ndarray.toarray", "numpy.ndarray.todense")
+@function(
+    "numpy.ndarray.numpy",
+    "numpy.ndarray.to_numpy",
+    "numpy.ndarray.toarray",
+    "numpy.ndarray.todense",
+)
 def _as_numpy(vm: Interpreter, tensor: object) -> object:
     return converted(vm, tensor, None, copy=False)
 

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from kerlint.frontends.source.library.data import algebra, arithmetic
 from kerlint.frontends.source.library.data.arrays import ArrayValue, like, made, operate, vector
 from kerlint.frontends.source.library.data.calls import family, op_shape
-from kerlint.frontends.source.library.data.describing import described, items_of
+from kerlint.frontends.source.library.data.describing import MOST_ITEMS, described, items_of
 from kerlint.frontends.source.library.registry import function
 from kerlint.frontends.source.values.base import Arguments
 from kerlint.frontends.source.values.constants import attempt
@@ -212,10 +212,20 @@ def _reduce(compute: Callable[..., float] | None, vm: Interpreter, given: Argume
     if shape == () and compute is math.prod and isinstance(value, tuple):
         return Whole()
     smooth = array.encoding == "continuous"
+    values = algebra.bound(values) if keeps or compute is _mean else UNKNOWN
+    width = array.shape[-1] if isinstance(array.shape, tuple) and len(array.shape) == 2 else None
+    if (
+        smooth
+        and compute is sum
+        and given.get(1, "axis") in (1, -1)
+        and isinstance(width, int)
+        and width <= MOST_ITEMS
+    ):
+        values = arithmetic.weighted_sum(array.values, (1,) * width)
     result = Array(
         shape,
         array.dtype if keeps or array.dtype in ("float32", "float64") else UNKNOWN,
-        algebra.bound(values) if keeps or compute is _mean else UNKNOWN,
+        values,
         "continuous" if smooth else UNKNOWN,
         span=vm.span,
         trail=array.trail,
@@ -232,6 +242,24 @@ def _position(largest: bool, vm: Interpreter, given: Arguments) -> object:
     source = array if largest else algebra.forgotten(array)
     result = algebra.positions(source, _reduced(vm, array, given), axis, vm.span)
     return ArrayValue(vm, result) if array.trail.predicted else made(vm, result)
+
+
+@family("numpy.", {"cumsum": "cumsum", "diff": "diff"})
+def _running(op: str, vm: Interpreter, given: Arguments) -> object:
+    value = _operand(vm, given)
+    array = described(vm, value)
+    plain = given.complete and given.keywords.keys() <= {"axis", "n"}
+    shape = op_shape(vm, op, array, *given.positional[1:], **given.keywords) if plain else UNKNOWN
+    smooth = array.encoding == "continuous"
+    result = Array(shape, array.dtype if smooth and plain else UNKNOWN, span=vm.span)
+    return _result(vm, value, replace(result, encoding="continuous") if smooth else result)
+
+
+@function("numpy.digitize")
+def _digitize(vm: Interpreter, x: object, bins: object, right: object = False) -> object:
+    array, count = described(vm, x), vm.length(bins)
+    values = Range(0, count if isinstance(count, int) else math.inf, reached=False)
+    return _result(vm, x, Array(array.shape, "int64", values, "ids", span=vm.span))
 
 
 @function("numpy.unique")

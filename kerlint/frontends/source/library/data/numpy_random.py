@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from kerlint.frontends.source.library.data import algebra
 from kerlint.frontends.source.library.data.arrays import ArrayValue, made
 from kerlint.frontends.source.library.data.calls import dtype_of, family, shape_of, size_of
-from kerlint.frontends.source.library.data.describing import described, items_of
+from kerlint.frontends.source.library.data.describing import Items, described, items_of
 from kerlint.frontends.source.library.registry import function, handler, model_of
 from kerlint.frontends.source.values.base import Arguments, Value
 from kerlint.frontends.source.values.lists import ListValue
@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 
 _DEVIATIONS = 7  # a normal draw lies further out about once in 400 billion
 _DRAWS_FOR_A_DEVIATION = 50
+_DRAWS_OF_THE_RAREST = 5
 
 
 class _Generator(Value):
@@ -40,7 +41,8 @@ def uniform(vm: Interpreter, shape: Maybe[Shape], low: object, high: object) -> 
     ends = items_of(vm, (low, high))
     if ends is None:
         return Array(shape, "float64", encoding="continuous", span=vm.span, mixed=True)
-    values = Range(min(ends), max(ends), algebra.fair_sample(element_count(shape), UNKNOWN))
+    reached = algebra.fair_sample(element_count(shape), UNKNOWN)
+    values = Range(min(ends), max(ends), reached, mean=sum(ends) / 2)
     return Array(shape, "float64", values, "continuous", span=vm.span, mixed=True)
 
 
@@ -52,19 +54,21 @@ def normal(vm: Interpreter, shape: Maybe[Shape], mean: object, deviation: object
     few = isinstance(count, int) and count < _DRAWS_FOR_A_DEVIATION
     seen = None if few else (middle - spread, middle + spread)
     reach = _DEVIATIONS * spread
-    return replace(array, values=Range(middle - reach, middle + reach, False, seen))
+    return replace(array, values=Range(middle - reach, middle + reach, False, seen, middle))
 
 
 def integers(
     vm: Interpreter, shape: Maybe[Shape], low: object, stop: object, dtype: Maybe[str]
 ) -> Array:
-    if not (isinstance(low, int) and isinstance(stop, int) and low < stop):
+    if not (isinstance(low, int) and isinstance(stop, int) and -(2**64) < low < stop < 2**64):
         return Array(shape, dtype, span=vm.span, mixed=True)
     count, kinds = element_count(shape), stop - low
     if low == 0 and stop in (255, 256) and isinstance(shape, tuple) and len(shape) > 2:
         return replace(algebra.pixels(shape, dtype, vm.span), values=Range(0, stop - 1))
     complete = algebra.fair_sample(count, kinds) and isinstance(count, int)
-    values = Range(low, stop - 1, complete or algebra.fair_sample(count, UNKNOWN))
+    values = Range(
+        low, stop - 1, complete or algebra.fair_sample(count, UNKNOWN), mean=(low + stop - 1) / 2
+    )
     array = Array(shape, dtype, values, span=vm.span, mixed=True)
     if (low, stop) == (0, 2) and isinstance(shape, tuple) and len(shape) == 2 and shape[1] != 1:
         return replace(array, encoding="multi-label") if isinstance(shape[1], int) else array
@@ -130,34 +134,70 @@ def _binomial(vm: Interpreter, n: object, p: object, size: object = None) -> obj
     return made(vm, Array(_size(vm, size, n, p), "int64", values, span=vm.span, mixed=True))
 
 
-@function("numpy.random.exponential")
-def _exponential(vm: Interpreter, scale: object = 1, size: object = None) -> object:
-    array = Array(_size(vm, size, scale), "float64", Range(0, math.inf, False), "continuous")
-    return made(vm, replace(array, span=vm.span, mixed=True))
+# With the position of `size`.
+@family("numpy.random.", {"exponential rayleigh chisquare": 1, "lognormal gamma beta": 2})
+def _positive(at: int, vm: Interpreter, given: Arguments) -> object:
+    shape = _size(vm, given.get(at, "size"), *given.values)
+    values = Range(0, math.inf, reached=False)
+    return made(vm, Array(shape, "float64", values, "continuous", span=vm.span, mixed=True))
+
+
+@function("numpy.random.poisson")
+def _poisson(vm: Interpreter, lam: object = 1, size: object = None) -> object:
+    (mean,) = items_of(vm, (lam,)) or (None,)
+    values = Range(0, math.inf, reached=False, mean=mean)
+    return made(vm, Array(_size(vm, size, lam), "int64", values, span=vm.span, mixed=True))
+
+
+@family("random.", {"random uniform": uniform, "gauss normalvariate": normal})
+def _one_number(draw: _Draw, vm: Interpreter, given: Arguments) -> object:
+    """The standard library's, which fill lists that become arrays."""
+    first, second = given.positional if len(given.positional) == 2 else (0, 1)
+    plain = given.complete and not given.keywords and len(given.positional) != 1
+    return ArrayValue(vm, draw(vm, (), first, second)) if plain else Lost(harmless=True)
 
 
 @function("numpy.random.choice")
 def _choice(
     vm: Interpreter, a: object, size: object = None, replace: object = True, p: object = None
 ) -> object:
-    shape = shape_of(vm, size)
-    if is_whole(a):
-        if size is None:
-            return Whole()
-        drawn = integers(vm, shape, 0, a, "int64")
-        return made(vm, drawn if p is None else algebra.filtered(drawn))
     if size is None:
-        return vm.item(a, Whole()) if isinstance(a, ListValue | tuple) else Lost(harmless=True)
-    pool, options = described(vm, a), items_of(vm, a)
-    if (
-        options
-        and p is None
-        and list(options) == list(range(int(options[0]), int(options[-1]) + 1))
-    ):
-        return made(vm, integers(vm, shape, int(options[0]), int(options[-1]) + 1, pool.dtype))
-    if not (isinstance(shape, tuple) and len(shape) == 1):
-        return made(vm, Array(span=vm.span))
-    return made(vm, algebra.filtered(algebra.with_rows(pool, shape[0])))
+        listed = isinstance(a, ListValue | tuple)
+        return Whole() if is_whole(a) else vm.item(a, Whole()) if listed else Lost(harmless=True)
+    shape = shape_of(vm, size)
+    return made(vm, _chosen(vm, a, shape, (1,) if p is None else items_of(vm, p)))
+
+
+def _chosen(vm: Interpreter, pool: object, shape: Maybe[Shape], chances: Items | None) -> Array:
+    options, count = items_of(vm, pool), element_count(shape)
+    if is_whole(pool):
+        array = integers(vm, shape, 0, pool, "int64")
+        if chances == (1,):
+            return array
+    elif options:
+        array = algebra.of_numbers(
+            options * 2, (2 * len(options),), described(vm, pool).dtype, vm.span
+        )
+    elif isinstance(shape, tuple) and len(shape) == 1:
+        array = described(vm, pool)
+    else:
+        return Array(span=vm.span)
+    kinds = size_of(pool if is_whole(pool) else vm.length(pool))
+    rarest = (
+        min(chances)
+        if chances and len(chances) > 1
+        else 1 / kinds
+        if isinstance(kinds, int) and kinds and chances
+        else 0
+    )
+    if isinstance(array.values, Range):
+        array = replace(array, values=replace(array.values, mean=None))
+    array = replace(array, shape=shape, mixed=True, join=None)
+    return (
+        array
+        if isinstance(count, int) and count * rarest >= _DRAWS_OF_THE_RAREST
+        else algebra.filtered(array)
+    )
 
 
 @function("numpy.random.permutation")

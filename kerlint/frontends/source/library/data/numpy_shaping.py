@@ -16,12 +16,12 @@ from kerlint.frontends.source.library.data.calls import (
     shape_of,
     size_of,
 )
-from kerlint.frontends.source.library.data.describing import described
+from kerlint.frontends.source.library.data.describing import described, items_of
 from kerlint.frontends.source.library.registry import function, model_of
 from kerlint.frontends.source.values.base import Arguments, Bag
 from kerlint.frontends.source.values.lists import ListValue
 from kerlint.frontends.source.values.lost import is_whole
-from kerlint.model.data import Array
+from kerlint.model.data import Array, Range
 from kerlint.model.shape import Shape
 from kerlint.model.unknown import UNKNOWN, Maybe, Unknown
 
@@ -135,6 +135,8 @@ def _repeat(op: str, vm: Interpreter, given: Arguments) -> object:
     value, array, shape = _by_spec(vm, op, replace(given, keywords=renamed))
     if op == "repeat" and not is_whole(given.get(1, "repeats")):
         shape = shape if isinstance(shape, Unknown) else (UNKNOWN,) * len(shape)
+    if (items := items_of(vm, value)) and isinstance(shape, tuple) and shape[1:] == ():
+        array = algebra.of_numbers(items * 2, (2 * len(items),), array.dtype, vm.span)
     return like(vm, value, replace(algebra.reshaped(array, shape), mixed=False, join=None))
 
 
@@ -144,6 +146,8 @@ def _reorder(_: None, vm: Interpreter, given: Arguments) -> object:
     array = described(vm, value)
     if array.encoding in ("one-hot", "multi-label"):
         array = algebra.unsorted(array)
+    if isinstance(array.values, Range):
+        array = replace(array, values=replace(array.values, mean=None))
     flattened = given.get(None, "axis", 0) is None
     result = replace(array, mixed=False, shape=UNKNOWN if flattened else array.shape)
     return like(vm, value, result)
@@ -174,6 +178,33 @@ def _delete(vm: Interpreter, arr: object, obj: object, axis: object = None) -> o
         dims[axis] = size - 1 if isinstance(size, int) and isinstance(obj, int) else UNKNOWN
         shape = tuple(dims)
     return made(vm, algebra.reshaped(algebra.unsorted(array), shape), array)
+
+
+@function("numpy.atleast_2d")
+def _atleast_2d(vm: Interpreter, a: object) -> object:
+    array = described(vm, a)
+    shape = (
+        array.shape
+        if isinstance(array.shape, Unknown)
+        else (1, 1)[len(array.shape) :] + array.shape
+    )
+    return viewed(vm, a, algebra.reshaped(array, shape))
+
+
+@function("numpy.lib.stride_tricks.sliding_window_view")
+def _sliding_windows(
+    vm: Interpreter, x: object, window_shape: object, axis: object = None
+) -> object:
+    array = described(vm, x)
+    shape: Maybe[Shape] = UNKNOWN
+    if (
+        isinstance(array.shape, tuple)
+        and isinstance(window_shape, int)
+        and (axis == 0 or len(array.shape) == 1)
+    ):
+        rows = size_of(vm.binary("-", array.rows, window_shape - 1))
+        shape = (rows, *array.shape[1:], size_of(window_shape))
+    return viewed(vm, x, algebra.reshaped(algebra.unsorted(array), shape))
 
 
 @function("numpy.resize")

@@ -47,7 +47,7 @@ def result_of(vm: Interpreter, output: Tensor, given: Sequence[object], run: Run
     whole = bool(chain) and chain[0].inputs[:1] != () and chain[0].inputs[0].producer is None
     followed = _through(vm, chain, sources[0]) if whole and len(sources) == 1 else None
     if followed is not None:
-        result = replace(algebra.reshaped(followed, result.shape), dtype=result.dtype)
+        result = replace(followed, shape=result.shape, dtype=result.dtype, first_axis=UNKNOWN)
     elif run is not None:
         bounded = bool(chain) and chain[-1].activation in ("sigmoid", "softmax")
         trail = Trail(predicted=run.span, shuffled=run.data.shuffle_span)

@@ -43,14 +43,20 @@ class _Job:
 
     @property
     def classes(self) -> Maybe[int]:
-        return self.fitted.classes if algebra.exact_ends(self.fitted) else UNKNOWN
+        return self.fitted.classes if _has_every_class(self.fitted) else UNKNOWN
 
     @property
     def ids(self) -> Array:
         classes, given = self.classes, self.given
         values = Range(0, classes - 1) if isinstance(classes, int) else _FROM_ZERO
         ids = Array((given.rows,), "int64", values, "ids", classes, self.vm.span, mixed=given.mixed)
-        return ids if algebra.exact_ends(given) else replace(ids, values=algebra.bound(values))
+        return ids if _has_every_class(given) else replace(ids, values=algebra.bound(values))
+
+
+def _has_every_class(array: Array) -> bool:
+    if array.dtype == "string":
+        return isinstance(array.classes, int)
+    return isinstance(array.values, Range) and array.values.reached and array.encoding == "ids"
 
 
 _Transform: TypeAlias = Callable[[_Job], Array]
