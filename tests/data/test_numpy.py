@@ -268,7 +268,6 @@ def test_what_is_certain_of_a_file():
     images = followed(table + "result = table.values.reshape(-1, 28, 28, 1) / 255")
     assert images.shape == (UNKNOWN, 28, 28, 1)
     assert images.values is UNKNOWN
-    assert followed(table + "result = table.values[:, 1:]").shape is UNKNOWN
     assert followed("result = np.expand_dims(np.load('a.npy'), 0)").rows == 1
 
 

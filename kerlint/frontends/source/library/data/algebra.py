@@ -156,6 +156,8 @@ def stacked(array: Array, rows: Dim) -> Array:
 def row_of(array: Array) -> Array:
     """A typical row. It keeps the range, since the rows together do reach its ends."""
     shape = array.shape[1:] if isinstance(array.shape, tuple) and array.shape else UNKNOWN
+    if shape == () and array.dtype in ("object", UNKNOWN) and isinstance(array.values, Unknown):
+        shape = UNKNOWN  # a cell may hold a list
     result = replace(array, shape=shape, first_axis=UNKNOWN, join=None)
     if shape == () and array.encoding in ("one-hot", "multi-label"):
         return unsorted(result)

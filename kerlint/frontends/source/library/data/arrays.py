@@ -133,10 +133,6 @@ class ArrayValue(Concrete):
     def get_size(self, vm: Interpreter) -> object:
         return number(element_count(self.array.shape))
 
-    def get_values(self, vm: Interpreter) -> object:
-        """Of a pandas frame that is held as its array."""
-        return self
-
     def get_T(self, vm: Interpreter) -> object:
         return vm.invoke(self.attribute(vm, "transpose"))
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from kerlint.frontends.source.heap import MISSING
 from kerlint.frontends.source.library.data.arrays import ArrayValue
-from kerlint.frontends.source.library.data.describing import Faint, described
+from kerlint.frontends.source.library.data.describing import Concrete, Faint, described
 from kerlint.frontends.source.values.base import Raised, Value
 from kerlint.frontends.source.values.dicts import DictValue
 from kerlint.frontends.source.values.functions import Bound, Function
@@ -50,7 +50,7 @@ def each_array(
         return DictValue(vm, parts, element.entries.closed)
     if isinstance(element, Unknown) and not isinstance(element, Faint | Whole):
         return Lost(harmless=True)
-    if isinstance(element, Value) and not isinstance(element, ArrayValue | ListValue):
+    if isinstance(element, Value) and not isinstance(element, Concrete | ListValue):
         return Lost(harmless=True)
     return ArrayValue(vm, change(described(vm, element)), tensor=tensor)
 

@@ -8,10 +8,9 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from kerlint.frontends.source.library.data import algebra
-from kerlint.frontends.source.library.data.arrays import ArrayValue
 from kerlint.frontends.source.library.data.calls import batches_in, size_of
 from kerlint.frontends.source.library.data.datasets import Dataset
-from kerlint.frontends.source.library.data.describing import Faint, described
+from kerlint.frontends.source.library.data.describing import Concrete, Faint, described
 from kerlint.frontends.source.library.data.generators import makes_one_pass, yielded
 from kerlint.frontends.source.library.data.sequences import Batches, is_sequence
 from kerlint.frontends.source.library.data.unused import watch_for_unused
@@ -112,11 +111,11 @@ def _pair(vm: Interpreter, value: object) -> Feed:
 def _arrays(vm: Interpreter, x: object, y: object) -> Feed:
     """Only arrays come with targets of their own."""
     feed = _with_parts(vm, Feed(span=vm.span), x, y)
-    plain = isinstance(x, ArrayValue | tuple | ListValue | DictValue) and not isinstance(
+    plain = isinstance(x, Concrete | tuple | ListValue | DictValue) and not isinstance(
         feed.x, Unknown
     )
     with_targets = y is not None and y is not UNKNOWN
-    foreign = isinstance(x, Value) and not isinstance(x, ArrayValue | ListValue | DictValue)
+    foreign = isinstance(x, Value) and not isinstance(x, Concrete | ListValue | DictValue)
     if foreign or not (plain or with_targets):
         return Feed(span=vm.span)
     first = feed.x[0] if isinstance(feed.x, tuple) and feed.x else Array()
@@ -138,7 +137,7 @@ def _listed(vm: Interpreter, value: object) -> tuple[object, ...]:
 
 
 def _is_array(value: object) -> bool:
-    return isinstance(value, ArrayValue | Faint) and value.array.shape != ()
+    return isinstance(value, Concrete | Faint) and value.array.shape != ()
 
 
 def _parts(
@@ -148,7 +147,7 @@ def _parts(
     value = narrowed(value)
     if value is None:
         return (), None
-    if isinstance(value, ArrayValue | Faint):
+    if isinstance(value, Concrete | Faint):
         opaque = isinstance(value.array.shape, Unknown) and value.array == Array(
             span=value.array.span
         )
@@ -184,7 +183,7 @@ def _source(vm: Interpreter, value: object, use: Use) -> Feed | None:
     element = narrowed(element)
     if isinstance(element, tuple) and 1 <= len(element) <= 3:
         feed = _with_parts(vm, feed, element[0], element[1] if element[1:] else None)
-    elif isinstance(element, ArrayValue | DictValue):
+    elif isinstance(element, Concrete | DictValue):
         feed = _with_parts(vm, feed, element, None)
     first = feed.x[0] if isinstance(feed.x, tuple) and feed.x else Array()
     rows, join = first.rows, first.join

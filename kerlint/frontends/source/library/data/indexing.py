@@ -29,7 +29,8 @@ def picked(array: Array, parts: Sequence[object]) -> Array:
         return algebra.with_rows(result, rows) if isinstance(shape, Unknown) else result
     if all(map(_takes_all, parts[1:])):
         chosen = _rows(array, first)
-        return chosen if isinstance(shape, Unknown) else replace(chosen, shape=shape)
+        cell = shape == () and isinstance(chosen.shape, Unknown)
+        return chosen if isinstance(shape, Unknown) or cell else replace(chosen, shape=shape)
     result = replace(algebra.unsorted(array), shape=shape, first_axis=UNKNOWN, join=None)
     alike = isinstance(array.values, Range) and array.values.mean is not None
     if alike and first == _ALL and algebra.fair_sample(array.rows, array.classes):

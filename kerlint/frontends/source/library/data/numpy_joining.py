@@ -222,6 +222,7 @@ def _dstack(vm: Interpreter, tup: object) -> object:
 @function("numpy.stack")
 def stack(vm: Interpreter, arrays: object, axis: object = 0) -> object:
     array = described(vm, arrays)
+    array = algebra.stacked(algebra.row_of(array), array.rows)
     if axis == 0:
         return made(vm, array, algebra.row_of(array))
     shape = op_shape(vm, "moveaxis", array, 0, axis)

@@ -108,7 +108,6 @@ def _typed(dtype: str, vm: Interpreter, given: Arguments) -> object:
 
 @function(
     "numpy.ndarray.numpy",
-    "numpy.ndarray.to_numpy",
     "numpy.ndarray.toarray",
     "numpy.ndarray.todense",
 )
@@ -171,7 +170,7 @@ def _steps(
     return result if dtype is None else converted(vm, result, dtype_of(dtype), copy=False)
 
 
-@family("numpy.", {"load loadtxt genfromtxt fromfile frombuffer fromstring": None})
+@family("numpy.", {"load fromfile frombuffer fromstring": None})
 def _load(_: None, vm: Interpreter, given: Arguments) -> object:
     return ArrayValue(vm, Array(span=vm.span))
 

@@ -88,6 +88,9 @@ def _wave(compute: _Function, vm: Interpreter, given: Arguments) -> object:
     if isinstance(value, int | float):
         return attempt(compute, value)
     array = described(vm, value)
+    if (items := items_of(vm, value)) and array.dtype in ("int64", "float64"):
+        vm.spend(len(items) // 10)
+        return vector(vm, tuple(map(compute, items)), "float64")
     ends = array.values
     smooth = array.encoding == "continuous"
     turns = smooth and isinstance(ends, Range) and ends.reached and ends.high - ends.low > 6.2

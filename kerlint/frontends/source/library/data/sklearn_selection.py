@@ -11,6 +11,7 @@ from kerlint.frontends.source.library.data.arrays import ArrayValue
 from kerlint.frontends.source.library.data.calls import family, size_of
 from kerlint.frontends.source.library.data.describing import Faint, described
 from kerlint.frontends.source.library.data.pairing import note_comparison
+from kerlint.frontends.source.library.data.tables import Table
 from kerlint.frontends.source.library.registry import function, handler
 from kerlint.frontends.source.values.base import Arguments, Bag, Value
 from kerlint.frontends.source.values.lists import ListValue
@@ -27,6 +28,8 @@ def _part(vm: Interpreter, value: object, rows: Maybe[int], at_random: bool) -> 
     if isinstance(value, ArrayValue | Faint):
         array = algebra.some_rows(value.array, rows, at_random)
         return ArrayValue(vm, array) if isinstance(value, ArrayValue) else Faint(vm, array)
+    if isinstance(value, Table):
+        return Table(vm, algebra.some_rows(value.array, rows, at_random))
     if isinstance(value, ListValue | tuple | range):
         return ListValue(vm, Bag(vm.bag(vm.elements(value)).like, rows))
     part = vm.lost("a part of data that is not known", value)

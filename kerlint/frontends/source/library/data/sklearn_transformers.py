@@ -12,6 +12,7 @@ from kerlint.frontends.source.library.data import algebra
 from kerlint.frontends.source.library.data.arrays import ArrayValue, made
 from kerlint.frontends.source.library.data.calls import family, size_of
 from kerlint.frontends.source.library.data.describing import described, items_of
+from kerlint.frontends.source.library.data.tables import Table
 from kerlint.frontends.source.library.registry import function
 from kerlint.frontends.source.values.base import Arguments, Bag, Value
 from kerlint.frontends.source.values.lists import ListValue
@@ -134,7 +135,7 @@ class _Transformer(Value):
     def _job(self, vm: Interpreter, data: object) -> _Job:
         given, fitted = described(vm, data), self._state.get("facts")
         known = fitted.array if isinstance(fitted, ArrayValue) else Array()
-        same = self._state.get("data", MISSING) is data and known == given
+        same = self._state.get("data", MISSING) is data and known.values == given.values
         return _Job(vm, self.name, self.settings, known, given, same)
 
     def attribute(self, vm: Interpreter, name: str) -> object:
@@ -199,10 +200,13 @@ def _at_once(transform: _Transform, vm: Interpreter, given: Arguments) -> object
 
 
 @function("pandas.get_dummies")
-def _get_dummies(vm: Interpreter, data: object, dtype: object = None) -> object:
-    """Of a table, too little is known; a vector's frame is held as its array."""
+def _get_dummies(
+    vm: Interpreter, data: object, *, dtype: object = None, prefix: object = None
+) -> object:
+    """Of one column; of a frame, too little is known."""
     array = described(vm, data)
     if not (isinstance(array.shape, tuple) and len(array.shape) == 1):
         return Lost(harmless=True)
     job = _Job(vm, "get_dummies", Arguments(), array, array, same=True)
-    return made(vm, algebra.one_hot(job.ids, job.classes, UNKNOWN, vm.span), array)
+    hot = algebra.one_hot(job.ids, job.classes, UNKNOWN, vm.span)
+    return Table(vm, hot)

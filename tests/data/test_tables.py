@@ -1,0 +1,52 @@
+"""What is certain of a table, whatever its file holds."""
+
+import numpy as np
+import pytest
+
+from kerlint.model.unknown import UNKNOWN
+from tests.data.oracle import assert_true_of, executed, followed
+
+
+@pytest.fixture
+def given(tmp_path):
+    path = tmp_path / "table.csv"
+    path.write_text("a,b,c\n" + "".join(f"{i},{i / 2},{i % 3}\n" for i in range(12)))
+    return f"""
+import pandas as pd
+from sklearn.model_selection import train_test_split
+table = pd.read_csv({str(path)!r})
+numbers = np.loadtxt({str(path)!r}, delimiter=",", skiprows=1)
+"""
+
+
+@pytest.mark.parametrize(
+    ("program", "shape"),
+    [
+        ("result = table['c']", (UNKNOWN,)),
+        ("result = table.dropna().pop('c').astype('float32').values", (UNKNOWN,)),
+        ("result = table[table['a'] > 3].iloc[:, -1].to_numpy()", (UNKNOWN,)),
+        ("result = table.values[:, 2].reshape(-1, 1)", (UNKNOWN, 1)),
+        ("result = train_test_split(table[['a', 'b']])[0]", (UNKNOWN, 2)),
+        ("result = table.drop(columns='c')", (UNKNOWN, UNKNOWN)),
+        ("result = pd.get_dummies(table['c']).values", (UNKNOWN, UNKNOWN)),
+        ("result = numbers[:, 2]", (UNKNOWN,)),
+        ("result = numbers", UNKNOWN),
+        ("result = table[['a', 'b']].copy()\nresult['d'] = 1", (UNKNOWN, UNKNOWN)),
+        ("result = table[['a', 'b']].copy()\nresult.insert(0, 'd', 1)", (UNKNOWN, UNKNOWN)),
+        ("result = np.stack(table['a'].map(lambda a: [a, a]).values)", UNKNOWN),
+        ("result = np.array(table['a'].map(lambda a: [a, a]).values.tolist())", UNKNOWN),
+        ("result = np.array(list(table['a'].map(lambda a: [a, a])))", UNKNOWN),
+        ("result = table['a'].map(lambda a: np.ones(2)).values[0]", UNKNOWN),
+    ],
+)
+def test_axes(given, program, shape):
+    array = followed(given + program)
+    assert_true_of(array, np.asarray(executed(given + program)))
+    assert array.shape == shape
+
+
+def test_the_dummies_of_a_column_are_one_hot(given):
+    program = "result = train_test_split(pd.get_dummies(table['c']))[0].values"
+    assert followed(given + program).encoding == "one-hot"
+    dropped = "result = pd.get_dummies(table['c'], drop_first=True)"
+    assert followed(given + dropped).encoding is UNKNOWN
