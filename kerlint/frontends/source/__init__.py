@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import sys
 from typing import TYPE_CHECKING
 
@@ -10,6 +11,7 @@ if TYPE_CHECKING:
     from kerlint.model.facts import Facts
     from kerlint.model.target import Target
 
+_YOUNG_OBJECTS = 200_000  # nearly all that a run makes lives to its end: collecting is wasted
 _RECURSION_LIMIT = 12_000  # the program's own nesting, times the frames that following it takes
 
 
@@ -17,9 +19,11 @@ def read_source(document: Document, target: Target, expression: str | None = Non
     """With `expression`, a call such as `unet(classes=3)`, only the models that it makes."""
     from kerlint.frontends.source.program import Program
 
-    limit = sys.getrecursionlimit()
+    limit, thresholds = sys.getrecursionlimit(), gc.get_threshold()
+    gc.set_threshold(_YOUNG_OBJECTS, *thresholds[1:])
     sys.setrecursionlimit(max(limit, _RECURSION_LIMIT))
     try:
         return Program(document, target).follow(expression)
     finally:
         sys.setrecursionlimit(limit)
+        gc.set_threshold(*thresholds)

@@ -8,11 +8,10 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from typing import TYPE_CHECKING, TypeAlias
 
-from kerlint.frontends.source.evaluate.imports import Imported
 from kerlint.frontends.source.modelling.layers import layer_value
 from kerlint.frontends.source.modelling.models import ModelValue, unknown_input
 from kerlint.frontends.source.speculation import Speculation, is_model_class
-from kerlint.frontends.source.values.base import Arguments
+from kerlint.frontends.source.values.base import Arguments, resolved
 from kerlint.frontends.source.values.classes import Class, Descriptor, Instance
 from kerlint.frontends.source.values.functions import Function, Generator
 
@@ -39,9 +38,10 @@ class Entries:
 
     def __iter__(self) -> Iterator[Entry]:
         """Each is chosen only once those before it have run, and have perhaps called it."""
-        own = [each for each in self._vm.defined if _home(each) == self._document.path]
         # One that the file never mentions again comes first: it may call the others.
-        for value in sorted(own, key=lambda v: (self._words[v.name] > 1, isinstance(v, Class))):
+        for value in sorted(
+            self._vm.defined, key=lambda v: (self._words[v.name] > 1, isinstance(v, Class))
+        ):
             if isinstance(value, Class):
                 yield from self._of_class(value)
             elif self._is_wanted(value):
@@ -50,7 +50,8 @@ class Entries:
     def _of_class(self, of: Class) -> Iterator[Entry]:
         members = [m.function if isinstance(m, Descriptor) else m for m in of.members.values()]
         methods = [m for m in members if isinstance(m, Function) and not _HOOKS.fullmatch(m.name)]
-        if of.latest is None and not any(map(self._is_test, methods)):
+        has_code = any(isinstance(member, Function) for member in members)
+        if has_code and of.latest is None and not any(map(self._is_test, methods)):
             yield partial(self._try_out, of)
         for method in sorted(methods, key=lambda each: self._words[each.name] > 1):
             if self._is_wanted(method):
@@ -76,7 +77,7 @@ class Entries:
         variables = test.closure.module.variables
         for name in dict.fromkeys(_WORD.findall("\n".join(code))):
             value = variables.get(name) if name[0].isupper() else None
-            value = value.resolve(self._vm) if isinstance(value, Imported) else value
+            value = resolved(value)
             if isinstance(value, Class) and value.latest is None and is_model_class(value):
                 return True
         return False
@@ -87,10 +88,8 @@ class Entries:
         with vm.at(of.span):
             instance = vm.invoke(of)
             layer = layer_value(instance)
-            if isinstance(instance, Instance) and layer and not isinstance(layer, ModelValue):
-                return (
-                    vm.invoke(instance, unknown_input(vm)) if instance.method(vm, "call") else None
-                )
+            if layer and not isinstance(layer, ModelValue) and "call" in of.members:
+                return vm.invoke(instance, unknown_input(vm))
         return instance
 
     def _run(self, function: Function, of: Class | None) -> object:
@@ -119,7 +118,3 @@ class Entries:
             if isinstance(instance, Instance) and (prepare := instance.method(vm, name)):
                 vm.invoke(prepare)
         return (instance,)
-
-
-def _home(value: Function | Class) -> str | None:
-    return value.unit.path if isinstance(value, Function) else value.span.path

@@ -11,6 +11,7 @@ from kerlint.model.unknown import Maybe
 
 if TYPE_CHECKING:
     from kerlint.frontends.source.tree import Unit
+    from kerlint.frontends.source.values.classes import Class
     from kerlint.frontends.source.values.functions import Function
 
 
@@ -20,7 +21,7 @@ class Namespace:
     parent: Namespace | None = None  # None for a module
     declared: dict[str, Namespace] = field(default_factory=dict)  # global and nonlocal names
     stars: list[object] = field(default_factory=list)  # the modules imported with *
-    of_class: bool = False  # its names are hidden from the functions that it defines
+    owner: Class | None = None  # of a class body, whose names its functions do not see
 
     @property
     def module(self) -> Namespace:

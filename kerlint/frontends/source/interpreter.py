@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -11,7 +10,7 @@ from astroid import nodes
 
 from kerlint.frontends.source import limits
 from kerlint.frontends.source.evaluate import branches, expressions, statements
-from kerlint.frontends.source.frames import Frame
+from kerlint.frontends.source.frames import Frame, Namespace
 from kerlint.frontends.source.heap import MISSING, Heap
 from kerlint.frontends.source.library import data
 from kerlint.frontends.source.modelling.tensors import TensorValue
@@ -31,6 +30,7 @@ from kerlint.model.unknown import UNKNOWN, Maybe, Unknown
 
 if TYPE_CHECKING:
     from kerlint.frontends.source.speculation import Speculation
+    from kerlint.frontends.source.tree import Unit
 
 T = TypeVar("T")
 
@@ -41,7 +41,8 @@ class Interpreter:
     if TYPE_CHECKING:
         frame: Frame
 
-    def __init__(self, target: Target) -> None:
+    def __init__(self, path: str, target: Target) -> None:
+        self.path = path  # of the file that is linted
         self.target = target
         self.builder = GraphBuilder()
         self.facts = self.builder.facts
@@ -54,9 +55,9 @@ class Interpreter:
         self.loops: tuple[Loop, ...] = ()
         self.legacy_keras = False  # the program has made `tf.keras` mean Keras 2
         self.taped = False  # inside a GradientTape
-        self.active: Counter[nodes.NodeNG] = Counter()  # functions that are running
+        self.active: list[tuple[nodes.NodeNG, int]] = []  # running functions, and the doubt then
         self.called: set[nodes.NodeNG] = set()
-        self.defined: list[Function | Class] = []  # at the top level of modules
+        self.defined: list[Function | Class] = []  # at the top level of that file
         self.speculation: Speculation | None = None  # while functions that nobody calls are run
         self.instances: list[Instance] = []
         self.at_end: list[Callable[[], None]] = []  # run once the whole program was followed
@@ -93,6 +94,22 @@ class Interpreter:
             yield
         finally:
             self.node, self.place = outer
+
+    @contextmanager
+    def at_import(self, unit: Unit, namespace: Namespace) -> Iterator[None]:
+        """For code that ran when its module was imported, whatever is under way by now."""
+        builder = self.builder
+        place = self.frame, self.node, self.loops, self.taped, self.guard, self.speculation
+        around = builder.scope, builder.doubt
+        self.frame = Frame(unit, namespace, depth=self.frame.depth)
+        self.loops, self.taped, self.guard, self.speculation = (), False, None, None
+        builder.scope, builder.doubt = None, 0
+        try:
+            with self.heap.for_good():
+                yield
+        finally:
+            self.frame, self.node, self.loops, self.taped, self.guard, self.speculation = place
+            builder.scope, builder.doubt = around
 
     def span_of(self, node: nodes.NodeNG) -> Span:
         return self.frame.unit.span(node, self.frame.caller, self.guard)

@@ -32,8 +32,8 @@ _GIVEN_UP = (limits.Exhausted, RecursionError)
 class Program:
     def __init__(self, document: Document, target: Target) -> None:
         self.document = document
-        self.vm = vm = Interpreter(target)
-        self.module = vm.service(Modules).main(document.path)
+        self.vm = vm = Interpreter(document.path, target)
+        self.module = vm.service(Modules).main
         self.units: list[Unit] = []
         self.models = vm.service(Models)
 

@@ -32,10 +32,12 @@ def search_path(path: str) -> list[str]:
 def locate(folder: str, name: str) -> str | None:
     """The file of a module, the `__init__.py` of a package, or a folder that has none."""
     base = os.path.join(folder, name)
-    for candidate in (os.path.join(base, "__init__.py"), base + ".py"):
-        if os.path.isfile(candidate):
-            return candidate
-    return base if os.path.isdir(base) else None
+    is_folder = os.path.isdir(base)
+    if is_folder and os.path.isfile(package := os.path.join(base, "__init__.py")):
+        return package
+    if os.path.isfile(base + ".py"):
+        return base + ".py"
+    return base if is_folder else None
 
 
 def shown_path(path: str) -> str:

@@ -2,26 +2,61 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from astroid import nodes
 
 from kerlint.frontends.source.frames import Frame, Namespace
+from kerlint.frontends.source.heap import MISSING
 from kerlint.frontends.source.library.external import External
-from kerlint.frontends.source.values.base import Value
+from kerlint.frontends.source.values.base import Lazy, Raised, Value
 from kerlint.frontends.source.values.classes import Class
 from kerlint.frontends.source.values.functions import Function
-from kerlint.frontends.source.values.lost import Either
-from kerlint.frontends.source.values.merging import reachable
+from kerlint.frontends.source.values.lost import Either, Lost
 
 if TYPE_CHECKING:
     from kerlint.frontends.source.interpreter import Interpreter
 
 
+class _Postponed(Lazy):
+    """A definition in an imported module, most of which are never used."""
+
+    __slots__ = ("frame", "node", "value", "vm")
+
+    def __init__(self, vm: Interpreter, node: nodes.FunctionDef | nodes.ClassDef) -> None:
+        self.vm, self.node, self.frame = vm, node, vm.frame
+        self.value: object = MISSING
+
+    def resolve(self) -> object:
+        if self.value is MISSING:
+            self.value = Lost()  # for a definition that needs itself
+            with self.vm.at_import(self.frame.unit, self.frame.namespace), suppress(Raised):
+                self.value = _defined(self.vm, self.node)
+        return self.value
+
+
+def binding(vm: Interpreter, node: nodes.FunctionDef | nodes.ClassDef) -> object:
+    """What a `def` or `class` statement binds its name to."""
+    frame = vm.frame
+    imported = frame.function is None and frame.unit.path != vm.path
+    registers = node.decorators and not frame.namespace.owner  # a decorator may put it in a table
+    if imported and not registers and node.name not in frame.namespace.variables:
+        return _Postponed(vm, node)
+    return _defined(vm, node)
+
+
+def _defined(vm: Interpreter, node: nodes.FunctionDef | nodes.ClassDef) -> object:
+    value = _class(vm, node) if isinstance(node, nodes.ClassDef) else function(vm, node)
+    if vm.frame.namespace.parent is None and vm.frame.unit.path == vm.path:
+        vm.defined.append(value)
+    return _decorated(vm, node, value)
+
+
 def function(vm: Interpreter, node: nodes.FunctionDef | nodes.Lambda) -> Function:
     declared, namespace = node.args, vm.frame.namespace
-    closure = namespace.parent if namespace.of_class and namespace.parent else namespace
-    result = Function(node, vm.frame.unit, closure, {})
+    closure = namespace.parent if namespace.owner and namespace.parent else namespace
+    result = Function(node, vm.frame.unit, closure, {}, namespace.owner)
     if declared.defaults:
         names = result.parameters[-len(declared.defaults) :]
         result.defaults.update(zip(names, map(vm.evaluate, declared.defaults), strict=False))
@@ -31,20 +66,16 @@ def function(vm: Interpreter, node: nodes.FunctionDef | nodes.Lambda) -> Functio
     return result
 
 
-def class_(vm: Interpreter, node: nodes.ClassDef) -> Class:
+def _class(vm: Interpreter, node: nodes.ClassDef) -> Class:
     outer = vm.frame
     bases = tuple(_base(vm, base) for base in node.bases if isinstance(base, nodes.NodeNG))
     result = Class(node.name, bases, vm.heap.store(), vm.span_of(node))
-    namespace = Namespace(result.members, outer.namespace, of_class=True)
+    namespace = Namespace(result.members, outer.namespace, owner=result)
     vm.frame = Frame(outer.unit, namespace, outer.caller, outer.depth)
     try:
         vm.run_body(node.body)
     finally:
         vm.frame = outer
-    for member in result.members.values():
-        for each in [member] if isinstance(member, Function) else reachable(vm, member):
-            if isinstance(each, Function) and each.node.parent is node:
-                each.owner = result
     result.annotated = [
         each.target.name
         for each in node.body
@@ -61,7 +92,7 @@ def _base(vm: Interpreter, node: nodes.NodeNG) -> object:
     return base.options[-1] if isinstance(base, Either) else base
 
 
-def decorated(vm: Interpreter, node: nodes.FunctionDef | nodes.ClassDef, value: Value) -> object:
+def _decorated(vm: Interpreter, node: nodes.FunctionDef | nodes.ClassDef, value: Value) -> object:
     """A decorator that is not followed, such as `tf.function`, is taken to change nothing."""
     result: object = value
     for expression in reversed(node.decorators.nodes if node.decorators else []):

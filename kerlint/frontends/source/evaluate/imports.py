@@ -11,14 +11,13 @@ from typing import TYPE_CHECKING
 from astroid import nodes
 
 from kerlint.frontends.source import project
-from kerlint.frontends.source.frames import Frame, Namespace
+from kerlint.frontends.source.frames import Namespace
 from kerlint.frontends.source.heap import MISSING
 from kerlint.frontends.source.library.external import External, is_library
 from kerlint.frontends.source.library.guesses import guess
-from kerlint.frontends.source.values.base import Value
+from kerlint.frontends.source.values.base import Lazy, Value, resolved
 from kerlint.frontends.source.values.lost import Undefined
 from kerlint.model.nodes import Gap
-from kerlint.model.span import Span
 
 if TYPE_CHECKING:
     from kerlint.frontends.source.interpreter import Interpreter
@@ -51,8 +50,8 @@ class Module(Value):
         self._searching.add(name)
         try:
             value = self.namespace.variables.get(name, MISSING)
-            if isinstance(value, Imported):
-                return value.resolve(vm)
+            if isinstance(value, Lazy):
+                return value.resolve()
             if value is MISSING:
                 value = self.submodule(vm, name) or _from_stars(vm, self.namespace, name)
             return value
@@ -70,18 +69,9 @@ class Module(Value):
         units = project.units_of(self.path) if self.path.endswith(".py") else []
         if units is None:
             self.namespace.stars.append(None)
-        builder = vm.builder
-        outer = vm.frame, vm.node, vm.loops, vm.taped, vm.guard, builder.scope, builder.doubt
-        speculation, vm.speculation = vm.speculation, None
-        vm.loops, vm.taped, vm.guard, builder.scope, builder.doubt = (), False, None, None, 0
-        try:
-            with vm.heap.for_good():
-                for unit in units or ():
-                    vm.frame = Frame(unit, self.namespace, depth=outer[0].depth)
-                    vm.run_module(unit.statements)
-        finally:
-            vm.speculation = speculation
-            vm.frame, vm.node, vm.loops, vm.taped, vm.guard, builder.scope, builder.doubt = outer
+        for unit in units or ():
+            with vm.at_import(unit, self.namespace):
+                vm.run_module(unit.statements)
 
 
 class Modules:
@@ -90,7 +80,10 @@ class Modules:
     def __init__(self, vm: Interpreter) -> None:
         self._vm = vm
         self._by_path: dict[str, Module] = {}
-        self._search_paths: dict[str, list[str]] = {}
+        self._folders = project.search_path(vm.path)
+        self.main = self.at(vm.path)
+        self.main.started = True
+        self.main.namespace.variables["__name__"] = "__main__"
 
     def at(self, path: str) -> Module:
         path = os.path.abspath(path)
@@ -100,33 +93,23 @@ class Modules:
 
     def extend_path(self, folder: str) -> None:
         """As `sys.path.append`. A script is taken to be run in its own folder, or in this one."""
-        home, folders = next(iter(self._search_paths.items()))
-        for start in (os.path.dirname(home), os.curdir):
-            folders.append(os.path.abspath(os.path.join(start, folder)))
-
-    def main(self, path: str) -> Module:
-        """The file that is linted."""
-        module = self.at(path)
-        module.started = True
-        module.namespace.variables["__name__"] = "__main__"
-        self._search_paths[path] = project.search_path(path)
-        return module
+        for start in (os.path.dirname(self.main.path), os.curdir):
+            self._folders.append(os.path.abspath(os.path.join(start, folder)))
 
     def find(self, importer: str, name: str, level: int) -> Module | None:
         """The module that `importer` means, if it is the program's own."""
-        parts = name.split(".") if name else []
+        parts, importer = name.split(".") if name else [], os.path.abspath(importer)
+        beside = os.path.dirname(importer)
         if level:
-            folder = os.path.dirname(os.path.abspath(importer))
-            return self._under(os.path.join(folder, *[os.pardir] * (level - 1)), parts)
-        if importer not in self._search_paths:
-            self._search_paths[importer] = project.search_path(importer)
-        # The folders of the file that is linted are on the path of all that it imports.
-        folders = [*self._search_paths[importer], *next(iter(self._search_paths.values()))]
-        found = [module for folder in folders if (module := self._under(folder, parts))]
-        others = [module for module in found if module.path != os.path.abspath(importer)]
-        return next((each for each in others if each.path.endswith(".py")), None) or (
-            others[0] if others else None
-        )
+            return self._under(os.path.join(beside, *[os.pardir] * (level - 1)), parts)
+        bare_folder = None
+        for folder in [*self._folders, beside]:
+            module = self._under(folder, parts)
+            if module and module.path != importer:
+                if module.path.endswith(".py"):
+                    return module
+                bare_folder = bare_folder or module
+        return bare_folder
 
     def _under(self, folder: str, parts: list[str]) -> Module | None:
         if not parts:
@@ -136,17 +119,18 @@ class Modules:
 
 
 @dataclass(eq=False)
-class Imported(Value):
+class Imported(Lazy):
     """A name from an import statement, not yet looked for."""
 
+    vm: Interpreter
     importer: str
     module: str
     level: int
     name: str | None
-    span: Span
     _value: object = MISSING
 
-    def resolve(self, vm: Interpreter) -> object:
+    def resolve(self) -> object:
+        vm = self.vm
         if self._value is MISSING:
             vm.spend(5)
             module = vm.service(Modules).find(self.importer, self.module, self.level)
@@ -182,19 +166,15 @@ def bindings(
 
 def _import(vm: Interpreter, module: str, level: int, name: str | None) -> object:
     if level or not is_library(module):
-        return Imported(vm.frame.unit.path, module, level, name, vm.span)
+        return Imported(vm, vm.frame.unit.path, module, level, name)
     return External(module) if name is None else External(module).attribute(vm, name)
 
 
 def _overwrite_with_star(vm: Interpreter, source: object) -> None:
     """Settings that a file gives itself and then imports with * are the imported ones."""
     variables = vm.frame.namespace.variables
-    settings = [n for n, v in variables.items() if not isinstance(v, Value) and n[0] != "_"]
-    if (
-        settings
-        and isinstance(source, Imported)
-        and isinstance(module := source.resolve(vm), Module)
-    ):
+    settings = [n for n, v in variables.items() if not isinstance(v, Value | Lazy) and n[0] != "_"]
+    if settings and isinstance(source, Imported) and isinstance(module := source.resolve(), Module):
         for name in settings:
             if (value := module.attribute(vm, name)) is not MISSING:
                 vm.heap.write(variables, name, value)
@@ -202,7 +182,7 @@ def _overwrite_with_star(vm: Interpreter, source: object) -> None:
 
 def _from_stars(vm: Interpreter, namespace: Namespace, name: str) -> object:
     for star in reversed(namespace.stars):
-        source = star.resolve(vm) if isinstance(star, Imported) else star
+        source = resolved(star)
         if isinstance(source, Module):
             value = source.attribute(vm, name)
         else:
@@ -228,5 +208,5 @@ def unbound(vm: Interpreter, module: Namespace, name: str) -> object:
 def _hides_names(vm: Interpreter, star: object) -> bool:
     """It is a module that could not be read, so it may define anything."""
     if isinstance(star, Imported):
-        return not isinstance(star.resolve(vm), Module)
+        return not isinstance(star.resolve(), Module)
     return star is None

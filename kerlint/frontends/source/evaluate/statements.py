@@ -247,11 +247,7 @@ def _matches(vm: Interpreter, pattern: nodes.NodeNG, subject: object) -> Maybe[b
 
 
 def _define(vm: Interpreter, node: nodes.FunctionDef | nodes.ClassDef) -> None:
-    make = definitions.class_ if isinstance(node, nodes.ClassDef) else definitions.function
-    value = make(vm, node)  # type: ignore[arg-type]
-    variables.bind(vm, node.name, definitions.decorated(vm, node, value))
-    if not vm.frame.namespace.of_class and vm.frame.function is None:
-        vm.defined.append(value)
+    variables.bind(vm, node.name, definitions.binding(vm, node))
 
 
 def _declare(vm: Interpreter, node: nodes.Global | nodes.Nonlocal) -> None:

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING
 
 from astroid import nodes
 
-from kerlint.frontends.source.evaluate.imports import Imported, unbound
+from kerlint.frontends.source.evaluate.imports import unbound
 from kerlint.frontends.source.heap import MISSING
-from kerlint.frontends.source.values.base import Bag
+from kerlint.frontends.source.values.base import Bag, Lazy
 from kerlint.frontends.source.values.classes import Instance
 from kerlint.frontends.source.values.lists import ListValue
 
@@ -26,7 +26,7 @@ def read(vm: Interpreter, node: nodes.Name | nodes.AssignName) -> object:
             vm.node = node
             return unbound(vm, namespace.module, name)
         value = holder.variables[name]
-    return value.resolve(vm) if type(value) is Imported else value
+    return value.resolve() if isinstance(value, Lazy) else value
 
 
 def escape_named(vm: Interpreter, node: nodes.NodeNG) -> None:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import TYPE_CHECKING
@@ -147,8 +147,17 @@ def map_leaves(vm: Interpreter, value: object, change: Callable[[object], object
 
 
 def leaves(vm: Interpreter, value: object) -> list[object]:
-    found: list[object] = []
-    map_leaves(vm, value, found.append)
+    if isinstance(value, tuple):
+        items: Iterable[object] = value
+    elif isinstance(value, ListValue) and isinstance(contents := value.contents, tuple):
+        items = contents
+    elif isinstance(value, DictValue) and value.entries.closed:
+        items = value.entries.known.values()
+    else:
+        return [value]
+    vm.spend(1)
+    found = [leaf for item in items for leaf in leaves(vm, item)]
+    vm.spend(len(found) // 10)
     return found
 
 

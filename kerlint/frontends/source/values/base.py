@@ -124,6 +124,19 @@ class Value:
         """Code that is not followed may change it."""
 
 
+class Lazy:
+    """What a name is bound to until it is first read. It is not a value."""
+
+    __slots__ = ()
+
+    def resolve(self) -> object:
+        raise NotImplementedError
+
+
+def resolved(bound: object) -> object:
+    return bound.resolve() if isinstance(bound, Lazy) else bound
+
+
 @dataclass(frozen=True, eq=False)
 class Bag(Value):
     """Elements that cannot be listed: each is like `like`."""

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Literal
 
 from kerlint.frontends.source.heap import MISSING, Store
-from kerlint.frontends.source.values.base import Arguments, Bag, Elements, Handler, Value
+from kerlint.frontends.source.values.base import Arguments, Bag, Elements, Handler, Value, resolved
 from kerlint.frontends.source.values.dicts import DictValue
 from kerlint.frontends.source.values.functions import Bound, Function
 from kerlint.frontends.source.values.lost import Lost
@@ -99,7 +99,7 @@ class Class(Value):
         start = self.order.index(after) + 1 if after in self.order else 0
         for each in self.order[start:]:
             if isinstance(each, Class) and name in each.members:
-                return each.members[name]
+                return resolved(each.members[name])
         return MISSING
 
     def attribute(self, vm: Interpreter, name: str) -> object:

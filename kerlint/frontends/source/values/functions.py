@@ -74,7 +74,12 @@ class Function(Value):
         return vm.speculation.follow(vm, self, arguments, lambda: self._enter(vm, arguments))
 
     def _enter(self, vm: Interpreter, arguments: Arguments) -> object:
-        if vm.frame.depth >= limits.CALL_DEPTH or vm.active[self.node] >= limits.RECURSION_DEPTH:
+        outer = [doubt for node, doubt in vm.active if node is self.node]
+        # Recursion that only an unknown condition ends is followed once: it may fork each time.
+        endless = len(outer) >= limits.RECURSION_DEPTH or (
+            len(outer) > 0 and outer[-1] < vm.builder.doubt and self._repeats(vm, arguments)
+        )
+        if endless or vm.frame.depth >= limits.CALL_DEPTH:
             return vm.unknown_call(f"{self.name}(), which is nested too deeply", arguments)
         namespace = Namespace(vm.heap.store(), self.closure)
         namespace.variables.update(self._bind(vm, arguments))
@@ -86,16 +91,20 @@ class Function(Value):
             return Generator(self, frame, arguments, vm.span)
         return self.run(vm, frame)
 
+    def _repeats(self, vm: Interpreter, arguments: Arguments) -> bool:
+        """A method may well be running on another object: a layer inside one of its own class."""
+        return self.owner is None or arguments.get(0, "self") is vm.frame.receiver
+
     def run(self, vm: Interpreter, frame: Frame) -> object:
         outer = vm.frame, vm.node, vm.builder.doubt
         vm.frame = frame
-        vm.active[self.node] += 1
+        vm.active.append((self.node, vm.builder.doubt))
         try:
             if isinstance(self.node, nodes.FunctionDef):
                 return vm.run_body(self.unit.body_of(self.node))
             return vm.evaluate(self.node.body)
         finally:
-            vm.active[self.node] -= 1
+            vm.active.pop()
             vm.frame, vm.node, vm.builder.doubt = outer
 
     def _bind(self, vm: Interpreter, arguments: Arguments) -> dict[str, object]:

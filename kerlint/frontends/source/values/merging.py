@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from kerlint.frontends.source import limits
 from kerlint.frontends.source.heap import MISSING
-from kerlint.frontends.source.values.base import Value
+from kerlint.frontends.source.values.base import Value, resolved
 from kerlint.frontends.source.values.constants import SCALAR_TYPES, is_scalar
 from kerlint.frontends.source.values.lost import Either, Lost, Whole, is_whole
 from kerlint.model.nodes import Gap
@@ -24,6 +24,7 @@ def merge(vm: Interpreter, first: object, second: object) -> object:
     if first is MISSING:
         return second
     vm.spend(1)
+    first, second = resolved(first), resolved(second)
     if is_scalar(first) and type(first) is type(second) and first == second:
         return first
     if all(is_whole(each) and not isinstance(each, bool) for each in (first, second)):
