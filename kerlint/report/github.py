@@ -77,5 +77,5 @@ def _summary_lines(report: Report) -> Iterator[str]:
 
 def _markdown(text: str) -> str:
     """Character references are never read as markup, in a table or out of one."""
-    markup = r"[\\`*_\[\]<>|&~$@#!]|:(?=[/A-Za-z+-])|(?<=www)\."
+    markup = r"[\\`*\[\]<>|&~$@#!]|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?<=www)\."
     return re.sub(markup, lambda match: f"&#{ord(match[0])};", one_line(text))

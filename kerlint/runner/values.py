@@ -28,8 +28,8 @@ def shown(value: object) -> str:
 
 def one_of(*choices: str) -> Callable[[object], str]:
     def check(value: object) -> str:
-        if isinstance(value, str) and value in choices:
-            return value
+        if isinstance(value, str) and value.lower() in choices:
+            return value.lower()
         hint = did_you_mean(value, choices) if isinstance(value, str) else ""
         raise KerlintError(f"{shown(value)} is not one of {', '.join(choices)}{hint}")
 

@@ -17,7 +17,7 @@ from kerlint.runner.outcome import Outcome
 from kerlint.runner.settings import FINDING_FORMATS, Settings
 from tests.cli.samples import FAULTY, HEAVY, notebook
 
-AWKWARD = "::a,b%0A\n\r\x1b[31m\u2028<img src=x>|**b** [l](u) `c` {0} @me &amp; www.a.b"
+AWKWARD = "::a,b%0A\n\r\x1b[31m\u2028<img src=x>|**b** _i_ [l](u) `c` {0} @me &amp; www.a.b"
 SOFTMAX = Finding("KL101", "softmax-one-unit", "error", "m", "a.py", None, 2, 9, 2, 17)
 
 

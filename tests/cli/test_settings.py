@@ -1,10 +1,13 @@
+import re
+from dataclasses import fields
+
 import pytest
 
 from kerlint.model.errors import KerlintError
 from kerlint.model.sizes import parse_device_memory
 from kerlint.runner.selection import project_catalogue, selected_rules
-from kerlint.runner.settings import load_settings
-from tests.cli.samples import FAULTY, HEAVY
+from kerlint.runner.settings import Settings, load_settings
+from tests.cli.samples import FAULTY, HEAVY, ROOT
 
 BOMB = "a0: &a0 {x: 1}\n" + "".join(
     f"a{n}: &a{n} {{<<: [{', '.join([f'*a{n - 1}'] * 9)}]}}\n" for n in range(1, 12)
@@ -28,6 +31,15 @@ BOMB = "a0: &a0 {x: 1}\n" + "".join(
 def test_selection_is_flake8s(project, given, on, off):
     codes = {rule.code for rule in selected_rules(load_settings(given))}
     assert codes >= set(on.split()) and codes.isdisjoint(off.split())
+
+
+def test_the_page_of_settings_has_every_setting_and_its_examples_work(project):
+    page = (ROOT / "docs" / "settings.md").read_text(encoding="utf-8")
+    names = {field.name.replace("_", "-") for field in fields(Settings)} - {"root"}
+    assert [name for name in names if f"`{name}`" not in page] == []
+    examples = dict(re.findall(r"(?s)```(toml|yaml)\n(.*?)```", page))
+    project.write({"pyproject.toml": examples["toml"], "r.yaml": examples["yaml"], "a.py": HEAVY})
+    assert project.found("--rules", "r.yaml") == [] != project.found()
 
 
 def test_options_replace_settings_and_extend_options_add(project):

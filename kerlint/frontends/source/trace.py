@@ -6,15 +6,21 @@ _WORDS = ("keras", "tensorflow")
 _CLASSES = """
     Sequential Dense EinsumDense Flatten Reshape Permute RepeatVector Embedding Activation Softmax
     ReLU LeakyReLU PReLU ELU Lambda Masking Concatenate Rescaling Resizing CenterCrop InputLayer
-    LSTM GRU SimpleRNN RNN Bidirectional TimeDistributed Attention MultiHeadAttention Dropout
-    GaussianNoise BatchNormalization LayerNormalization Normalization TextVectorization
+    LSTM GRU SimpleRNN RNN Bidirectional TimeDistributed GaussianNoise TextVectorization
+    CategoryEncoding Discretization Hashing
     Adam AdamW SGD RMSprop Adagrad Adadelta Adamax Nadam
     EarlyStopping ModelCheckpoint ReduceLROnPlateau LearningRateScheduler TensorBoard
     ImageDataGenerator VGG16 VGG19 Xception InceptionV3 InceptionResNetV2
     to_categorical pad_sequences load_model from_tensor_slices from_generator
-    fit_generator train_on_batch flow_from_directory image_dataset_from_directory
+    fit_generator predict_generator evaluate_generator predict_classes train_on_batch save_weights
+    flow_from_directory image_dataset_from_directory
 """
-_FAMILIES = r"\w+[123]D(?:Transpose)?|(?:Res|Mobile|Dense|Efficient|NAS)Net\w*|\w+Crossentropy"
+_FAMILIES = (
+    r"\w*(?:[123]D|[123]DTranspose|Crossentropy|Normalization|Attention|Dropout)"
+    r"|(?:LSTM|GRU|SimpleRNN)Cell"
+    r"|(?:Res|Mobile|Dense|Efficient|NAS)Net\w*|ConvNeXt\w+|(?:String|Integer)Lookup"
+    r"|Random(?:Flip|Rotation|Zoom|Crop|Contrast|Brightness|Translation)"
+)
 _KEYWORDS = """
     epochs nb_epoch steps_per_epoch validation_data validation_split validation_steps input_shape
 """
