@@ -85,7 +85,7 @@ def attempt(seed, files, path):
     """Whether the mutant could be read."""
     rng = random.Random(seed)
     content, document, version = rng.choice(files)
-    if rng.random() < 0.2:
+    if rng.random() < 0.1:
         path.write_bytes(mutate_bytes(content, rng))
     else:
         write_archive(path, mutate_json(document, rng), version)

@@ -67,6 +67,13 @@ def test_a_file_that_is_no_model(tmp_path, content, message):
     refused(tmp_path / "model.h5", message)
 
 
+def test_a_file_on_which_the_hdf5_library_crashes(tmp_path):
+    path = write_hdf5(tmp_path / "model.h5", stack(HEAD), "3.16.0")
+    # The attribute's type, a variable-length string, becomes one of a kind that does not exist.
+    path.write_bytes(path.read_bytes().replace(b"\x19\x01\x01\x00", b"\x19\x0f\x01\x00"))
+    refused(path, "the HDF5 file is damaged")
+
+
 def test_containers_that_hold_something_else(tmp_path):
     with h5py.File(tmp_path / "data.h5", "w") as file:
         file["images"] = [1, 2]

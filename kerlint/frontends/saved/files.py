@@ -3,6 +3,8 @@
 import json
 import math
 import os
+import subprocess
+import sys
 import zipfile
 import zlib
 from dataclasses import dataclass
@@ -14,7 +16,9 @@ from kerlint.model.wording import format_bytes
 
 MAX_JSON_BYTES = 32 * 2**20  # NASNetLarge, the largest application, takes about 1 MiB
 MAX_DEPTH = 100  # a model takes 4 levels for each one that it is nested in
+MAX_HDF5_SECONDS = 20
 
+_HDF5_READER = os.path.join(os.path.dirname(__file__), "hdf5.py")
 _WEIGHTS_ONLY = "this file holds only weights; save the whole model with model.save()"
 
 
@@ -66,32 +70,37 @@ def _member(archive: zipfile.ZipFile, name: str) -> dict[str, Any]:
     if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
         raise KerlintError(f"{name} is compressed in a way that Keras does not write")
     with archive.open(member) as file:
-        return parse_json(name, file.read(member.file_size + 1))
+        return _parse(name, file.read(member.file_size + 1))
 
 
 def _from_hdf5(path: str) -> Saved:
-    import h5py
-
+    command = [sys.executable, "-P", _HDF5_READER, path, str(MAX_JSON_BYTES)]
     try:
-        # A lock would fail on a checkpoint that training still has open.
-        with h5py.File(path, "r", locking=False) as file:
-            names = ("model_config", "training_config", "keras_version")
-            model, training, version = (file.attrs.get(name) for name in names)
-            weights = "layer_names" in file.attrs or "layers" in file or "vars" in file
-    except (OSError, RuntimeError, ValueError, TypeError, KeyError) as error:
-        raise KerlintError(f"the HDF5 file is damaged or cut short: {error}") from error
-    if model is None:
-        raise KerlintError(_WEIGHTS_ONLY if weights else "this HDF5 file holds no Keras model")
-    return Saved(
-        parse_json("model_config", model),
-        None if training is None else parse_json("training_config", training),
-        _major(version),
-    )
+        done = subprocess.run(command, capture_output=True, timeout=MAX_HDF5_SECONDS)
+    except subprocess.TimeoutExpired:
+        cause = f"reading it passed the limit of {MAX_HDF5_SECONDS} seconds"
+        raise KerlintError(f"the HDF5 file may be damaged: {cause}") from None
+    if done.returncode:
+        said = done.stderr.decode(errors="replace").strip().rpartition("\n")[2]
+        cause = said if done.returncode == 1 else "the HDF5 library crashed on it"
+        raise KerlintError(f"the HDF5 file is damaged or cut short: {cause:.200}")
+    found = json.loads(done.stdout.splitlines()[-1])
+    if "model_config" not in found:
+        raise KerlintError(
+            _WEIGHTS_ONLY if found["weights"] else "this HDF5 file holds no Keras model"
+        )
+
+    def parsed(name: str) -> dict[str, Any]:
+        if isinstance(found[name], int):  # its size stands for a text that is too long
+            _check_size(name, found[name])
+        return _parse(name, found[name])
+
+    training = parsed("training_config") if "training_config" in found else None
+    return Saved(parsed("model_config"), training, _major(found.get("keras_version")))
 
 
 def _major(version: object) -> int:
-    text = version.decode(errors="replace") if isinstance(version, bytes) else str(version)
-    return 2 if text.startswith(("1.", "2.")) else 3
+    return 2 if str(version).startswith(("1.", "2.")) else 3
 
 
 def _check_size(name: str, size: int) -> None:
@@ -102,10 +111,7 @@ def _check_size(name: str, size: int) -> None:
         )
 
 
-def parse_json(name: str, text: object) -> dict[str, Any]:
-    if not isinstance(text, str | bytes):
-        raise KerlintError(f"{name} is damaged: it is not text")
-    _check_size(name, len(text))
+def _parse(name: str, text: str | bytes) -> dict[str, Any]:
     try:
         document = json.loads(
             text, parse_int=_integer, parse_float=_real, parse_constant=lambda _: UNKNOWN
