@@ -103,6 +103,8 @@ def keras2_keywords(wheels, calls):
         functions = [function for wheel in wheels for function in wheel.functions(name)]
         if checks_kwargs or not any(function.args.kwarg for function in functions):
             kept = {*call["positional"], *call["keywords"]}
+            # Decorators of Keras 2 took these, for DTensor.
+            kept |= {name.replace("_initializer", "_layout") for name in kept} | {"mesh"}
             kept |= SESSION_KEYWORDS if name == "Model.compile" else set()
             table[path] = gone_in(wheels, lambda wheel, name=name: wheel.keywords(name), kept)
     return table

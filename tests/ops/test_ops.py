@@ -94,6 +94,8 @@ tf.image.extract_patches(img, sizes=[1, 2, 2, 1], strides=[1, 3, 3, 1], rates=[1
 tf.nn.embedding_lookup(w, ids); tf.nn.softmax_cross_entropy_with_logits(labels=x, logits=x)
 tf.nn.softmax(logits=x); tf.cumsum(x); tf.math.top_k(x); tf.squeeze(col, [2]); tf.norm(x, axis=1)
 tf.multiply(x=x, y=v); tf.where(mask, x=1.0, y=0.0); tf.image.random_crop(img, size=[2, 4, 4, 3])
+tf.image.transpose(img); tf.image.total_variation(img); tf.random.stateless_normal([2], [1, 2])
+tf.nn.convolution(img, k); K.switch(mask, x, x); K.ctc_batch_cost(ids, x, [[4], [4]], [[1], [1]])
 ops.get_item(x, 0); ops.get_item(x, s[:, -1]); ops.get_item(x, s[..., :2]); ops.get_item(x, s[::-1])
 ops.get_item(x, s[:, None, 1:, ::4]); ops.get_item(x, s[0, ..., None]); ops.get_item(x, s[:, 1:99, 0])
 """

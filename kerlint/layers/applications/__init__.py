@@ -11,7 +11,7 @@ from kerlint.layers.builder import GraphBuilder
 from kerlint.layers.signature import bind
 from kerlint.layers.spec import Refused
 from kerlint.model.graph import Graph
-from kerlint.model.nodes import Call, Gap, Layer, Scope, Tensor
+from kerlint.model.nodes import Call, Gap, Tensor
 from kerlint.model.shape import Dim, differ
 from kerlint.model.span import Span
 from kerlint.model.unknown import UNKNOWN, Maybe, Unknown
@@ -55,7 +55,8 @@ def build_application(
     # An `input_tensor` that is no `Input` brings the layers before it into the model.
     sources = Graph(model, [], [images]).missing_inputs or [images]
     graph = Graph(model, sources, [output], scope=builder.scope)
-    model.sublayers = _listed_layers(graph)
+    listed = (step.layer for step in graph.listed if not isinstance(step, Tensor))
+    model.sublayers = list(dict.fromkeys(layer for layer in listed if layer.kind != "op"))
     model.built_for = tuple(tensor.shape for tensor in sources)
     return graph
 
@@ -106,23 +107,3 @@ def _steps(
     if not isinstance(minimalistic, bool):  # the sizes of the maps are the same either way
         arguments = {**arguments, "alpha": UNKNOWN}
     return rewiden(name, steps, arguments) if "alpha" in arguments else steps
-
-
-def _listed_layers(graph: Graph) -> list[Layer]:
-    """As `model.layers`: farthest from the output first, then as a walk back from it meets them."""
-
-    def sources(step: Call | Scope) -> list[Call | Scope]:
-        return [graph.step_of(call) for call in map(graph.producer, step.inputs) if call]
-
-    depths = dict.fromkeys(graph.steps, 0)
-    for step in reversed(graph.steps):
-        for source in sources(step):
-            depths[source] = max(depths[source], depths[step] + 1)
-    met: dict[Call | Scope, None] = {}
-    pending = graph.steps[-1:]
-    while pending:
-        if (step := pending.pop()) not in met:
-            met[step] = None
-            pending += reversed(sources(step))
-    ordered = sorted(met, key=lambda step: -depths[step])
-    return list(dict.fromkeys(step.layer for step in ordered if step.layer.kind != "op"))

@@ -225,3 +225,7 @@ def loss_per_sample(given: Arguments) -> Shape:
 def crossentropy(given: Arguments) -> Shape:
     shape = given.shape("output")
     return spliced(shape, given.axis("axis", len(shape)))
+
+
+def ctc_batch_cost(given: Arguments) -> Shape:
+    return (given.shape("y_pred", min_rank=1)[0], 1)

@@ -75,6 +75,7 @@ _BACKEND = {
     "repeat_elements": "repeat",
     "eye": "eye: N, dtype=None",
     "variable": "convert_to_tensor",
+    "switch": "where",
     "conv1d conv2d conv3d": "conv",
     "depthwise_conv2d": "depthwise_conv",
     "separable_conv2d": "separable_conv",
@@ -103,10 +104,10 @@ _TENSORFLOW = {
     "linspace": "linspace: start, stop, num",
     "categorical": "categorical: x, num_samples, dtype='int64'",
     "scatter_nd": "scatter",
-    "tensor_scatter_nd_update tensor_scatter_nd_add": "scatter_update",
+    "tensor_scatter_nd_update tensor_scatter_nd_add tensor_scatter_nd_sub": "scatter_update",
     "unsorted_segment_sum unsorted_segment_mean": "segment_sum",
     "matrix_band_part": "band_part",
-    "conv1d conv2d conv3d": "conv",
+    "conv1d conv2d conv3d convolution": "conv",
     "depthwise_conv2d": "depthwise_conv",
     "separable_conv2d": "separable_conv",
     "conv1d_transpose conv2d_transpose conv3d_transpose": "conv_transpose_to",
@@ -121,8 +122,15 @@ _TENSORFLOW = {
     ),
     "sparse_softmax_cross_entropy_with_logits": "sparse_categorical_crossentropy: target, output",
     "l2_loss": "sum: x",
+    "total_variation": "sum: x, name=None, axis=(-3, -2, -1)",
+    "stateless_normal": "normal: shape, seed, mean=0, stddev=1, dtype=None",
+    "stateless_uniform": "uniform: shape, seed, minval=0, maxval=1, dtype=None",
+    "reverse_sequence": "flip",
     "gamma": "",  # has an op's name and another meaning
 }
+
+_TENSORFLOW_IMAGE = {"transpose": "swapaxes: x, name=None, axis1=-3, axis2=-2"}
+_TENSORFLOW_LINALG = {"transpose": _TENSORFLOW["matrix_transpose"], "normalize": ""}
 
 _LOSSES = {
     "mse MSE mae MAE mape MAPE msle MSLE kld KLD mean_squared_error mean_absolute_error "
@@ -158,9 +166,9 @@ MODULES = {
     **_under("keras.ops", "nn numpy image linalg", _spread(_ANYWHERE, _KERAS)),
     **dict.fromkeys(("keras.activations", "keras.random"), _spread(_ANYWHERE)),
     "keras.backend": _spread(_ANYWHERE, _BACKEND),
-    **_under(
-        "tensorflow", "math nn linalg image random dtypes bitwise", _spread(_ANYWHERE, _TENSORFLOW)
-    ),
+    **_under("tensorflow", "math nn random dtypes bitwise", _spread(_ANYWHERE, _TENSORFLOW)),
+    "tensorflow.image": _spread(_ANYWHERE, _TENSORFLOW, _TENSORFLOW_IMAGE),
+    "tensorflow.linalg": _spread(_ANYWHERE, _TENSORFLOW, _TENSORFLOW_LINALG),
 }
 
 # A keyword that the op does not have stands for the first of these that it has and lacks.

@@ -180,12 +180,14 @@ _ROWS: dict[str, Op] = {
     "binary_crossentropy": Op("target, output", lambda given: given.shape("output"), _ANY),
     "categorical_crossentropy sparse_categorical_crossentropy":
         Op("target, output, from_logits=False, axis=-1", combining.crossentropy, _ANY),
+    "ctc_batch_cost": Op("y_true, y_pred", combining.ctc_batch_cost, _ANY),
     "loss_per_sample": Op("y_true, y_pred", combining.loss_per_sample, _ANY),
 
     # One tensor comes out, of a shape that is not worked out.
     "diag diagonal trace det solve kron cross vdot quantile rot90 rearrange multi_hot bincount "
     "searchsorted digitize select extract_sequences fold unfold ctc_loss in_top_k psnr ssim "
-    "crop_images pad_images map_coordinates sequence_mask strided_slice crop_and_resize":
+    "crop_images pad_images map_coordinates sequence_mask strided_slice crop_and_resize "
+    "central_crop sobel_edges matvec diag_part spatial_2d_padding spatial_3d_padding":
         Op("x", _unknown, _ANY),
 }
 # fmt: on

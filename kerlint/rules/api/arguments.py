@@ -1,10 +1,9 @@
 """The arguments of each call of Keras, set against what that Keras takes."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
-from kerlint.model.events.api import ApiCall
+from kerlint.model.events.api import ApiCall, Registration
 from kerlint.model.span import Span
 from kerlint.model.target import Target
 from kerlint.rules.api import tables
@@ -109,10 +108,15 @@ class CheckedCall:
         return {argument.name: argument for argument in found}
 
 
-def checked_calls(context: Context) -> list[CheckedCall]:
-    def each() -> Iterator[CheckedCall]:
-        for call in context.facts.events_of(ApiCall):
-            if keras := tables.keras_behind(call.package, context.target):
-                yield CheckedCall(call, keras)
+def registered_names(context: Context) -> set[str | None]:
+    """Custom objects, and the paths at which the program patches Keras."""
+    return {event.name for event in context.facts.events_of(Registration)}
 
-    return list(each())
+
+def checked_calls(context: Context) -> list[CheckedCall]:
+    patched = context.ask(registered_names)
+    return [
+        CheckedCall(call, keras)
+        for call in context.facts.events_of(ApiCall)
+        if (keras := tables.keras_behind(call.package, context.target)) and call.path not in patched
+    ]

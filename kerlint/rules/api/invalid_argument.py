@@ -1,15 +1,14 @@
 """KL605: an argument that no Keras takes: misspelt, misplaced, or of the wrong kind."""
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 
-from kerlint.model.data import Feed
 from kerlint.model.training import Run
 from kerlint.model.wording import plural
 from kerlint.rules.api import tables
 from kerlint.rules.api.arguments import CheckedCall, checked_calls
 from kerlint.rules.api.names import misspelt_names
 from kerlint.rules.api.values import wrong_values
-from kerlint.rules.api.wording import callee, nearest, shown
+from kerlint.rules.api.wording import callee, nearest, once_a_file, shown
 from kerlint.rules.context import Context, Hit
 
 # Where a keyword that strayed most likely belongs.
@@ -26,15 +25,25 @@ _HOMES = {
 
 def check(context: Context) -> Iterator[Hit]:
     hits = list(misspelt_names(context))
+    values: list[tuple[Hashable, Hit]] = []
     for checked in context.ask(checked_calls):
-        hits += [*_stray_keywords(checked), *_miscounted(checked), *wrong_values(checked)]
+        miscounted = list(_miscounted(checked))
+        hits += [*_stray_keywords(checked), *miscounted]
+        values += () if miscounted else wrong_values(checked)
+    hits += once_a_file(values)
     yield from hits
     for run in context.facts.runs:
-        yield from _split_of_a_stream(run, run.data)
+        yield from _split_of_a_stream(run)
     reported = {(hit.span.path, hit.span.cell, hit.span.line) for hit in hits}
     for fault in context.facts.faults:
         layer, span = fault.call.layer, fault.call.span
-        if fault.kind == "argument" and (span.path, span.cell, span.line) not in reported:
+        # A value that was lost stands as one tensor, though it may be a list of them.
+        lost = any(tensor.producer and tensor.producer.gap for tensor in fault.call.inputs)
+        if (
+            fault.kind == "argument"
+            and not lost
+            and (span.path, span.cell, span.line) not in reported
+        ):
             yield Hit(span, f"{layer.type} {fault.detail}")
 
 
@@ -87,10 +96,10 @@ def _miscounted(checked: CheckedCall) -> Iterator[Hit]:
         yield Hit(call.span, f"{name} is not given {' or '.join(lacking)}, so it raises; add it")
 
 
-def _split_of_a_stream(run: Run, data: Feed) -> Iterator[Hit]:
-    share = run.options.get("validation_split")
+def _split_of_a_stream(run: Run) -> Iterator[Hit]:
+    share, data = run.options.get("validation_split"), run.data
     streamed = data.kind in ("dataset", "generator", "sequence")
-    alone = run.option("validation_data") is None and run.validation is None
+    alone = run.option("validation_data") is None
     if run.method == "fit" and streamed and alone and isinstance(share, float) and share > 0:
         yield Hit(
             run.option_spans.get("validation_split", run.span),

@@ -3,10 +3,9 @@
 from collections.abc import Hashable, Iterator
 
 from kerlint.model.component import Component
-from kerlint.model.events.api import Registration
 from kerlint.model.target import Target
 from kerlint.rules.api import tables
-from kerlint.rules.api.arguments import CheckedCall, checked_calls
+from kerlint.rules.api.arguments import CheckedCall, checked_calls, registered_names
 from kerlint.rules.api.wording import nearest, once_a_file, shown
 from kerlint.rules.context import Context, Hit
 
@@ -17,6 +16,7 @@ _IN_COMPILE = {
     "weighted_metrics": "metric",
 }
 _BY_ENDING = ("activation", "initializer", "regularizer", "constraint")
+_IN_ANY_CASE = ("acc", "accuracy", "ce", "crossentropy")
 _KINDS = ("loss", "metric", "optimizer", *_BY_ENDING)
 # Short forms that people expect to work, and that no likeness of spelling would resolve.
 _MEANT = {
@@ -37,7 +37,7 @@ _MEANT = {
 
 
 def misspelt_names(context: Context) -> Iterator[Hit]:
-    registered = {event.name for event in context.facts.events_of(Registration)}
+    registered = context.ask(registered_names)
     if None in registered:
         return iter(())
     # A module that only builds models may rely on names that its importer registers.
@@ -87,7 +87,7 @@ def _strings_in(value: object) -> Iterator[str]:
 
 
 def _known(keras: Target, kind: str, name: str) -> bool:
-    if name in tables.names(3, kind):
+    if (name.lower() if name.lower() in _IN_ANY_CASE else name) in tables.names(3, kind):
         return True
     if keras.major == 3:
         return False
@@ -104,7 +104,7 @@ def _edit(keras: Target, kind: str, name: str) -> str | None:
     if name == "loss" and kind == "metric":
         return "remove it: the loss is always reported"
     others = [other for other in _KINDS if name in tables.names(3, other)]
-    near = nearest(name, known, 0.95 if others else 0.7)
+    near = nearest(name, known, 0.95 if others else 0.65)
     if near:
         return f"did you mean {near!r}?"
     return (

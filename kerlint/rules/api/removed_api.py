@@ -5,11 +5,13 @@ from collections.abc import Collection, Iterator
 from kerlint.model.events.api import ApiCall, ApiName
 from kerlint.model.target import Target
 from kerlint.rules.api import tables
+from kerlint.rules.api.arguments import registered_names
 from kerlint.rules.api.successors import METHOD_EDITS, NAME_EDITS
 from kerlint.rules.api.wording import keras_op_for, nearest, once_a_file
 from kerlint.rules.context import Context, Hit
 
 _METHOD = "keras.Model."
+_METRIC_RESET = "keras.metrics.Metric.reset_states"
 _BACKEND = "keras.backend"
 _LEGACY = "keras.optimizers.legacy"
 _UNDOCUMENTED = ("src", "api")
@@ -18,8 +20,9 @@ _TYPO = 0.85
 
 def check(context: Context) -> Iterator[Hit]:
     found: list[tuple[str, Hit]] = []
+    patched = tuple(f"{name}." for name in context.ask(registered_names))
     for event in context.facts.events:
-        if not isinstance(event, ApiName | ApiCall):
+        if not isinstance(event, ApiName | ApiCall) or f"{event.path}.".startswith(patched):
             continue
         keras = tables.keras_behind(event.package, context.target)
         if keras and (hit := _method(event, keras) or _legacy(event, keras) or _name(event, keras)):
@@ -31,6 +34,9 @@ def check(context: Context) -> Iterator[Hit]:
 
 def _method(event: ApiName | ApiCall, keras: Target) -> tuple[str, Hit] | None:
     path = event.name if isinstance(event, ApiCall) else event.path
+    if path == _METRIC_RESET and keras.major == 3:
+        message = "a metric has no reset_states in Keras 3, so this raises AttributeError"
+        return path, Hit(event.span, f"{message}; call reset_state")
     method = path.removeprefix(_METHOD)
     if method not in METHOD_EDITS or method in tables.model_members3():
         return None
@@ -58,7 +64,9 @@ def _name(event: ApiName | ApiCall, keras: Target) -> tuple[str, Hit] | None:
     module, _, name = missing.rpartition(".")
     existed = name in tables.modules2().get(module, ())
     in_keras3 = name in tables.modules3(event.package).get(module, ())
-    typo = None if existed or in_keras3 else nearest(name, _members(module, event, keras), _TYPO)
+    # A name that once existed is no slip of the hand, but may live on with other capitals.
+    likeness = 1 if existed or in_keras3 else _TYPO
+    typo = nearest(name.removesuffix("_v2"), _members(module, event, keras), likeness)
     if keras.major == 2 and not existed:
         # Not every release of Keras 2 is on record, and many projects run on both.
         sure = keras.release is not None if in_keras3 else typo or name in NAME_EDITS
@@ -73,13 +81,11 @@ def _name(event: ApiName | ApiCall, keras: Target) -> tuple[str, Hit] | None:
     if in_keras3 and keras.major == 2:
         edit = "it needs Keras 3"
     else:
-        edit = _successor(event, missing, root) or (typo and f"did you mean {typo}?") or _NO_HEIR
-    # One edit of the import brings the whole of the old backend back.
-    whole_backend = module == _BACKEND and name in tables.modules3("tf.keras")[_BACKEND]
+        guess = f"did you mean {typo}?" if typo else _remains(missing, root)
+        edit = _successor(event, missing, root) or guess
+    # The old backend went as a whole, and is ported as a whole.
+    whole_backend = module == _BACKEND and existed and keras.major == 3
     return _BACKEND if whole_backend else missing, Hit(event.span, f"{message}; {edit}")
-
-
-_NO_HEIR = "it has no successor"
 
 
 def _members(module: str, event: ApiName | ApiCall, keras: Target) -> Collection[str]:
@@ -106,23 +112,30 @@ def _first_missing(event: ApiName | ApiCall, keras: Target) -> str | None:
 def _successor(event: ApiName | ApiCall, missing: str, root: str) -> str | None:
     module, _, _ = missing.rpartition(".")
     parts = event.path.split(".")[missing.count(".") :]
-    if event.package == "keras" and module == _BACKEND:
+    if module == _BACKEND:
         op = keras_op_for(missing)
+        edits = [f"use {op} and its kin"] if op else []
         if parts[0] in tables.modules3("tf.keras")[_BACKEND]:
-            kept = "import the backend from tensorflow.keras"
-            return f"use {op} and its kin, or {kept}" if op else kept
+            edits.append("import the backend from tensorflow.keras")
+        if edits:
+            return ", or ".join(edits)
     for part in reversed(parts):
         if home := _home_of(part, event):
             return f"use {home.replace('keras', root, 1) if home.startswith('keras') else home}"
         if part in NAME_EDITS:
             return NAME_EDITS[part]
-    if missing in tables.modules2():
-        return f"take what it held from {root}{_public_parent(module).removeprefix('keras')}"
     return None
 
 
-def _public_parent(module: str) -> str:
-    return "keras.layers or keras.models" if module == "keras" else module
+def _remains(missing: str, root: str) -> str:
+    """The advice when no single name takes the place of the missing one."""
+    parent = missing.rpartition(".")[0]
+    if missing in tables.modules3("tf.keras"):
+        return f"use tensorflow.{missing}"
+    if missing not in tables.modules2():
+        return "it has no successor"
+    homes = ["keras.layers", "keras.models"] if parent == "keras" else [parent]
+    return f"take what it held from {' or '.join(h.replace('keras', root, 1) for h in homes)}"
 
 
 def _home_of(name: str, event: ApiName | ApiCall) -> str | None:

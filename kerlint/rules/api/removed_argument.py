@@ -15,6 +15,10 @@ def check(context: Context) -> Iterator[Hit]:
 
 def _hits(checked: CheckedCall) -> Iterator[tuple[Hashable, Hit]]:
     keras = tables.label(checked.keras)
+    first = next(iter(checked.call.positional), None)
+    if checked.callee == "add_weight" and checked.keras.major == 3 and isinstance(first, str):
+        message = f"add_weight({shown(first)}, ...) raises: {keras} takes the shape first"
+        yield "add_weight", Hit(checked.span_of(0), f"{message}; write name={shown(first)}")
     for keyword, value in checked.call.keywords.items():
         span = checked.span_of(keyword)
         if keyword in checked.rejected and checked.once_took(keyword):

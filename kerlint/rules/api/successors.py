@@ -17,7 +17,7 @@ RENAMED = {
         b_constraint:bias_constraint dropout_W:dropout dropout_U:recurrent_dropout p:rate
         sigma:stddev length:size beta_init:beta_initializer gamma_init:gamma_initializer
         input:inputs output:outputs l:l2|l1 alpha:negative_slope atrous_rate:dilation_rate
-        forget_bias_init:unit_forget_bias input_dtype:dtype
+        forget_bias_init:unit_forget_bias input_dtype:dtype smart_resize:crop_to_aspect_ratio
         """.split()  # noqa: SIM905
     )
 }
@@ -90,9 +90,10 @@ NAME_EDITS = {
         "image_dim_ordering set_image_dim_ordering": _CHANNELS,
         "get_session set_session tensorflow_backend": _NO_SESSIONS,
         "learning_phase set_learning_phase": _TRAINING,
+        "function placeholder": "make a keras.Model from the inputs to the outputs, and call it",
         "estimator": "train with fit",
-        "mean_squared_error": "use MeanSquaredError",
-        "mean_absolute_error": "use MeanAbsoluteError",
+        "mse MSE mean_squared_error": "use keras.losses.mean_squared_error, from keras itself",
+        "mae MAE mean_absolute_error": "use keras.losses.mean_absolute_error, from keras itself",
     }.items()
     for name in names.split()
 }

@@ -1,6 +1,6 @@
 """Arguments whose value is of the wrong kind, out of range, or none of the allowed words."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 
@@ -99,7 +99,7 @@ def _no_layer(value: object) -> str | None:
 
 def _not_a_number(value: object) -> str | None:
     wrong = isinstance(value, int | float) and not isinstance(value, bool) and value != 0
-    return "it must be a name or a function" if wrong else None
+    return "it must be a name or a function; Dense takes no input size" if wrong else None
 
 
 _CONV = "layers.Conv?D layers.Conv?DTranspose layers.SeparableConv?D layers.DepthwiseConv?D"
@@ -146,12 +146,14 @@ LIMITS = (
 )  # fmt: skip
 
 
-def wrong_values(checked: CheckedCall) -> Iterator[Hit]:
+def wrong_values(checked: CheckedCall) -> Iterator[tuple[Hashable, Hit]]:
+    """Each with its spelling: what Keras 2 took is one habit, however often it is written."""
     for argument in checked.arguments.values():
         for limit in LIMITS:
             if limit.covers(checked, argument) and (edit := limit.edit(argument.value)):
                 written = f"{callee(checked.call)}({argument.name}={shown(argument.value)})"
                 version = f" in {tables.label(checked.keras)}" if len(limit.majors) == 1 else ""
                 message = f"{written} {limit.effect or 'raises'}{version}; {edit}"
-                yield Hit(argument.span, message, level="warning" if limit.effect else None)
+                hit = Hit(argument.span, message, level="warning" if limit.effect else None)
+                yield argument.span if 2 in limit.majors else (limit, argument.name), hit
                 break

@@ -17,8 +17,8 @@ def nearest(word: str, known: Iterable[str], cutoff: float = 0.7) -> str | None:
     def plain(text: str) -> str:
         return "".join(filter(str.isalnum, text.lower()))
 
-    # Of two spellings of one name, the one that is capitalised like the word wins.
-    ordered = sorted(known, key=lambda name: (name.islower() == word.islower(), name))
+    # Of two spellings of one name, the one in lower case is the usual one.
+    ordered = sorted(known, key=lambda name: (name.islower(), name))
     spellings = {plain(name): name for name in ordered}
     matches = get_close_matches(plain(word[:100]), spellings, 1, cutoff)
     return spellings[matches[0]] if matches else None
