@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from kerlint.rules.context import Context, Hit
 from kerlint.rules.outputs.endings import RANGES
 from kerlint.rules.outputs.objectives import CROSS_ENTROPIES, Objective, objectives
+from kerlint.rules.structure.flow import is_dense
 from kerlint.rules.structure.labels import activation_label, label
 
 # The categorical losses divide by the sum, which makes probabilities of any positive values.
@@ -16,6 +17,8 @@ def check(context: Context) -> Iterator[Hit]:
         ending = objective.ending
         if ending is None or not _lacks_probabilities(objective) or ending.gives_probabilities:
             continue
+        if ending.call.layer.application and not is_dense(ending.call):
+            continue  # a feature extractor, compiled only out of habit
         wanted = "sigmoid" if objective.family == "binary" else "softmax"
         if ending.activation == "linear":
             fact = f"{label(ending.call.layer)} has no activation and gives logits"

@@ -130,7 +130,8 @@ def objectives(context: Context) -> list[Objective]:
 
 
 def _objectives(compile: Compile, fed: list[Meal]) -> Iterator[Objective]:
-    graph = compile.graph
+    # A Sequential can grow between `compile` and `fit`.
+    graph = fed[0].graph if fed else compile.graph
     if graph is None or compile.own_step:
         return
     for index, output in enumerate(graph.outputs):

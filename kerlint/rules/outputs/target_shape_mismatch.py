@@ -4,8 +4,7 @@ from collections.abc import Iterator
 
 from kerlint.model.component import Component
 from kerlint.model.events.arrays import Broadcast
-from kerlint.model.nodes import Call
-from kerlint.model.shape import Shape, differ
+from kerlint.model.shape import differ
 from kerlint.model.unknown import UNKNOWN, Unknown
 from kerlint.model.wording import plural
 from kerlint.rules.context import Context, Hit
@@ -18,9 +17,8 @@ from kerlint.rules.outputs.encodings import (
 )
 from kerlint.rules.outputs.endings import softmax_size
 from kerlint.rules.outputs.objectives import Labels, Objective, objectives
+from kerlint.rules.outputs.shape_edits import dense_tail, remove_axes, shape_edit
 from kerlint.rules.shapes.feeding import Meal, meals
-from kerlint.rules.structure.flow import ELEMENTWISE, core, is_dense, upstream
-from kerlint.rules.structure.labels import label
 
 
 def check(context: Context) -> Iterator[Hit]:
@@ -65,9 +63,9 @@ def _mismatch(objective: Objective, labels: Labels, major: int) -> Hit | None:
     explained = _explained_elsewhere(objective, labels)
     if isinstance(predicted, Unknown):
         # The rank is unknown, so only the last axes can be compared.
-        if explained or objective.family == "sparse" or len(target) != 2:
+        if explained or objective.family == "sparse" or len(target) > 2:
             return None
-        if 1 in (units, target[-1]) and not one_hot:
+        if not isinstance(units, int) or (units == 1 and not one_hot):
             return None
         predicted = (None, units)
     elif explained and not (len(predicted) > 2 and len(target) <= 2 and _per_sample(labels)):
@@ -77,7 +75,7 @@ def _mismatch(objective: Objective, labels: Labels, major: int) -> Hit | None:
     wide = wide and (units == 1 or len(target) > len(predicted))
     outcome = compare((*target[:-1], 2) if wide else target, predicted, objective.family, major)
     if outcome == "fits":
-        return None
+        return _unaligned(objective, labels, major)
     shown = predicted if isinstance(labels.predicted, tuple) else (UNKNOWN, units)
     effect = labels.meal.failure
     if outcome == "broadcasts":
@@ -86,8 +84,24 @@ def _mismatch(objective: Objective, labels: Labels, major: int) -> Hit | None:
     if not labels.meal.trains and any(each.meal.trains for each in objective.labels):
         edit = "prepare them as the training targets"
         return Hit(labels.meal.run.span, f"{fact}; {edit}", [objective.output_place])
-    call, edit = _edit(objective, labels, target, predicted)
+    call, edit = shape_edit(objective, labels, target, predicted)
     return Hit(call.span if call else objective.units_span, f"{fact}; {edit}", labels.places)
+
+
+def _unaligned(objective: Objective, labels: Labels, major: int) -> Hit | None:
+    """The loss functions of Keras 2, unlike its loss objects, leave a last axis of 1 as it is."""
+    target, predicted, loss = labels.array.shape, labels.predicted, objective.loss
+    bare = objective.compile.by_hand and loss.form == "function" and major < 3
+    if not bare or objective.family != "regression" or isinstance(predicted, Unknown):
+        return None
+    if isinstance(target, Unknown) or len(target) != 1 or target == (1,) or predicted[1:] != (1,):
+        return None
+    message = (
+        f"{loss.name} is called on targets of shape {target} and predictions of shape {predicted}, "
+        "and broadcasts each against every other, so the model learns the mean; reshape the "
+        "targets to (-1, 1)"
+    )
+    return Hit(objective.compile.span, message, labels.places)
 
 
 def _explained_elsewhere(objective: Objective, labels: Labels) -> bool:
@@ -107,79 +121,21 @@ def _per_sample(labels: Labels) -> bool:
     return one_number or labels.array.encoding == "one-hot"
 
 
-def _edit(
-    objective: Objective, labels: Labels, target: Shape, predicted: Shape
-) -> tuple[Call | None, str]:
-    """The call to change, if it is not the last layer, and the change."""
-    if len(predicted) > 2 and len(target) <= 2:
-        return _remove_axes(objective)
-    if labels.array.encoding == "one-hot" and target[1:-1] == predicted[1:]:
-        return None, "the targets look one-hot encoded twice: encode them once"
-    if len(predicted) == 2 and len(target) > 2 and 1 not in target[1:]:
-        return _keep_axes(objective, target)
-    ids = objective.family == "sparse" and differ(target[-1], 1)
-    if len(predicted) > 2 and any(map(differ, target[1:] if ids else target[1:-1], predicted[1:])):
-        return None, "make padding, strides and upsampling restore the targets' size"
-    if len(target) > len(predicted) or objective.family == "sparse":
-        wanted = predicted[1:-1] if objective.family == "sparse" else predicted[1:]
-        return None, f"reshape the targets to {(-1, *wanted)}"
-    if objective.units == 1 and labels.array.encoding == "one-hot":
-        return (
-            None,
-            "the targets are one-hot: use a softmax unit for each class, or labels of 0 and 1",
-        )
-    units = target[-1] if len(target) == len(predicted) else 1
-    classes = class_count(labels)
-    if units == 1 and isinstance(classes, int) and classes > 2:
-        return None, f"for {classes} classes use as many softmax units and the sparse cross-entropy"
-    if objective.family == "binary" and objective.activation == "softmax" and units == 1:
-        return None, 'use one "sigmoid" unit, or sparse_categorical_crossentropy'
-    count = plural(units, "unit") if isinstance(units, int) else "as many units"
-    return None, f"give the last layer {count}"
-
-
-def _tail(objective: Objective) -> tuple[Call | None, list[Call]]:
-    """The last call that is not applied to each position alone, and the Dense layers after it."""
-    dense = []
-    for call in upstream(objective.graph.outputs[objective.index], (*ELEMENTWISE, "affine")):
-        if is_dense(call):
-            dense.append(call)
-        elif call.role not in ELEMENTWISE:
-            return call, dense
-    return None, dense
-
-
-def _remove_axes(objective: Objective) -> tuple[Call | None, str]:
-    maker, dense = _tail(objective)
-    if maker and core(maker.layer).config.get("return_sequences") is True:
-        return maker, f"remove return_sequences=True from {label(maker.layer)}"
-    if dense:
-        return dense[-1], f"put Flatten or global pooling before {label(dense[-1].layer)}"
-    return None, "end the model with Flatten or global pooling"
-
-
-def _keep_axes(objective: Objective, target: Shape) -> tuple[Call | None, str]:
-    maker, _ = _tail(objective)
-    if maker and len(target) == 3 and core(maker.layer).config.get("return_sequences") is False:
-        return maker, f"pass return_sequences=True to {label(maker.layer)}, or give one target each"
-    return None, f"reshape the output to {target[1:]}, or flatten the targets"
-
-
 def _unflattened(objective: Objective) -> Hit | None:
     """Dense on a shrunken feature map suits neither one label an image nor one a pixel."""
     graph = objective.graph
-    shape, image = graph.outputs[objective.index].shape, graph.inputs[0].shape
-    if objective.family not in ("categorical", "sparse") or not graph.followed:
+    if objective.family not in ("categorical", "sparse") or not graph.followed or not graph.inputs:
         return None
+    shape, image = graph.outputs[objective.index].shape, graph.inputs[0].shape
     if isinstance(shape, Unknown) or isinstance(image, Unknown) or not len(shape) == len(image) > 3:
         return None
     unseen = all(isinstance(labels.array.shape, Unknown) for labels in objective.labels)
-    dense = _tail(objective)[1]
+    dense = dense_tail(objective)[1]
     if not unseen or not dense or not all(map(differ, shape[1:-1], image[1:-1])):
         return None
     message = (
         f"the output has shape {shape}, one prediction for each position of a feature map, which "
-        f"fits no label for a whole image; {_remove_axes(objective)[1]}"
+        f"fits no label for a whole image; {remove_axes(objective)[1]}"
     )
     return Hit(dense[-1].span, message, [objective.loss_place], level="warning")
 

@@ -87,8 +87,11 @@ def _verdict(
     """The inputs that are refused, and the shapes of the outputs."""
     lost: list[Maybe[Shape]] = [UNKNOWN] * len(graph.outputs)
     fed = {tensor: _as_fed(array.shape, tensor.shape, major) for tensor, array in given.items()}
-    if misranked := [tensor for tensor, shape in fed.items() if shape is None]:
+    misranked = [tensor for tensor, shape in fed.items() if shape is None]
+    if misranked and (major > 2 or not graph.declared_input):
         return (misranked if graph.declared_input else []), lost
+    # Keras 2 compares the leading axes, and leaves the rank to the layers.
+    fed.update((tensor, given[tensor].shape) for tensor in misranked)
     shapes = {t: shape for t, shape in fed.items() if isinstance(shape, tuple)}
     resized = [t for t, shape in shapes.items() if _resized(shape, t.shape)]
     # A Sequential of Keras 3 leaves sizes to its layers, as a subclassed model does.
@@ -96,11 +99,12 @@ def _verdict(
     if resized and strict and graph.declared_input:
         return resized, lost
     opened = any(isinstance(t.shape, tuple) and None in t.shape[1:] for t in shapes)
-    if any(call.failed for call in graph.calls) or not (resized or opened):
-        return [], lost if resized else [tensor.shape for tensor in graph.outputs]
+    changed = resized or misranked
+    if any(call.failed for call in graph.calls) or not (changed or opened):
+        return [], lost if changed else [tensor.shape for tensor in graph.outputs]
     rehearsal = rehearse(graph, [shapes.get(tensor, tensor.shape) for tensor in graph.inputs])
     if rehearsal.faults:
-        return resized or list(shapes)[:1], lost
+        return changed or list(shapes)[:1], lost
     return [], rehearsal.outputs if graph.followed else lost
 
 

@@ -40,8 +40,10 @@ def _wrong_inputs(meal: Meal, major: int) -> Iterator[tuple[object, Hit]]:
     if isinstance(feed.x, Unknown) or not feed.x or (run.compile and run.compile.own_step):
         return
     checked = graph.style == "functional" or (graph.style == "sequential" and major < 3)
+    if not checked or not graph.declared_input or not graph.followed:
+        return
     # An input that was not followed may be a list of several.
-    if not checked or not graph.declared_input or any(t.source != "input" for t in graph.inputs):
+    if any(tensor.source != "input" for tensor in graph.inputs):
         return
     wanted, related = len(graph.inputs), [(graph.span, "the model is made here")]
     if feed.x_keys is None and len(feed.x) != wanted:

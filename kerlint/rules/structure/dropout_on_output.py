@@ -21,14 +21,14 @@ def check(context: Context) -> Iterator[Hit]:
 def _whole_models(context: Context) -> list[Graph]:
     """The models that predict something. A block or a feature extractor may end in dropout."""
     facts = context.facts
-    nested = {scope.layer for c in facts.calls if c.scope for scope in c.scope.chain()[:1]}
+    nested = {step.layer for graph in facts.graphs for step in graph.steps}
     trained = {run.graph for run in facts.runs if run.trains and not run.taped}
     return [
         graph
         for each in facts.compiles
         if (graph := each.graph) and not each.own_step and _has_plain_loss(each.loss)
-        if graph in trained or graph.scope or graph.layer not in nested
-        if graph in trained or not any(tensor.consumers for tensor in graph.outputs)
+        if graph in trained
+        or not (graph.layer in nested or any(tensor.consumers for tensor in graph.outputs))
     ]
 
 

@@ -170,6 +170,34 @@ def test_activation_under_an_unknown_condition_or_a_step_of_its_own():
     )
 
 
+def test_a_compile_that_is_not_the_one_trained_with():
+    check(
+        """
+        model = Sequential([Input((8,)), Dense(5)])
+        model.compile("adam", "categorical_crossentropy")
+        model.add(Softmax())
+        model.fit(x, y)
+
+        features = keras.applications.VGG16(include_top=False)
+        features.compile("adam", "categorical_crossentropy")
+        """,
+        "KL1",
+    )
+
+
+def test_a_loss_that_is_called_in_a_tape_loop():
+    check(
+        """
+        model = Sequential([Input((8,)), Dense(5)])  # expect: KL105
+        loss = keras.losses.SparseCategoricalCrossentropy()
+        for x, y in batches():
+            with tf.GradientTape() as tape:
+                value = loss(y, model(x, training=True))
+        """,
+        "KL1",
+    )
+
+
 @pytest.mark.parametrize("activation", ["softmax", "sigmoid"])
 def test_from_logits_on_probabilities(activation):
     assert only(trained(f"Dense(5, '{activation}')", LOGITS), "KL106").line == 9

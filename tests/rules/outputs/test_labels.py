@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.rules.programs import BINARY, IDS, ONE_HOT, PRICES, codes, only, trained
+from tests.rules.programs import BINARY, IDS, ONE_HOT, PRICES, codes, only, stack, trained
 from tests.support import check
 
 BCE, CCE = "'binary_crossentropy'", "'categorical_crossentropy'"
@@ -139,6 +139,14 @@ def test_units_are_compared_without_an_input_shape():
         model = Sequential([Dense(4, activation="softmax")])  # expect: KL109
         model.compile("adam", "categorical_crossentropy")
         model.fit(load(), to_categorical(np.random.randint(0, 5, 64), 5))
+
+        model = Sequential([Dense(3)])  # expect: KL109
+        model.compile("adam", "mse")
+        model.fit(load(), np.zeros(64))
+
+        model = Sequential([Dense(1)])
+        model.compile("adam", "mse")
+        model.fit(load(), np.zeros((64, 12)))
         """,
         "KL1",
     )
@@ -182,3 +190,14 @@ def test_broadcasting_outside_compile():
         """,
         "KL1",
     )
+
+
+@pytest.mark.parametrize(
+    ("loss", "version", "expected"),
+    [("mse", 2, ["KL109"]), ("mse", 3, []), ("MeanSquaredError()", 2, [])],
+)
+def test_only_a_loss_function_of_keras_2_broadcasts_a_vector(loss, version, expected):
+    source = stack("Dense(1)") + (
+        f"with tf.GradientTape():\n    losses.{loss}(np.zeros(64), model(np.zeros((64, 8))))\n"
+    )
+    assert codes(source, version) == expected

@@ -14,7 +14,8 @@ pytestmark = pytest.mark.filterwarnings("ignore")
 
 # The layers, the declared shape of a sample, and shapes of data.
 INPUTS = [
-    ("Dense(2)", (3,), [(4, 3), (4, 5), (3,), (4, 3, 1), (4, 1, 3)]),
+    ("Dense(2)", (3,), [(4, 3), (4, 5), (3,), (4, 3, 1), (4, 1, 3), (4, 3, 3), (4, 3, 5)]),
+    ("Dense(2)", (None, 3), [(4, 3), (4, 5, 6, 3), (4, 5), (4, 3, 3)]),
     ("Dense(2)", (1,), [(4,), (4, 1), (4, 2)]),
     ("Dense(2)", (6, 3), [(4, 3), (4, 5, 3), (4, 6, 2)]),
     ("Flatten(), Dense(2)", (6, 3), [(4, 18), (4, 3, 6), (4, 6, 3, 1), (4, 6, 4), (6, 3)]),
@@ -83,3 +84,10 @@ def test_targets(major, package, family):
         refused = fails(model.compute_loss, x, tf.constant(y), model(x))
         outcome = compare((None, *target), (None, *predicted), family, major)
         assert (outcome == "fails") == refused, (predicted, target)
+
+
+def test_only_a_loss_function_of_keras_2_broadcasts_a_vector():
+    y = tf.constant([0.0, 1.0, 2.0])
+    assert np.mean(tf_keras.losses.mse(y, y[:, None])) > 0
+    assert np.mean(tf_keras.losses.MeanSquaredError()(y, y[:, None])) == 0
+    assert np.mean(keras.losses.mean_squared_error(y, y[:, None])) == 0

@@ -101,6 +101,17 @@ def test_dropout_on_the_output(layers):
     assert "25%" in only(trained(layers, "'mse'"), "KL207").message
 
 
+def test_dropout_at_the_end_of_a_branch_that_was_compiled_out_of_habit():
+    check(
+        """
+        branch = Sequential([Input((8,)), Dense(4, activation="relu"), Dropout(0.5)])
+        branch.compile("adam", "mse")
+        Sequential([branch, Dense(1)]).compile("adam", "mse")
+        """,
+        "KL2",
+    )
+
+
 def test_dropout_at_the_end_of_a_part():
     assert codes(stack("Dense(4, 'relu'), Dropout(0.5)")) == []
     assert codes(trained("Dense(1), Dropout(0.0)", "'mse'")) == []
