@@ -58,7 +58,9 @@ class Fit:
         given = {key: self.arguments.get(key) for key in _OPTIONS}
         split = self.arguments.get("validation_data") is None
         callbacks = self.arguments.get("callbacks") or ()
-        listed = leaves(getattr(callbacks, "callbacks", callbacks))
+        every = leaves(getattr(callbacks, "callbacks", callbacks))
+        # A callback that is not Keras's may log anything, but kerlint's own logs nothing.
+        listed = [each for each in every if type(each).__name__ != "LintCallback"]
         return Run(
             self.method,
             graph,

@@ -7,14 +7,14 @@ import os
 import sys
 import sysconfig
 from itertools import islice
+from pathlib import Path
 from types import CodeType, FrameType
 
-import kerlint
 from kerlint.model.span import NOWHERE, Span
 
 _LIBRARIES = (
     *(sysconfig.get_path(name) + os.sep for name in ("stdlib", "platstdlib")),
-    os.path.dirname(kerlint.__file__) + os.sep,
+    str(Path(__file__).parents[2]) + os.sep,  # kerlint
 )
 
 
