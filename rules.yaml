@@ -1153,27 +1153,163 @@ rules:
   - code: KL408
     name: models-built-in-loop
     level: advice
-    summary: Models built in loop
+    summary: A loop trains many new models and never frees the old ones
+    thresholds:
+      models: 5
+    explanation: >-
+      A trained model is held by reference cycles and by Keras's global state, so its weights and
+      optimizer state outlive its variable, and a search or a cross-validation grows round by
+      round. It is reported from `models` models. This is advice, because Python's collector may
+      free them in time, and many searches are too small for it to matter. Not reported: blocks
+      that a loop builds for one larger model, and loops whose rounds are unknown.
+    bad: |
+      import keras
+      import numpy as np
+
+      x, y = np.random.rand(64, 8), np.random.randint(0, 2, 64)
+      for _ in range(5):
+          model = keras.Sequential([keras.Input((8,)), keras.layers.Dense(1, activation="sigmoid")])
+          model.compile("adam", "binary_crossentropy", metrics=["accuracy"])
+          model.fit(x, y)
+    good: |
+      import gc
+
+      import keras
+      import numpy as np
+
+      x, y = np.random.rand(64, 8), np.random.randint(0, 2, 64)
+      for _ in range(5):
+          keras.backend.clear_session()
+          gc.collect()
+          model = keras.Sequential([keras.Input((8,)), keras.layers.Dense(1, activation="sigmoid")])
+          model.compile("adam", "binary_crossentropy", metrics=["accuracy"])
+          model.fit(x, y)
 
   - code: KL501
     name: steps-mismatch
     level: warning
-    summary: Steps mismatch
+    summary: The steps of an epoch do not match the batches that there are
+    thresholds:
+      share: 0.1
+    explanation: >-
+      When the steps ask for more batches than there are, Keras 2 stops training and Keras 3 cuts
+      the epoch short. Steps that leave a remainder do the same a little later, because the next
+      epoch goes on where the last one stopped: with any source on Keras 3, and with a dataset on
+      Keras 2. Also reported: steps that cover less than `share` of the data, a Python generator
+      that is used up before the last epoch, and an endless source without steps. Not reported:
+      any steps on a source that repeats, validation on a sample, and a few passes over a Sequence
+      in the `fit_generator` of Keras 2.3 or earlier, which starts it again.
+    bad: |
+      import keras
+      import numpy as np
+
+      x, y = np.random.rand(64, 8), np.random.randint(0, 2, 64)
+      model = keras.Sequential([keras.Input((8,)), keras.layers.Dense(1, activation="sigmoid")])
+      model.compile("adam", "binary_crossentropy", metrics=["accuracy"])
+      model.fit(x, y, batch_size=16, epochs=3, steps_per_epoch=len(x))
+    good: |
+      import keras
+      import numpy as np
+
+      x, y = np.random.rand(64, 8), np.random.randint(0, 2, 64)
+      model = keras.Sequential([keras.Input((8,)), keras.layers.Dense(1, activation="sigmoid")])
+      model.compile("adam", "binary_crossentropy", metrics=["accuracy"])
+      model.fit(x, y, batch_size=16, epochs=3)
 
   - code: KL502
     name: bad-monitor
     level: warning
-    summary: Bad monitor
+    summary: A callback watches a name that is not logged, or watches it the wrong way
+    explanation: >-
+      A metric is logged under the name that `compile` was given, after the output's name if there
+      are several, and with `val_` only when there is validation data. A callback that watches
+      another name does nothing, or makes `fit` raise; so does such a name in a checkpoint's path.
+      With the wrong `mode` it takes the worst epoch for the best. Under `mode="auto"`, Keras 2
+      minimises nearly every name without "acc" in it, and Keras 3 raises for a function of your
+      own or a metric of one output among several. Not reported: names that a metric class, an
+      earlier callback or a `train_step` of your own may log, and "acc" for "accuracy" on Keras 2,
+      unless the project pins 2.3 or later.
+    bad: |
+      import keras
+      import numpy as np
+
+      x, y = np.random.rand(64, 8), np.random.randint(0, 2, 64)
+      model = keras.Sequential([keras.Input((8,)), keras.layers.Dense(1, activation="sigmoid")])
+      model.compile("adam", "binary_crossentropy", metrics=["accuracy"])
+      stop = keras.callbacks.EarlyStopping(monitor="val_acc", mode="max")
+      model.fit(x, y, epochs=3, validation_split=0.25, callbacks=[stop])
+    good: |
+      import keras
+      import numpy as np
+
+      x, y = np.random.rand(64, 8), np.random.randint(0, 2, 64)
+      model = keras.Sequential([keras.Input((8,)), keras.layers.Dense(1, activation="sigmoid")])
+      model.compile("adam", "binary_crossentropy", metrics=["accuracy"])
+      stop = keras.callbacks.EarlyStopping(monitor="val_accuracy", mode="max")
+      model.fit(x, y, epochs=3, validation_split=0.25, callbacks=[stop])
 
   - code: KL503
     name: not-passed-to-fit
     level: warning
-    summary: Not passed to fit
+    summary: A callback or a source of validation data is made and never used
+    explanation: >-
+      A callback does nothing until `fit` is given it, and a checkpoint that was left out is
+      missed only when the run is over. The same goes for a generator, Sequence or dataset whose
+      name, `subset` or folder says that it is for validation. Not reported: one that is given to
+      code which kerlint does not follow, or is used under a condition, or has no `fit` after it.
+    bad: |
+      import keras
+      import numpy as np
+
+      x, y = np.random.rand(64, 8), np.random.randint(0, 2, 64)
+      model = keras.Sequential([keras.Input((8,)), keras.layers.Dense(1, activation="sigmoid")])
+      model.compile("adam", "binary_crossentropy", metrics=["accuracy"])
+      stop = keras.callbacks.EarlyStopping(patience=2)
+      model.fit(x, y, epochs=3, validation_split=0.25)
+    good: |
+      import keras
+      import numpy as np
+
+      x, y = np.random.rand(64, 8), np.random.randint(0, 2, 64)
+      model = keras.Sequential([keras.Input((8,)), keras.layers.Dense(1, activation="sigmoid")])
+      model.compile("adam", "binary_crossentropy", metrics=["accuracy"])
+      stop = keras.callbacks.EarlyStopping(patience=2)
+      model.fit(x, y, epochs=3, validation_split=0.25, callbacks=[stop])
 
   - code: KL504
     name: trainable-changed-after-compile
     level: warning
-    summary: Trainable changed after compile
+    summary: A change of trainable does not reach the training that follows it
+    explanation: >-
+      Keras 2 trains the weights that were trainable at `compile`, and Keras 3 those that were at
+      the first step after it. A later change does nothing until the model is compiled again, so
+      fine-tuning silently trains only the head. A GAN that compiles its discriminator and then
+      freezes it for good relies on Keras 2: on Keras 3 the discriminator never learns. Not
+      reported: flags that are flipped around each step, a change made for another model that is
+      then compiled, and training by a tape, a `train_step` of your own or `run_eagerly`.
+    bad: |
+      import keras
+      import numpy as np
+
+      x, y = np.random.rand(64, 8), np.random.randint(0, 2, 64)
+      base = keras.layers.Dense(16, activation="relu", trainable=False)
+      model = keras.Sequential([keras.Input((8,)), base, keras.layers.Dense(1, activation="sigmoid")])
+      model.compile("adam", "binary_crossentropy")
+      model.fit(x, y)
+      base.trainable = True
+      model.fit(x, y)
+    good: |
+      import keras
+      import numpy as np
+
+      x, y = np.random.rand(64, 8), np.random.randint(0, 2, 64)
+      base = keras.layers.Dense(16, activation="relu", trainable=False)
+      model = keras.Sequential([keras.Input((8,)), base, keras.layers.Dense(1, activation="sigmoid")])
+      model.compile("adam", "binary_crossentropy")
+      model.fit(x, y)
+      base.trainable = True
+      model.compile("adam", "binary_crossentropy")
+      model.fit(x, y)
 
   - code: KL505
     name: dataset-result-discarded
@@ -1224,7 +1360,36 @@ rules:
   - code: KL507
     name: validation-leak
     level: warning
-    summary: Validation leak
+    summary: The model is scored on rows that it has been trained on
+    explanation: >-
+      `shuffle` draws a new order for each pass, even with a seed, so `take` and `skip` after it
+      cut other rows each epoch, and soon every held-out row has been trained on. Likewise, a
+      model that is built once and fitted in each fold of a cross-validation has already learnt
+      the rows of the later folds; compiling again does not reset it. Both make the scores look
+      better than they are. Not reported: `reshuffle_each_iteration=False`, a `cache` before the
+      split, validation data cut into validation and test, and folds that load or set the weights.
+    bad: |
+      import keras
+      import numpy as np
+      import tensorflow as tf
+
+      x, y = np.random.rand(64, 8), np.random.randint(0, 2, 64)
+      model = keras.Sequential([keras.Input((8,)), keras.layers.Dense(1, activation="sigmoid")])
+      model.compile("adam", "binary_crossentropy", metrics=["accuracy"])
+      rows = tf.data.Dataset.from_tensor_slices((x, y))
+      rows = rows.shuffle(64, seed=1)
+      model.fit(rows.skip(16).batch(16), validation_data=rows.take(16).batch(16), epochs=3)
+    good: |
+      import keras
+      import numpy as np
+      import tensorflow as tf
+
+      x, y = np.random.rand(64, 8), np.random.randint(0, 2, 64)
+      model = keras.Sequential([keras.Input((8,)), keras.layers.Dense(1, activation="sigmoid")])
+      model.compile("adam", "binary_crossentropy", metrics=["accuracy"])
+      rows = tf.data.Dataset.from_tensor_slices((x, y))
+      rows = rows.shuffle(64, seed=1, reshuffle_each_iteration=False)
+      model.fit(rows.skip(16).batch(16), validation_data=rows.take(16).batch(16), epochs=3)
 
   - code: KL508
     name: input-scaling-mismatch
@@ -1295,7 +1460,41 @@ rules:
   - code: KL510
     name: extreme-learning-rate
     level: warning
-    summary: Extreme learning rate
+    summary: A constant learning rate at which the network does not train
+    thresholds:
+      tiny: 1000
+      large: 50000
+      lowest: 1.0e-9
+    explanation: >-
+      Adam, AdamW, Nadam, RMSprop and Lion move each weight by about the rate, so from 0.1 a few
+      steps wipe out a deep network. SGD and Adagrad do that to relu layers from 1, and Adamax
+      from 0.5. A network with normalization, or with one hidden layer and fewer than `large`
+      weights, stands more, and is reported from five to ten times those rates. At `lowest` and
+      below, most steps are lost in rounding. Not reported: linear models, those with fewer than
+      `tiny` trained weights, clipped SGD, a search over rates, schedules, and callbacks that may
+      change the rate.
+    bad: |
+      import keras
+      from keras import layers
+
+      model = keras.Sequential([
+          keras.Input((64,)),
+          layers.Dense(128, activation="relu"),
+          layers.Dense(128, activation="relu"),
+          layers.Dense(10, activation="softmax"),
+      ])
+      model.compile(keras.optimizers.Adam(0.1), "sparse_categorical_crossentropy")
+    good: |
+      import keras
+      from keras import layers
+
+      model = keras.Sequential([
+          keras.Input((64,)),
+          layers.Dense(128, activation="relu"),
+          layers.Dense(128, activation="relu"),
+          layers.Dense(10, activation="softmax"),
+      ])
+      model.compile(keras.optimizers.Adam(0.001), "sparse_categorical_crossentropy")
 
   - code: KL511
     name: unscaled-pixels
@@ -1409,7 +1608,8 @@ rules:
       not. A `save` usually stands after `fit`, so the error comes when the training is done, and
       the weights are lost with the process.
 
-      Only the end of the path must be known. The rule is silent on Keras 2.
+      Only the end of the path must be known. Repeats in a file are listed as related places. The
+      rule is silent on Keras 2.
     bad: |
       import keras
 
