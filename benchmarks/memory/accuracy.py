@@ -20,7 +20,7 @@ from kerlint.memory.profile import Profile
 from kerlint.model.target import Target
 
 HERE = Path(__file__).parent
-SETS = {"models": "measured.tsv", "held_out": "held_out.tsv"}
+SETS = {"models": "measured.tsv", "tuning": "tuning.tsv", "held_out": "held_out.tsv"}
 
 
 class Case(NamedTuple):

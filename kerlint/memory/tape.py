@@ -76,13 +76,18 @@ class Tape:
         if trained and str(call.layer.policy).startswith("mixed_"):
             halves = sum(self._weights.sizes[weight] for weight in trained) / 2
             stages[entry] = replace(stages[entry], kept=stages[entry].kept + halves)
+        slices = self._slices(call)
         output_sizes = [self._bytes(tensor) for tensor in call.outputs]
         for index, stage in enumerate(stages):
             flows = flows or (bool(trained) and index == entry)
             sizes = output_sizes
             if index + 1 < len(stages):
                 sizes = [output_sizes[0] if stage.size is None else stage.size]
-            results = [Value(size, flows) for size in sizes]
+            results = [Value(size, flows, slices) for size in sizes]
+            if slices > 1:
+                stage = replace(
+                    stage, forward=stage.forward / slices, backward=stage.backward / slices
+                )
             mine = updated if index == entry else ()
             self.steps.append(Step(stage, sources, results, call, flows, mine))
             sources = results
@@ -112,6 +117,15 @@ class Tape:
         if any(stage.guessed for stage in stages):
             self.omissions[f"{call.layer.type} has no cost rule"] = None
         return [replace(stage, certain=False) for stage in stages] if call.conditional else stages
+
+    def _slices(self, call: Call) -> int:
+        """A model in a `TimeDistributed` is run, and differentiated, one step at a time."""
+        for scope in call.scope.chain() if call.scope else ():
+            wrapped = scope.layer.type == "TimeDistributed" and scope.inputs
+            if wrapped and call.output not in scope.outputs:
+                block = self._blocks.get(scope.inputs[0])
+                return max(block.shape[1], 1) if block and len(block.shape) > 1 else 1
+        return 1
 
     def _bytes(self, tensor: Tensor) -> int:
         return self._blocks[tensor].bytes if tensor in self._blocks else 0

@@ -15,6 +15,7 @@ from kerlint.model.nodes import Call
 class Value:
     size: int
     learns: bool = False  # it depends on a weight that is trained, so it gets a gradient
+    slices: int = 1  # that gradient is worked out in this many parts, one after another
 
 
 @dataclass(eq=False, slots=True)
@@ -113,7 +114,7 @@ class Timeline:
             self._train(step)
         learning = [value for value in step.inputs if value.learns]
         reusable = given if stage.gradient == "same" else operands
-        made = [self._place(stage.gradient, value.size, reusable, None) for value in learning]
+        made = [self._place(stage.gradient, v.size // v.slices, reusable, None) for v in learning]
         self._reach(stage.backward if learning or not apart else 0)
         self._release(operands)
         if not apart:
@@ -135,7 +136,7 @@ class Timeline:
     def _accumulate(self, value: Value, gradient: _Buffer) -> None:
         if value in self._gradients:
             parts = [self._gradients[value], gradient]
-            gradient = self._place("over", value.size, parts, None)
+            gradient = self._place("over", value.size // value.slices, parts, None)
             self._release(parts)
         self._gradients[value] = gradient
 
