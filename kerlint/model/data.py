@@ -113,3 +113,9 @@ class Feed:
     batch_span: Span = NOWHERE  # where the batch size is set
     one_pass: bool = False  # a generator that surely goes through its data just once
     shuffle_span: Span | None = None  # of a source that draws a new order for each pass
+
+    @property
+    def rows(self) -> Maybe[int]:
+        """The first axis, which the inputs and the targets share."""
+        arrays = [array for part in (self.x, self.y) if isinstance(part, tuple) for array in part]
+        return next((array.rows for array in arrays if isinstance(array.rows, int)), UNKNOWN)

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 from kerlint.memory import Workload
 from kerlint.model.training import DEFAULT_BATCH_SIZE, Run
-from kerlint.model.unknown import UNKNOWN, Maybe
 from kerlint.model.wording import format_bytes
 from kerlint.rules.context import Context, Hit
 from kerlint.rules.memory.batches import price
@@ -18,17 +17,10 @@ def check(context: Context) -> Iterator[Hit]:
         # TensorFlow 1 ignores `batch_size` beside `steps_per_epoch`.
         if steps < 1 or (run.option("batch_size") is not None and not context.target.tensorflow1):
             continue
-        rows = _rows(run)
+        rows = run.data.rows
         hit = _known(context, run, steps, rows) if isinstance(rows, int) else _unknown(run, steps)
         if hit:
             yield hit
-
-
-def _rows(run: Run) -> Maybe[int]:
-    arrays = [
-        array for part in (run.data.x, run.data.y) if isinstance(part, tuple) for array in part
-    ]
-    return next((array.rows for array in arrays if isinstance(array.rows, int)), UNKNOWN)
 
 
 def _hit(run: Run, steps: int, effect: str, cost: int | None) -> Hit:

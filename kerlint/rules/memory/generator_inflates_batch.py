@@ -4,11 +4,10 @@ from collections.abc import Iterator
 
 from kerlint.model.data import Feed, Join
 from kerlint.model.training import Run
-from kerlint.model.unknown import Unknown
+from kerlint.model.unknown import Maybe, Unknown
+from kerlint.model.wording import plural
 from kerlint.rules.context import Context, Hit
 from kerlint.rules.memory.batches import Price, price
-
-_EDIT = "yield slices of {} rows instead of joining whole items"
 
 
 def check(context: Context) -> Iterator[Hit]:
@@ -23,35 +22,36 @@ def check(context: Context) -> Iterator[Hit]:
 
 def _judge(context: Context, run: Run, feed: Feed, join: Join) -> Hit | None:
     batch, parts = feed.batch_size, join.parts
-    if join.rows_each == 1 or (isinstance(parts, int) and (parts < 2 or batch == parts)):
-        return None
-    inputs = [tensor.shape for tensor in run.graph.inputs] if run.graph else []
-    if join.of_vectors and any(isinstance(shape, tuple) and len(shape) < 3 for shape in inputs):
+    if join.rows_each == 1 or (isinstance(batch, int) and batch == parts):
         return None
     cost = price(run, batch) if isinstance(batch, int) else None
-    if cost is None or cost.lower_bound <= context.machine.device_memory:
-        if isinstance(join.meant, int) and join.meant != parts:
-            return None  # its batch size does not count items, so its author has counted rows
-        if isinstance(batch, int):
-            if join.meant != parts and batch <= context.thresholds["modest_batch"]:
-                return None
-        elif isinstance(parts, Unknown) and isinstance(join.rows_each, Unknown):
-            return None
-    related = [
-        (feed.span, "the generator is made here"),
-        (run.span, f"{run.method} gets its batches"),
-    ]
-    message = f"{_fact(run, join, batch, cost)}; {_EDIT.format(_meant(join))}"
-    return Hit(join.span, message, related, cost.bytes if cost else None)
+    too_large = cost is not None and cost.lower_bound > context.machine.device_memory
+    if not too_large and _may_be_meant(context, run, batch, join):
+        return None
+    rows = plural(parts, "row") if isinstance(parts, int) else "a fixed number of rows"
+    return Hit(
+        join.span,
+        f"{_fact(run, join, batch, cost)}; yield slices of {rows} instead of joining whole items",
+        [(feed.span, "the generator is made here"), (run.span, f"{run.method} gets its batches")],
+        cost.bytes if cost else None,
+    )
 
 
-def _meant(join: Join) -> str:
-    return f"{join.parts:,}" if isinstance(join.parts, int) else "a fixed number of"
+def _may_be_meant(context: Context, run: Run, batch: Maybe[int], join: Join) -> bool:
+    inputs = [tensor.shape for tensor in run.graph.inputs] if run.graph else []
+    takes_vectors = any(isinstance(shape, tuple) and len(shape) < 3 for shape in inputs)
+    if join.parts in (0, 1) or (join.of_vectors and takes_vectors):
+        return True
+    if isinstance(join.meant, int):  # if it does not count the items, the author has counted rows
+        return join.meant != join.parts
+    if isinstance(batch, int):
+        return batch <= context.thresholds["modest_batch"]
+    return isinstance(join.parts, Unknown) and isinstance(join.rows_each, Unknown)
 
 
-def _fact(run: Run, join: Join, batch: object, cost: Price | None) -> str:
+def _fact(run: Run, join: Join, batch: Maybe[int], cost: Price | None) -> str:
     parts, rows = join.parts, join.rows_each
-    counted = f"{parts:,} items" if isinstance(parts, int) else "its items"
+    counted = plural(parts, "item") if isinstance(parts, int) else "its items"
     each = f" of {rows:,} rows each" if isinstance(rows, int) else ""
     instead = f", not {parts:,}" if isinstance(parts, int) else ""
     joined = f"the generator joins {counted}{each} along axis 0"

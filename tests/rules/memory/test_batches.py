@@ -78,6 +78,7 @@ LOOPS = [
     "batch = np.concatenate([read(name) for name in chosen])",
     "batch = np.concatenate(list(map(read, chosen)), axis=0)",
     "batch = np.vstack([read(name) for name in chosen]).astype('float32') / 255",
+    "batch = np.concatenate([read(name) for name in random.sample(names, n)])",
     "batch = tf.concat([read(name) for name in chosen], 0)",
     """
     parts = []
@@ -126,7 +127,7 @@ def read(name):
 
 def generating(loop, files="files", before=""):
     return f"""
-import glob, keras, numpy as np, tensorflow as tf
+import glob, random, keras, numpy as np, tensorflow as tf
 {before}
 def feed(names, n):
     while True:

@@ -43,7 +43,7 @@ def feeds_of(
     x, y = narrowed(x), narrowed(y)
     if method not in _USES:
         feed = _arrays(vm, x, y)
-        return replace(feed, batch_size=_rows(feed), batches=1, shuffled=False), None
+        return replace(feed, batch_size=feed.rows, batches=1, shuffled=False), None
     held_out = narrowed(options.get("validation_data"))
     feed = _source(vm, x, _USES[method]) or _arrays(vm, x, y)
     validation: Feed | None = None
@@ -67,13 +67,8 @@ def feeds_of(
     return feed, validation
 
 
-def _rows(feed: Feed) -> Maybe[int]:
-    arrays = [array for part in (feed.x, feed.y) if isinstance(part, tuple) for array in part]
-    return next((array.rows for array in arrays if isinstance(array.rows, int)), UNKNOWN)
-
-
 def _batched(vm: Interpreter, feed: Feed, size: object, steps: object) -> Feed:
-    rows = _rows(feed)
+    rows = feed.rows
     batch_size = array_batch_size(rows, size, steps)
     return replace(
         feed,
@@ -87,7 +82,7 @@ def _split(feed: Feed, share: object) -> tuple[Feed, Feed]:
     """Whichever part holds a label, the run meets it, so both keep what is known of the whole."""
     if feed.kind != "arrays":
         return feed, Feed()
-    rows = _rows(feed)
+    rows = feed.rows
     sizes: tuple[Maybe[int], ...] = (UNKNOWN, UNKNOWN)
     if isinstance(rows, int) and isinstance(share, float) and 0 < share < 1:
         sizes = (kept := math.floor(rows * (1 - share)), rows - kept)
@@ -111,23 +106,20 @@ def _pair(vm: Interpreter, value: object) -> Feed:
 def _arrays(vm: Interpreter, x: object, y: object) -> Feed:
     """Only arrays come with targets of their own."""
     feed = _with_parts(vm, Feed(span=vm.span), x, y)
-    plain = isinstance(x, Concrete | tuple | ListValue | DictValue) and not isinstance(
-        feed.x, Unknown
-    )
+    plain = isinstance(feed.x, tuple) and not isinstance(x, Unknown | None)
     with_targets = y is not None and y is not UNKNOWN
     foreign = isinstance(x, Value) and not isinstance(x, Concrete | ListValue | DictValue)
     if foreign or not (plain or with_targets):
         return Feed(span=vm.span)
-    first = feed.x[0] if isinstance(feed.x, tuple) and feed.x else Array()
+    first = _first(feed.x)
     return replace(feed, kind="arrays", span=first.span if first.span.line else vm.span)
 
 
 def _with_parts(vm: Interpreter, feed: Feed, x: object, y: object) -> Feed:
     (inputs, x_keys), (targets, y_keys) = _parts(vm, x), _parts(vm, y)
-    if isinstance(x, ListValue | tuple) and y is None and not any(map(_is_array, _listed(vm, x))):
-        inputs = (
-            UNKNOWN if isinstance(inputs, tuple) and len(inputs) > 1 else inputs
-        )  # may be numbers
+    several = isinstance(x, ListValue | tuple) and isinstance(inputs, tuple) and len(inputs) > 1
+    if several and y is None and not any(map(_is_array, _listed(vm, x))):
+        inputs = UNKNOWN  # they may be the numbers of one sample
     return replace(feed, x=inputs, y=targets, x_keys=x_keys, y_keys=y_keys)
 
 
@@ -148,9 +140,7 @@ def _parts(
     if value is None:
         return (), None
     if isinstance(value, Concrete | Faint):
-        opaque = isinstance(value.array.shape, Unknown) and value.array == Array(
-            span=value.array.span
-        )
+        opaque = value.array == Array(span=value.array.span)
         return (UNKNOWN if opaque else (value.array,)), None  # it may be a list of arrays
     if isinstance(value, DictValue):
         known = value.entries.known
@@ -185,21 +175,23 @@ def _source(vm: Interpreter, value: object, use: Use) -> Feed | None:
         feed = _with_parts(vm, feed, element[0], element[1] if element[1:] else None)
     elif isinstance(element, Concrete | DictValue):
         feed = _with_parts(vm, feed, element, None)
-    first = feed.x[0] if isinstance(feed.x, tuple) and feed.x else Array()
-    rows, join = first.rows, first.join
-    targets = feed.y[0] if isinstance(feed.y, tuple) and feed.y else Array()
-    if (
-        isinstance(feed.x, tuple)
-        and feed.x
-        and targets.join
-        and not join
-        and not differ(rows, targets.rows)
-    ):
-        join = targets.join  # the inputs have as many rows as the targets
-        feed = replace(feed, x=(replace(first, join=join), *feed.x[1:]))
-    if join and not isinstance(rows, int):
-        rows = size_of(vm.binary("*", join.parts, join.rows_each))
-    return replace(feed, batch_size=rows) if isinstance(rows, int) else feed
+    return _sized(vm, feed, *feed.x) if isinstance(feed.x, tuple) and feed.x else feed
+
+
+def _sized(vm: Interpreter, feed: Feed, first: Array, *others: Array) -> Feed:
+    """With the rows that the model gets in one step."""
+    targets = _first(feed.y)
+    if first.join is None and not differ(first.rows, targets.rows):
+        first = replace(first, join=targets.join)
+    rows = first.rows
+    if first.join and not isinstance(rows, int):
+        rows = size_of(vm.binary("*", first.join.parts, first.join.rows_each))
+    size = rows if isinstance(rows, int) else feed.batch_size
+    return replace(feed, x=(first, *others), batch_size=size)
+
+
+def _first(arrays: Maybe[tuple[Array, ...]]) -> Array:
+    return arrays[0] if isinstance(arrays, tuple) and arrays else Array()
 
 
 def _read_source(vm: Interpreter, value: object, use: Use) -> tuple[Feed, object] | None:

@@ -96,23 +96,20 @@ def _rows(array: Array, part: object) -> Array:
         return row if isinstance(part.values, Unknown) else algebra.filtered(row)
     if part.dtype == "bool":
         return algebra.filtered(algebra.with_rows(array, UNKNOWN))
-    if array.encoding == "one-hot" and array.shape == (
-        array.classes,
-        array.classes,
-    ):  # np.eye(10)[labels]
+    if array.encoding == "one-hot" and array.shape == (array.classes,) * 2:  # np.eye(10)[labels]
         return algebra.one_hot(part, array.classes, array.dtype, array.span)
     # Only row numbers that run over the whole array pick a fair sample of it.
     values, rows = part.values, array.rows
-    spread = isinstance(values, Range) and isinstance(rows, int) and values.high >= rows - 1
+    spread = isinstance(values, Range) and (values.low, values.high + 1) == (0, rows)
     if array.join and part.mixed and part.shape == (rows,):  # a batch, shuffled
         return algebra.filtered(array)
-    if part.mixed and spread and isinstance(values, Range) and values.low == 0:
+    if part.mixed and spread:
         return algebra.some_rows(array, part.rows, at_random=True)
     return algebra.filtered(algebra.with_rows(array, part.rows))
 
 
 def sliced_size(size: Dim, part: slice) -> Dim:
-    """A window such as `[i : i + 8]`, or `[:8]` of an axis that is unknown, is taken to be full."""
+    """A window such as `[i : i + 8]` is taken to be full."""
     bounds = (part.start, part.stop, part.step)
     if all(each is None or isinstance(each, int) for each in bounds) and part.step != 0:
         if isinstance(size, int):

@@ -33,6 +33,7 @@ if TYPE_CHECKING:
 
 _BATCH_SIZE = re.compile(r"_?(batch_?size|bs)", re.IGNORECASE)
 _MOST_OPERANDS = 512
+_STEPS_TO_READ_A_FUNCTION = 20
 _Loop: TypeAlias = nodes.For | nodes.While
 
 
@@ -99,6 +100,7 @@ def _join(
         )
         if isinstance(result.rows, int) and isinstance(rows_each, int) and rows_each:
             parts = result.rows // rows_each
+        vm.spend(_STEPS_TO_READ_A_FUNCTION)
         join = Join(parts, rows_each, vm.span, _batch_size_in_scope(vm), of_vectors)
         result = replace(result, join=join)
     return made(vm, result, *arrays)
@@ -162,13 +164,14 @@ def _grown_parts(vm: Interpreter, loop: _Loop, carried: Array) -> Maybe[int]:
 
 
 def _batch_size_in_scope(vm: Interpreter) -> Maybe[int]:
-    receiver, namespace = vm.frame.receiver, vm.frame.namespace
-    attributes = receiver.attributes if isinstance(receiver, Instance) else {}
-    for variables in (namespace.variables, attributes, namespace.module.variables):
-        for name, value in variables.items():
-            if isinstance(value, int) and _BATCH_SIZE.fullmatch(str(name)):
-                return value
-    return UNKNOWN
+    """The number that the running function, or its object, has under such a name."""
+    frame = vm.frame
+    known = dict(frame.receiver.attributes) if isinstance(frame.receiver, Instance) else {}
+    for node in frame.function.node.nodes_of_class(nodes.Name) if frame.function else ():
+        if _BATCH_SIZE.fullmatch(node.name) and (holder := frame.namespace.holder(node.name)):
+            known[node.name] = holder.variables[node.name]
+    sizes = (value for name, value in known.items() if _BATCH_SIZE.fullmatch(str(name)))
+    return size_of(next(sizes, UNKNOWN))
 
 
 @function("numpy.concatenate", "numpy.concat")

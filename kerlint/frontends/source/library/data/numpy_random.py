@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING
 from kerlint.frontends.source.library.data import algebra
 from kerlint.frontends.source.library.data.arrays import ArrayValue, made
 from kerlint.frontends.source.library.data.calls import dtype_of, family, shape_of, size_of
-from kerlint.frontends.source.library.data.describing import Items, described, items_of
+from kerlint.frontends.source.library.data.describing import described, items_of
 from kerlint.frontends.source.library.registry import function, handler, model_of
-from kerlint.frontends.source.values.base import Arguments, Value
+from kerlint.frontends.source.values.base import Arguments, Bag, Value
 from kerlint.frontends.source.values.lists import ListValue
 from kerlint.frontends.source.values.lost import Lost, Whole, is_whole
 from kerlint.model.data import Array, Range
@@ -165,39 +165,39 @@ def _choice(
         listed = isinstance(a, ListValue | tuple)
         return Whole() if is_whole(a) else vm.item(a, Whole()) if listed else Lost(harmless=True)
     shape = shape_of(vm, size)
-    return made(vm, _chosen(vm, a, shape, (1,) if p is None else items_of(vm, p)))
+    if is_whole(a) and p is None:
+        return made(vm, integers(vm, shape, 0, a, "int64"))
+    array, draws = _chosen(vm, a, shape), element_count(shape)
+    complete = isinstance(draws, int) and draws * _least_chance(vm, a, p) >= _DRAWS_OF_THE_RAREST
+    return made(vm, array if complete else algebra.filtered(array))
 
 
-def _chosen(vm: Interpreter, pool: object, shape: Maybe[Shape], chances: Items | None) -> Array:
-    options, count = items_of(vm, pool), element_count(shape)
-    if is_whole(pool):
-        array = integers(vm, shape, 0, pool, "int64")
-        if chances == (1,):
-            return array
-    elif options:
-        array = algebra.of_numbers(
-            options * 2, (2 * len(options),), described(vm, pool).dtype, vm.span
-        )
-    elif isinstance(shape, tuple) and len(shape) == 1:
-        array = described(vm, pool)
-    else:
-        return Array(span=vm.span)
-    kinds = size_of(pool if is_whole(pool) else vm.length(pool))
-    rarest = (
-        min(chances)
-        if chances and len(chances) > 1
-        else 1 / kinds
-        if isinstance(kinds, int) and kinds and chances
-        else 0
-    )
-    if isinstance(array.values, Range):
-        array = replace(array, values=replace(array.values, mean=None))
-    array = replace(array, shape=shape, mixed=True, join=None)
-    return (
-        array
-        if isinstance(count, int) and count * rarest >= _DRAWS_OF_THE_RAREST
-        else algebra.filtered(array)
-    )
+def _chosen(vm: Interpreter, pool: object, shape: Maybe[Shape]) -> Array:
+    """As if each option is drawn."""
+    array = integers(vm, shape, 0, pool, "int64") if is_whole(pool) else described(vm, pool)
+    if options := items_of(vm, pool):
+        array = algebra.of_numbers(options * 2, (2 * len(options),), array.dtype, vm.span)
+    elif not is_whole(pool) and not (isinstance(array.shape, tuple) and len(array.shape) == 1):
+        rows = shape[0] if isinstance(shape, tuple) and shape else UNKNOWN
+        return algebra.with_rows(Array(span=vm.span), rows)
+    values = replace(array.values, mean=None) if isinstance(array.values, Range) else UNKNOWN
+    return replace(array, shape=shape, values=values, mixed=True, join=None)
+
+
+def _least_chance(vm: Interpreter, pool: object, chances: object) -> float:
+    if chances is not None:
+        return min(items_of(vm, chances) or (0,))
+    options = vm.length(pool)
+    return 1 / options if isinstance(options, int) and options else 0
+
+
+@function("random.sample", "random.choices")
+def _sample(
+    vm: Interpreter, population: object, *given: object, k: object = None, **how: object
+) -> object:
+    count = size_of(given[0] if k is None and len(given) == 1 else k)
+    elements = vm.bag(vm.elements(population))
+    return ListValue(vm, Bag(elements.like, count))
 
 
 @function("numpy.random.permutation")

@@ -75,12 +75,10 @@ class Table(Concrete):
         return Lost(harmless=True)
 
     def item(self, vm: Interpreter, key: object) -> object:
-        if isinstance(key, slice) or (isinstance(key, Table) and key._shape == _COLUMN):
-            return (
-                self.similar(vm)
-                if isinstance(key, slice)
-                else Table(vm, _FRAME[: len(self._shape)])
-            )
+        if isinstance(key, slice):
+            return self.similar(vm)
+        if isinstance(key, Table) and len(key._shape) == 1:  # a mask, or the names of columns
+            return Table(vm, _FRAME[: len(self._shape)])
         if len(self._shape) == 1:
             return Lost(harmless=True)
         if isinstance(key, ListValue):
@@ -90,11 +88,9 @@ class Table(Concrete):
         return Table(vm, _COLUMN) if isinstance(key, str | Text) else Lost(harmless=True)
 
     def binary(self, vm: Interpreter, operator: str, other: object, reflected: bool) -> object:
-        if isinstance(other, int | float | str) and not (operator == "/" and other == 255):
-            return self.similar(vm)
-        if isinstance(other, int | float) and not reflected:  # pixels
+        if operator == "/" and other == 255 and not reflected:  # pixels, whose scale is followed
             return vm.binary(operator, Lost(harmless=True), other)
-        return Lost(harmless=True)
+        return self.similar(vm) if isinstance(other, int | float | str) else Lost(harmless=True)
 
 
 class _Positions(Value):
