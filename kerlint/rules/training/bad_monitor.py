@@ -1,0 +1,215 @@
+"""KL502: a callback watches a name that is not logged, or watches it the wrong way."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from kerlint.model.component import Component
+from kerlint.model.events.pipelines import UnusedSource
+from kerlint.model.span import Span
+from kerlint.model.training import Run
+from kerlint.model.unknown import Unknown
+from kerlint.rules.context import Context, Hit
+from kerlint.rules.training.arguments import argument_span
+from kerlint.rules.training.logs import Entry, Logs, Mode, better, is_own_function, logs_of
+
+# What each does when its name is missing, and when its mode is the wrong one.
+_EFFECTS = {
+    "EarlyStopping": ("never stops training", "stops training while the model improves"),
+    "ReduceLROnPlateau": ("never lowers the rate", "lowers the rate while the model improves"),
+    "ModelCheckpoint": ("never saves", "keeps the worst model"),
+}
+_LOG_NOTHING = {*_EFFECTS, "TensorBoard", "CSVLogger", "LearningRateScheduler", "TerminateOnNaN"}
+_FROM_KERAS_ITSELF = re.compile(r"lr|learning_rate\w*|epoch|batch")
+_FIELD = re.compile(r"(?<!\{)\{([A-Za-z_]\w*)[:}]")
+_WORDS = {"min": "lower", "max": "higher"}
+
+
+@dataclass(frozen=True)
+class _Watch:
+    """A name that a callback looks up in the logs of one `fit`."""
+
+    callback: Component
+    name: str
+    span: Span
+    run: Run
+    logs: Logs | None
+    helped: bool  # a callback that runs before it may add to the logs
+    in_path: bool = False
+
+    @property
+    def base(self) -> str:
+        return self.name.removeprefix("val_")
+
+    @property
+    def entry(self) -> Entry | None:
+        return self.logs and (self.logs.find(self.name) or self.logs.find(self.base))
+
+    @property
+    def idle(self) -> bool:
+        """A checkpoint that saves every epoch makes no use of its monitor."""
+        saves = self.callback.name == "ModelCheckpoint" and not self.in_path
+        return saves and self.callback.option("save_best_only") is not True
+
+    def __str__(self) -> str:
+        if self.in_path:
+            return f"ModelCheckpoint puts {{{self.name}}} in its path"
+        return f"{self.callback.name} monitors '{self.name}'"
+
+
+def check(context: Context) -> Iterator[Hit]:
+    left_out = {each.fit for each in context.facts.events_of(UnusedSource) if each.for_validation}
+    for run in context.facts.runs:
+        watches = list(_watches(context, run)) if run.method == "fit" else []
+        if (starved := list(filter(_lacks_validation, watches))) and run.span not in left_out:
+            yield _no_validation(context, starved)
+        misspelt = set()
+        for watch in watches:
+            if (watch.callback, watch.name) in misspelt:
+                continue
+            if hit := _not_logged(context, watch):
+                misspelt.add((watch.callback, watch.name))
+                yield hit
+            elif not watch.in_path and (hit := _wrong_mode(context, watch)):
+                yield hit
+
+
+def _watches(context: Context, run: Run) -> Iterator[_Watch]:
+    if isinstance(run.callbacks, Unknown) or not run.callbacks:
+        return
+    logs, helped = logs_of(run, context.target), False
+    for callback in run.callbacks:
+        if isinstance(callback, Unknown) or callback.form != "object":
+            helped = True
+            continue
+        saves = callback.name == "ModelCheckpoint"
+        if callback.name in _EFFECTS and isinstance(
+            name := callback.option("monitor", "val_loss"), str
+        ):
+            span = argument_span(context, callback, "monitor", int(saves))
+            yield _Watch(callback, name, span, run, logs, helped)
+        if saves and isinstance(path := callback.option("filepath"), str):
+            span = argument_span(context, callback, "filepath", 0)
+            for name in _FIELD.findall(path):
+                yield _Watch(callback, name, span, run, logs, helped, in_path=True)
+        helped = helped or callback.name not in _LOG_NOTHING
+
+
+def _lacks_validation(watch: _Watch) -> bool:
+    run = watch.run
+    if not watch.name.startswith("val_") or watch.helped or watch.idle:
+        return False
+    if run.validation or not run.options_known or run.option("validation_split") not in (None, 0):
+        return False
+    own_step = run.compile is not None and run.compile.own_step
+    return not own_step and not (watch.logs and watch.logs.find(watch.name))
+
+
+def _no_validation(context: Context, watches: list[_Watch]) -> Hit:
+    first = watches[0]
+    split = " or validation_split" if first.run.data.kind == "arrays" else ""
+    return Hit(
+        first.run.span,
+        f"{first}, but this fit has no validation data, so {_without_it(context, first)}; pass "
+        f"validation_data{split}, or use '{first.base}'",
+        [(watch.span, str(watch)) for watch in watches],
+    )
+
+
+def _without_it(context: Context, watch: _Watch) -> str:
+    if watch.in_path or (_decides(context, watch) and not watch.entry and watch.base != "loss"):
+        return "fit raises after the first epoch"
+    if watch.callback.name == "ModelCheckpoint" and context.target.major > 2:
+        return "it saves every epoch, best or not"
+    return f"it {_EFFECTS[watch.callback.name][0]}"
+
+
+def _decides(context: Context, watch: _Watch) -> bool:
+    """Keras 3 asks the metric which way is better, and raises if it gets no answer."""
+    return context.target.major > 2 and watch.callback.option("mode", "auto") == "auto"
+
+
+def _not_logged(context: Context, watch: _Watch) -> Hit | None:
+    logs, compile = watch.logs, watch.run.compile
+    if logs is None or compile is None or watch.helped or watch.entry:
+        return None
+    if _FROM_KERAS_ITSELF.fullmatch(watch.name) or (watch.idle and not _decides(context, watch)):
+        return None
+    meant = _meant(watch.base, logs)
+    if not logs.closed and (meant is None or meant.metric is None) and "acc" not in watch.base:
+        return None
+    val = "val_" if watch.name.startswith("val") else ""
+    names = [f"'{val}{entry.prefix}{entry.name}'" for entry in logs.entries]
+    edit = "monitor one of those, or add the metric to compile"
+    if meant:
+        edit = f"write '{val}{meant.prefix}{meant.name}'"
+    return Hit(
+        watch.span,
+        f"{watch}, but fit logs only {', '.join(dict.fromkeys(names))}, so "
+        f"{_without_it(context, watch)}; {edit}",
+        [(compile.span, "the metrics are chosen here"), (watch.run.span, "it is used here")],
+    )
+
+
+def _meant(name: str, logs: Logs) -> Entry | None:
+    from difflib import get_close_matches
+
+    kind = Component(re.sub(r"^val(id|idation)?[-_ ]?", "", name.lower())).kind
+    for entry in logs.entries:
+        kinds = (entry.name.lower(), entry.metric.kind if entry.metric else "loss")
+        if any(each == kind or each.endswith(f"_{kind}") for each in kinds):
+            return entry
+    by_name = {entry.prefix + entry.name: entry for entry in logs.entries}
+    nearest = get_close_matches(name, by_name, n=1, cutoff=0.7)
+    return by_name[nearest[0]] if nearest else None
+
+
+def _wrong_mode(context: Context, watch: _Watch) -> Hit | None:
+    mode, wanted = watch.callback.option("mode", "auto"), _wanted(watch)
+    span = argument_span(context, watch.callback, "mode") if mode != "auto" else watch.span
+    if _decides(context, watch):
+        if not _has_no_direction(watch):
+            return None
+        edit = f"mode='{wanted}'" if wanted else "mode='min' or mode='max'"
+        message = f"{watch}, and Keras 3 cannot tell which way is better, so fit raises after the"
+        return Hit(span, f"{message} first epoch; pass {edit}")
+    chosen = _guess_of_keras_2(watch) if mode == "auto" else mode
+    if watch.idle or wanted is None or chosen not in ("min", "max") or chosen == wanted:
+        return None
+    how = f"mode='{mode}'" + (f", which Keras 2 takes for '{chosen}'" if mode == "auto" else "")
+    return Hit(
+        span,
+        f"{watch} with {how}, but {_WORDS[wanted]} is better, so it "
+        f"{_EFFECTS[watch.callback.name][1]}; use mode='{wanted}'",
+        [(watch.run.span, "it is used here")],
+    )
+
+
+def _wanted(watch: _Watch) -> Mode | None:
+    metric = watch.entry.metric if watch.entry else None
+    if metric is None:
+        return better(watch.base)
+    if metric.form != "custom":
+        return better(metric.kind)
+    loss = watch.run.compile and watch.run.compile.loss
+    return None if isinstance(loss, Component) and loss.name == metric.name else better(watch.base)
+
+
+def _has_no_direction(watch: _Watch) -> bool:
+    entry = watch.entry
+    if entry is None or watch.helped:
+        return False
+    if entry.prefix:  # it looks for the metric under its bare name
+        return watch.logs is not None and watch.logs.closed
+    metric = entry.metric
+    return metric is not None and (
+        is_own_function(metric) or metric.kind.endswith(("_positives", "_negatives"))
+    )
+
+
+def _guess_of_keras_2(watch: _Watch) -> Mode | None:
+    """It goes by the name. `None` where its releases disagree."""
+    name, stops = watch.name, watch.callback.name == "EarlyStopping"
+    if "acc" in name:
+        return "max" if not stops or name.endswith(("acc", "accuracy")) else None
+    return None if (stops and name.endswith("auc")) or name.startswith("fmeasure") else "min"

@@ -1,0 +1,129 @@
+"""The names that `fit` logs, and which way each is better."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Literal, TypeAlias
+
+from kerlint.model.component import Component, snake_case
+from kerlint.model.graph import Graph
+from kerlint.model.target import Target
+from kerlint.model.training import Run
+
+Mode: TypeAlias = Literal["min", "max"]
+
+_DEFAULT_NAMES = {  # of the classes whose name is not simply put in snake case
+    "KLDivergence": ("kl_divergence", "kullback_leibler_divergence"),
+    "LogCoshError": ("logcosh",),
+    "FBetaScore": ("fbeta_score",),
+    "Huber": ("huber_loss", "huber"),
+}
+_FIRST_TO_KEEP_SPELLINGS = (2, 3)  # before it, "accuracy" was logged as "acc", and "mae" in full
+_LOWER_IS_BETTER = re.compile(
+    r"(\w+_)?(loss|error|crossentropy|hinge|divergence|r?mse|mae|mape|msle|kld|logcosh|poisson)"
+)
+_HIGHER_IS_BETTER = re.compile(
+    r"(\w+_)?(acc|accuracy|auc|precision|recall|sensitivity|specificity|io_?u|psnr|dice_coef\w*)"
+    r"|(\w+_)?(f1|fbeta|r2|iou|dice)_score|f1(_m)?|cosine_similarity"
+)
+_REVERSED = re.compile(r"neg|minus|inv|loss|err|false|miss")
+
+
+@dataclass(frozen=True)
+class Entry:
+    """One value in the logs, without the `val_` that validation adds."""
+
+    name: str
+    metric: Component | None = None  # None for a loss
+    variants: tuple[str, ...] = ()  # what other releases call it
+    prefix: str = ""  # the output's name and "_", in a model with several
+
+    def answers_to(self, name: str) -> bool:
+        """Keras numbers the names that repeat, and marks weighted metrics."""
+        names = "|".join(map(re.escape, (self.name, *self.variants)))
+        prefix = ".+_" if self.prefix else ""
+        return re.fullmatch(rf"{prefix}(weighted_)?({names})(_\d+)?", name) is not None
+
+
+@dataclass(frozen=True)
+class Logs:
+    entries: tuple[Entry, ...]
+    closed: bool  # False if the user's own layers may log more
+
+    def find(self, name: str) -> Entry | None:
+        return next((entry for entry in self.entries if entry.answers_to(name)), None)
+
+
+def logs_of(run: Run, target: Target) -> Logs | None:
+    """`None` if any name at all might be logged."""
+    compile, graph = run.compile, run.graph
+    if compile is None or graph is None or compile.own_step or compile.by_hand:
+        return None
+    closed = graph.followed and graph.style != "subclassed"
+    closed = closed and all(layer.kind != "custom" for layer in graph.layers)
+    if not closed and compile.loss is None:  # the layers do the measuring
+        return None
+    metrics = list(_leaves([compile.metrics, compile.options.get("weighted_metrics")]))
+    entries = [Entry("loss")]
+    for prefix in _prefixes(graph):
+        entries += [Entry("loss", prefix=prefix)] if prefix else []
+        for metric in metrics:
+            if not isinstance(metric, Component) or not (names := _names(metric, target)):
+                return None
+            entries.append(Entry(names[0], metric, names[1:], prefix))
+    return Logs(tuple(entries), closed)
+
+
+def _prefixes(graph: Graph) -> list[str]:
+    names = map(graph.output_name, range(len(graph.outputs)))
+    several = [f"{name if isinstance(name, str) else '<output>'}_" for name in names]
+    if len(several) > 1:
+        return several
+    # What could not be followed may have given several outputs.
+    head = graph.head(graph.outputs[0]) if graph.outputs else None
+    return ["", "<output>_"] if head is None or head.call.role == "opaque" else [""]
+
+
+def _leaves(given: object) -> Iterator[object]:
+    if isinstance(given, list | tuple | dict):
+        for each in given.values() if isinstance(given, dict) else given:
+            yield from _leaves(each)
+    elif given is not None:
+        yield Component(given) if isinstance(given, str) else given
+
+
+def _names(metric: Component, target: Target) -> tuple[str, ...]:
+    """What it may be logged as, likeliest first; empty if that is not known."""
+    written = metric.name
+    if metric.form == "string":
+        if target.major > 2:
+            return (written,)
+        old = target.tensorflow1 or (target.release or (2, 0)) < _FIRST_TO_KEEP_SPELLINGS
+        if metric.kind == "accuracy":
+            return (written, "acc") if old else (written,)
+        return (written, metric.kind) if old or written[:1].isupper() else (written,)
+    if metric.form == "function":
+        return (written if written.islower() and "_" in written else metric.kind, metric.kind)
+    if (given := metric.option("name")) is not None:
+        return (given,) if isinstance(given, str) else ()
+    if metric.form == "custom":
+        return (written,) if is_own_function(metric) else ()
+    if written == "MeanMetricWrapper":
+        return ()
+    return _DEFAULT_NAMES.get(written, (snake_case(written),))
+
+
+def is_own_function(metric: Component) -> bool:
+    """As against an object of the user's own class, which chooses its name."""
+    plain = metric.form == "custom" and metric.config_known and not metric.config
+    return plain and metric.name.isidentifier() and metric.name[0].islower()
+
+
+def better(name: str) -> Mode | None:
+    """For Keras's own metrics, and for those of the user's whose name leaves no doubt."""
+    name = re.sub(r"_\d+$", "", snake_case(name))
+    if _LOWER_IS_BETTER.fullmatch(name):
+        return None if re.search("neg|minus|inv", name) else "min"
+    return "max" if _HIGHER_IS_BETTER.fullmatch(name) and not _REVERSED.search(name) else None

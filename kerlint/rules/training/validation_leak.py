@@ -1,0 +1,80 @@
+"""KL507: the model is judged on rows that it has been trained on."""
+
+from collections.abc import Iterator
+
+from kerlint.model.events.api import ApiCall
+from kerlint.model.events.pipelines import ReshuffledSplit
+from kerlint.model.events.structure import ModelMade
+from kerlint.model.training import Loop, Run
+from kerlint.model.unknown import Unknown
+from kerlint.rules.context import Context, Hit
+
+_JUDGING = {"validation", "evaluate", "predict"}
+
+
+def check(context: Context) -> Iterator[Hit]:
+    for split in context.facts.events_of(ReshuffledSplit):
+        if _matters(split):
+            yield _reshuffled(split)
+    for run in context.facts.runs:
+        for loop in run.loops if run.method in ("fit", "train_on_batch") else ():
+            if loop.over == "folds" and (hit := _through_folds(context, run, loop)):
+                yield hit
+
+
+def _matters(split: ReshuffledSplit) -> bool:
+    halves = (split.take_uses, split.skip_uses)
+    for first, second in (halves, halves[::-1]):
+        if "training" in first and (second & _JUDGING or "escape" in second):
+            return True
+        # Trained on in a loop of the program's own, or in code that is not seen.
+        if not split.by_loader and first & {"loop", "escape"} and second & _JUDGING:
+            return True
+    return not split.by_loader and all("escape" in uses for uses in halves)
+
+
+def _reshuffled(split: ReshuffledSplit) -> Hit:
+    count = "" if isinstance(split.count, Unknown) else f"{split.count:,}"
+    if split.by_loader:
+        what, edit = "the loader", "use its validation_split and subset, with one seed"
+    else:
+        what, edit = "shuffle", "pass reshuffle_each_iteration=False, or split before shuffling"
+    return Hit(
+        split.shuffle,
+        f"{what} draws a new order for each pass, so take({count}) and skip({count}) get other "
+        f"rows each time, and the held-out rows are trained on too; {edit}",
+        [(split.take, "one part is cut here"), (split.skip, "and the other here")],
+    )
+
+
+def _through_folds(context: Context, run: Run, loop: Loop) -> Hit | None:
+    facts = context.facts
+    if run.graph is None or isinstance(run.frozen, Unknown) or loop.rounds == 1:
+        return None
+    trained = {
+        layer
+        for layer in run.graph.layers
+        if layer not in run.frozen and (layer.weights or not layer.weights_known)
+    }
+    older = [made.layer for made in facts.events_of(ModelMade) if loop not in made.loops]
+    kept = next((model for model in older[::-1] if trained.intersection(model.family())), None)
+    if kept is None or any(_restores(call, loop) for call in facts.events_of(ApiCall)):
+        return None
+    folds = f"all {loop.rounds:,.0f} folds" if isinstance(loop.rounds, int | float) else "all folds"
+    what = "one model" if kept is run.graph.layer else "one part of the model"
+    return Hit(
+        run.span,
+        f"{what} is trained on through {folds}, so each later fold is scored on rows that it has "
+        "already learnt; build it anew inside the loop",
+        [(kept.span, "it is built once, here"), (loop.span, "the loop over the folds")],
+    )
+
+
+def _restores(call: ApiCall, loop: Loop) -> bool:
+    """Whether weights are put back somewhere in the loop."""
+    around = loop.span
+    return call.name.endswith(("load_weights", "set_weights")) and any(
+        (place.path, place.cell) == (around.path, around.cell)
+        and (around.line or 0) <= (place.line or 0) <= (around.end_line or 0)
+        for place in (call.span, *call.span.callers)
+    )
