@@ -1464,13 +1464,13 @@ rules:
     thresholds:
       tiny: 1000
       large: 50000
-      lowest: 1.0e-9
+      lowest: 1.0e-8
     explanation: >-
       Adam, AdamW, Nadam, RMSprop and Lion move each weight by about the rate, so from 0.1 a few
       steps wipe out a deep network. SGD and Adagrad do that to relu layers from 1, and Adamax
       from 0.5. A network with normalization, or with one hidden layer and fewer than `large`
       weights, stands more, and is reported from five to ten times those rates. At `lowest` and
-      below, most steps are lost in rounding. Not reported: linear models, those with fewer than
+      below, Adam and its kin hardly move. Not reported: linear models, those with fewer than
       `tiny` trained weights, clipped SGD, a search over rates, schedules, and callbacks that may
       change the rate.
     bad: |
