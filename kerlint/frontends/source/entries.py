@@ -86,7 +86,7 @@ class Entries:
         """Make an object of a class, and call it if it is a layer."""
         vm = self._vm
         with vm.at(of.span):
-            instance = vm.invoke(of)
+            instance = vm.call(of, Arguments(made_up=True))
             layer = layer_value(instance)
             if layer and not isinstance(layer, ModelValue) and "call" in of.members:
                 return vm.invoke(instance, unknown_input(vm))
@@ -97,9 +97,8 @@ class Entries:
         speculation.in_test = self._is_test(function)
         vm.guard = "sample" if speculation.in_test else None
         try:
-            result = vm.call(
-                function, Arguments(() if of is None else self._receiver(function, of))
-            )
+            given = () if of is None else self._receiver(function, of)
+            result = vm.call(function, Arguments(given, made_up=True))
             if isinstance(result, Generator):
                 result.yields(vm)
             return result
@@ -113,7 +112,7 @@ class Entries:
         if of.latest is not None and not self._speculation.in_test:
             return (of.latest,)
         with vm.at(of.span):
-            instance = vm.invoke(of)
+            instance = vm.call(of, Arguments(made_up=True))
         for name in ("setUp", "setup_method"):
             if isinstance(instance, Instance) and (prepare := instance.method(vm, name)):
                 vm.invoke(prepare)

@@ -29,6 +29,8 @@ def _constant(vm: Interpreter, node: nodes.Const) -> object:
     value = node.value
     if isinstance(value, int) and value.bit_length() > limits.INT_BITS:
         return Lost()
+    if isinstance(value, str | bytes) and len(value) > limits.STRING_LENGTH:
+        return Text("")
     return value if is_scalar(value) else Lost()
 
 

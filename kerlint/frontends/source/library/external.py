@@ -87,7 +87,7 @@ class External(Base):
         if home is None:
             return member if member.modelled else MISSING
         if member.name == resolve(home).canonical:
-            return member
+            return External(home, self.package)
         # The modules of Keras 2 also gave away what they had imported.
         return External(home, "bare") if self.path.startswith("keras.layers") else MISSING
 

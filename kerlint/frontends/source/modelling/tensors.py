@@ -198,6 +198,8 @@ def operate(vm: Interpreter, path: str, arguments: Arguments) -> object:
         keywords = {name: operand(vm, each) for name, each in arguments.keywords.items()}
         if resolved := resolve_op(path, positional, keywords, arguments.complete):
             vm.spend(5)
+            if path.startswith("keras.") and resolved[1].get("data_format", "") is None:
+                resolved[1]["data_format"] = vm.builder.data_format
             call = vm.builder.operate(*resolved, vm.span)
             return outputs_of(vm, call, package_of(vm, arguments.values))
     return vm.unknown_call(f"{path}(), which kerlint does not know", arguments, harmless=True)

@@ -27,6 +27,7 @@ class Arguments:
     complete: bool = True  # False after a `*` or `**` of something unknown
     places: dict[str | int, nodes.NodeNG] = field(default_factory=dict)  # by keyword or position
     starred: bool = False  # it was a `*`, so there may be more by position
+    made_up: bool = False  # by kerlint, for a function that nobody calls: `*` and `**` are unknown
 
     @property
     def values(self) -> tuple[object, ...]:
@@ -34,7 +35,9 @@ class Arguments:
 
     def after(self, *first: object) -> Arguments:
         positional = (*first, *self.positional)
-        return Arguments(positional, self.keywords, self.complete, self.places, self.starred)
+        return Arguments(
+            positional, self.keywords, self.complete, self.places, self.starred, self.made_up
+        )
 
     def get(self, position: int | None, name: str, default: object = None) -> object:
         """An argument's value: `default` only if it surely was not given."""

@@ -63,8 +63,11 @@ def calculate(symbol: str, left: object, right: object) -> object:
             return Lost(harmless=True)
     elif symbol == "*":
         text, times = (left, right) if isinstance(left, str | bytes) else (right, left)
-        repeats_text = isinstance(text, str | bytes) and isinstance(times, int)
-        if repeats_text and isinstance(times, int) and times > limits.STRING_LENGTH // 10:
+        if (
+            isinstance(text, str | bytes)
+            and isinstance(times, int)
+            and times * len(text) > limits.STRING_LENGTH
+        ):
             return Lost(harmless=True)
     elif symbol == "%" and isinstance(left, str | bytes) and not safe_template(left):
         return Lost(harmless=True)
@@ -73,12 +76,12 @@ def calculate(symbol: str, left: object, right: object) -> object:
 
 def safe_template(template: str | bytes) -> bool:
     """Formatting with it cannot pad to millions of characters."""
-    return isinstance(template, str) and not _WIDE_FIELD.search(template)
+    return isinstance(template, str) and len(template) < 1000 and not _WIDE_FIELD.search(template)
 
 
 def template_end(template: str) -> Text:
     """What is known of a template that was filled with unknown values."""
-    return Text(_LAST_FIELD.split(template)[-1])
+    return Text(_LAST_FIELD.split(template[-200:])[-1])
 
 
 def concatenated(pieces: list[object]) -> object:

@@ -119,12 +119,14 @@ class Function(Value):
                 bound[name] = self._not_given(name) if default is MISSING else default
         if declared.vararg:
             extra = arguments.positional[len(names) :]
-            open_ended = not arguments.complete and arguments.starred
+            open_ended = arguments.starred or arguments.made_up
             bound[declared.vararg] = (
                 ListValue(vm, Bag(vm.lost("*args", extra))) if open_ended else extra
             )
         if declared.kwarg:
-            bound[declared.kwarg] = keywords_dict(vm, keywords, arguments.complete)
+            bound[declared.kwarg] = keywords_dict(
+                vm, keywords, arguments.complete and not arguments.made_up
+            )
         return bound
 
     def _not_given(self, name: str) -> Lost:

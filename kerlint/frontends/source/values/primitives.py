@@ -144,6 +144,9 @@ def _string_method(vm: Interpreter, text: str, name: str, arguments: Arguments) 
             return template_end(text)
     elif not known or name not in _PURE_STRING_METHODS:
         return Lost(harmless=True)
-    vm.spend(len(text) // 100)
+    longest = max((len(each) for each in arguments.values if isinstance(each, str)), default=1)
+    if len(text) * longest > limits.STRING_LENGTH * 100:
+        return Lost(harmless=True)
+    vm.spend(len(text) * longest // 1000)
     result = attempt(getattr(text, name), *arguments.positional, **arguments.keywords)
     return ListValue(vm, tuple(result)) if isinstance(result, list) else result
