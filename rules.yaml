@@ -326,7 +326,7 @@ rules:
       A sigmoid stays between 0 and 1, tanh between -1 and 1, and relu at or above 0. Under a
       regression loss, targets outside that range can never be matched: the output saturates and
       the loss stalls. The rule speaks only when the training targets are known to pass a limit by
-      more than 0.25.
+      more than 0.25, or to be standardized while the output cannot be negative.
     bad: |
       import keras
       import numpy as np
@@ -676,9 +676,9 @@ rules:
     summary: Two layers of one model have the same name
     explanation: >-
       Keras refuses a Sequential or functional model in which two layers, or a layer and an input,
-      share a name. A helper that names its layers and is called twice is the usual cause. A
-      shared layer, layers of different nested models and the layers of a subclassed model are not
-      reported.
+      share a name. A helper that names its layers and is called twice is the usual cause; two
+      copies of one application are another. A shared layer, layers of different nested models and
+      the layers of a subclassed model are not reported.
     bad: |
       import keras
       from keras import layers
