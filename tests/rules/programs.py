@@ -8,7 +8,7 @@ import numpy as np
 import tensorflow as tf
 from keras import Input, Model, Sequential, losses, metrics, ops
 from keras.layers import *
-from keras.utils import to_categorical
+from keras.utils import to_categorical; from sklearn.preprocessing import StandardScaler
 """
 
 # Targets for 64 samples.

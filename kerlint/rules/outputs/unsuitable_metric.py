@@ -1,6 +1,6 @@
 """KL110: a metric that cannot measure this output against these targets."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from kerlint.model.component import Component
 from kerlint.model.data import Range
@@ -26,7 +26,10 @@ def check(context: Context) -> Iterator[Hit]:
         compile = objective.compile
         # One list for all the outputs is right if it suits one of them.
         shared = len(objective.graph.outputs) > 1 and _is_flat(compile.metrics)
-        for metric in compile.metrics_for(objective.index):
+        metrics: Iterable[object] = compile.metrics_for(objective.index)
+        if shared and context.target.major < 3 and isinstance(compile.metrics, list | tuple):
+            metrics = compile.metrics
+        for metric in metrics:
             if not isinstance(metric, Component) or metric.form in ("custom", "class"):
                 continue
             peers = [each for each in found if each.compile is compile] if shared else [objective]

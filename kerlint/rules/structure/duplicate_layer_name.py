@@ -2,18 +2,28 @@
 
 from collections.abc import Iterator
 
+from kerlint.model.events.structure import TrainableSet
 from kerlint.model.graph import Graph
+from kerlint.model.nodes import Layer
 from kerlint.model.span import Span
+from kerlint.model.unknown import Unknown
 from kerlint.rules.context import Context, Hit
 from kerlint.rules.structure.labels import label
 
 
 def check(context: Context) -> Iterator[Hit]:
+    # Code that was not followed leaves a model's flags unknown, and may rename its layers too.
+    handed_over = {
+        layer
+        for event in context.facts.events_of(TrainableSet)
+        if isinstance(event.value, Unknown)
+        for layer in event.layer.family()
+    }
     for graph in context.facts.graphs:
         if graph.style == "subclassed":
             continue
         firsts: dict[str, Span] = {}
-        for name, what, span in _named_parts(graph):
+        for name, what, span in _named_parts(graph, handed_over):
             if name not in firsts:
                 firsts[name] = span
             elif graph.span.guard != "test":
@@ -25,7 +35,7 @@ def check(context: Context) -> Iterator[Hit]:
                 )
 
 
-def _named_parts(graph: Graph) -> Iterator[tuple[str, str, Span]]:
+def _named_parts(graph: Graph, handed_over: set[Layer]) -> Iterator[tuple[str, str, Span]]:
     """The inputs, and the layers that the user named; a shared layer comes once."""
     for tensor in dict.fromkeys(graph.inputs):
         if tensor.name is not None and graph.declared_input:
@@ -33,6 +43,6 @@ def _named_parts(graph: Graph) -> Iterator[tuple[str, str, Span]]:
     # Layers in two arms of a condition may share a name.
     steps = (graph.step_of(call) for call in graph.calls if not call.conditional)
     for layer in dict.fromkeys(step.layer for step in steps):
-        inside_application = layer.application and layer.kind != "model"
-        if layer.named and isinstance(layer.name, str) and not inside_application:
-            yield layer.name, label(layer), layer.span
+        part = layer.application and layer.kind != "model"
+        if layer.named and isinstance(layer.name, str) and not (part and layer in handed_over):
+            yield layer.name, ("a layer of " if part else "") + label(layer), layer.span

@@ -245,6 +245,8 @@ def test_relu_then_pooling_then_softmax_is_a_design():
         ("sigmoid", IDS, ["KL108"]),
         ("sigmoid", "np.random.uniform(-1, 1, 64)", ["KL108"]),
         ("relu", "np.random.uniform(-5, 5, 64)", ["KL108"]),
+        ("relu", "StandardScaler().fit_transform(load())", ["KL108"]),
+        ("tanh", "StandardScaler().fit_transform(load())", []),
         ("relu", PRICES, []),
         ("tanh", "np.random.rand(64)", []),
         ("sigmoid", PRICES + " / 2500", []),

@@ -60,6 +60,8 @@ def test_several_outputs():
         heads = [Dense(1, name="age")(x), Dense(1, activation="sigmoid", name="ill")(x)]
         model, both = Model(x, heads), ["mse", "binary_crossentropy"]
         model.compile("adam", both, metrics=["accuracy"])
+        prices = Model(x, [Dense(1)(x), Dense(1)(x)])
+        prices.compile("adam", "mse", metrics=["acc", "mae"])  # expect: KL110
         model.compile("adam", both, metrics={"age": "mae", "ill": "accuracy"})
         model.compile("adam", both, metrics={"age": "accuracy"})  # expect: KL110
         """,

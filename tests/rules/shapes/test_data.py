@@ -117,7 +117,9 @@ def test_a_vocabulary_larger_than_the_table_is_a_warning():
 def test_a_tokenizer_counts_from_one():
     check(
         """
-        words = Tokenizer()
+        from keras.preprocessing.text import Tokenizer
+
+        words, texts = Tokenizer(), load()
         words.fit_on_texts(texts)
         x = pad_sequences(words.texts_to_sequences(texts), maxlen=20)
         Sequential([Embedding(len(words.word_index), 8)]).predict(x)  # expect: KL306

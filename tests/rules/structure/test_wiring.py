@@ -209,6 +209,27 @@ def test_two_copies_of_an_application_have_one_name():
     )
 
 
+def test_the_layers_of_two_copies_of_an_application_clash_until_renamed():
+    check(
+        """
+        first = keras.applications.VGG16(include_top=False)
+        second = keras.applications.VGG16(include_top=False)  # expect: KL209
+        Model([first.input, second.input], [first.output, second.output])
+
+        third = keras.applications.VGG16(include_top=False)
+        for layer in third.layers:
+            layer._name += "_3"
+        Model([first.input, third.input], [first.output, third.output])
+
+        fourth = keras.applications.VGG16(include_top=False)
+        add_suffix(fourth)
+        Model([first.input, fourth.input], [first.output, fourth.output])
+        """,
+        "KL2",
+        keras=2,
+    )
+
+
 def test_weights_made_in_call():
     check(
         """
