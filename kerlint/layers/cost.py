@@ -81,6 +81,8 @@ class Stage:
 
     def times(self, block: Block) -> Stage:
         """In bytes, from a stage whose sizes are given as multiples of one tensor."""
+        if not (self.kept or self.forward or self.backward):
+            return self
         unit = block.bytes
         kept, forward, backward = self.kept * unit, self.forward * unit, self.backward * unit
         return replace(self, kept=kept, forward=forward, backward=backward)

@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from fractions import Fraction
-from math import ceil, prod
+from math import prod
 
 from kerlint.layers.builder import GraphBuilder
 from kerlint.layers.cost import Block
@@ -12,6 +11,8 @@ from kerlint.model.graph import Graph
 from kerlint.model.nodes import Call, Tensor
 from kerlint.model.shape import ITEM_BYTES, Shape
 from kerlint.model.unknown import Maybe, Unknown
+
+MOST_ELEMENTS = 2**120  # a larger tensor counts as unknown, so that no sum overflows a float
 
 
 class Sizing:
@@ -29,7 +30,6 @@ class Sizing:
             if shape:
                 self._add(blocks, tensor, (batch_size, *shape[1:]))
         declared = declared_batch_size(self.graph)
-        growth = Fraction(batch_size, declared) if declared else None
         batched = set(self.graph.inputs)
         for call in self.graph.calls:
             for tensor in call.inputs:
@@ -40,8 +40,8 @@ class Sizing:
                 shape = self._shape(tensor)
                 if shape and None in shape:
                     shape = self._fill(shape, call, blocks, batch_size)
-                elif shape and growth and follows_batch and isinstance(shape[0], int):
-                    shape = (ceil(shape[0] * growth), *shape[1:])
+                elif shape and declared and follows_batch and isinstance(shape[0], int):
+                    shape = (-(-shape[0] * batch_size // declared), *shape[1:])
                 self._add(blocks, tensor, shape)
             if follows_batch:
                 batched.update(call.outputs)
@@ -72,7 +72,7 @@ class Sizing:
 
     def _add(self, blocks: dict[Tensor, Block], tensor: Tensor, shape: Shape | None) -> None:
         sizes = tuple(dim for dim in shape or () if isinstance(dim, int) and dim >= 0)
-        if shape is not None and len(sizes) == len(shape):
+        if shape is not None and len(sizes) == len(shape) and prod(sizes) < MOST_ELEMENTS:
             blocks[tensor] = Block(sizes, item_bytes(self._twins.get(tensor, tensor).dtype))
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from kerlint.memory.sizing import item_bytes
+from kerlint.memory.sizing import MOST_ELEMENTS, item_bytes
 from kerlint.model.graph import Graph
 from kerlint.model.nodes import Call, Layer, Weight
 from kerlint.model.shape import element_count
@@ -42,7 +42,7 @@ class Weights:
 
 
 def weight_bytes(weight: Weight) -> int:
-    return (or_none(element_count(weight.shape)) or 0) * item_bytes(weight.dtype)
+    return min(or_none(element_count(weight.shape)) or 0, MOST_ELEMENTS) * item_bytes(weight.dtype)
 
 
 def used_by(call: Call) -> Iterator[Weight]:

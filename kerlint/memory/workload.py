@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from bisect import bisect_right
 from dataclasses import dataclass, replace
 from functools import cached_property
+from math import isqrt
 from typing import Literal, TypeAlias
 
 from kerlint.memory.estimate import Estimate
@@ -113,13 +113,22 @@ class Workload:
 
     def largest_batch(self, memory: int) -> int | None:
         """The largest batch whose estimate fits: 0 if none does, `None` if its cost is unknown."""
-        low, high = 0, 1
-        while self.estimate(high).peak <= memory:
-            low, high = high, high * 16
-            if high > _HUGE_BATCH:
-                return None
-        between = range(low + 1, high)
-        return low + bisect_right(between, memory, key=lambda size: self.estimate(size).peak)
+        low, high = 1, _HUGE_BATCH
+        under, over = (self.estimate(size).peak for size in (low, high))
+        if under > memory or over <= memory:
+            return 0 if under > memory else None
+        interpolate = True
+        while high - low > 1:
+            # The peak is nearly a straight line. Halving, every other time, covers its bends.
+            guess = low + (memory - under) * (high - low) // (over - under)
+            size = max(guess if interpolate else isqrt(low * min(high, 4 * guess)), low + 1)
+            peak = self.estimate(size).peak
+            if peak <= memory:
+                low, under = size, peak
+            else:
+                high, over = size, peak
+            interpolate = not interpolate
+        return low
 
 
 def _in_input_order(run: Run, graph: Graph) -> list[Array]:

@@ -21,12 +21,12 @@ def check(context: Context) -> Iterator[Hit]:
         return
     memory = context.machine.device_memory
     reported = set()
-    for run in context.facts.runs:
-        workload = Workload.of(run)
+    # A loop repeats one step many times.
+    steps = {(run.span, Workload.of(run), _batch_size(run)): run for run in context.facts.runs}
+    for (_, workload, batch_size), run in steps.items():
         if workload is None or any(call.failed for call in workload.graph.calls):
             continue
-        known = run.data.batch_size
-        estimate = workload.estimate(known if isinstance(known, int) and known > 0 else 1)
+        estimate = workload.estimate(batch_size)
         excess = estimate.lower_bound - memory
         if excess <= 0 or excess <= _flattened_bytes(context, workload):
             continue
@@ -37,6 +37,12 @@ def check(context: Context) -> Iterator[Hit]:
         elif workload.graph.layer not in reported:
             reported.add(workload.graph.layer)
             yield _model_too_large(run, workload, smallest, memory)
+
+
+def _batch_size(run: Run) -> int:
+    """A batch of unknown size has at least one sample."""
+    size = run.data.batch_size
+    return size if isinstance(size, int) and size > 0 else 1
 
 
 def _has_own_rule(run: Run, context: Context) -> bool:

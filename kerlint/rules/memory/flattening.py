@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from math import prod
 
+from kerlint.memory.sizing import MOST_ELEMENTS
 from kerlint.model.facts import Facts
 from kerlint.model.graph import Graph
 from kerlint.model.nodes import Call, Layer, Tensor
@@ -32,7 +33,7 @@ def oversized_layers(facts: Facts, thresholds: Mapping[str, float]) -> Iterator[
         if layer.type != "Dense" or layer.kind != "layer" or layer.application or layer in seen:
             continue
         weights = layer.params
-        if dense.failed or isinstance(weights, Unknown) or weights < least:
+        if dense.failed or isinstance(weights, Unknown) or not least <= weights < MOST_ELEMENTS:
             continue
         found = _flattening(dense)
         graphs = [graph for graph in facts.graphs if layer in graph.layers]
