@@ -93,7 +93,7 @@ def test_what_may_vary_is_unknown(program):
         "a = [4]\nif unknown: a[0] = 9; n = 4\nelse: n = a[0]",
         "def f():\n  k = 4\n  if unknown:\n    k = 9\n    return 4\n  return k\nn = f()",
         "sizes = [4]\nprint(sizes)\nimport json\njson.dumps(sizes)\nn = sizes[0]",
-        "n = len(unknown[start : start + 4])".replace("n =", "start = read()\nn =", 1),
+        "start = read()\nn = len(unknown[start : start + 4])",
     ],
 )
 def test_what_holds_either_way_is_known(program):

@@ -56,7 +56,8 @@ if wanted():
 @pytest.mark.parametrize(
     "program",
     [
-        "x = keras.Input((8, 3))\nif flat: y = layers.Conv1D(2, 3)(x)\nelse: y = layers.Conv2D(2, 3)(x)",
+        "x = keras.Input((8, 3))\n"
+        "if flat: y = layers.Conv1D(2, 3)(x)\nelse: y = layers.Conv2D(2, 3)(x)",
         "try:\n  layers.LSTM(2)(keras.Input((3,)))\nexcept ValueError:\n  pass",
         "with pytest.raises(ValueError):\n  layers.LSTM(2)(keras.Input((3,)))",
         "def build(n):\n  return keras.Sequential([keras.Input((3,)), layers.Dense(n, 'softmax')])",

@@ -14,12 +14,14 @@ from kerlint.frontends.source.entries import Entries
 from kerlint.frontends.source.evaluate.imports import Modules
 from kerlint.frontends.source.frames import Frame
 from kerlint.frontends.source.interpreter import Interpreter
+from kerlint.frontends.source.library.external import External
 from kerlint.frontends.source.modelling.layers import layer_value
-from kerlint.frontends.source.modelling.models import Models, ModelValue
+from kerlint.frontends.source.modelling.models import TOO_LONG, Models, ModelValue
 from kerlint.frontends.source.tree import Unit, parse
-from kerlint.frontends.source.values.base import Raised
+from kerlint.frontends.source.values.base import Lazy, Raised
 from kerlint.frontends.source.values.classes import Class
 from kerlint.frontends.source.values.functions import Function
+from kerlint.frontends.source.values.lost import Lost
 from kerlint.model.errors import KerlintError
 from kerlint.model.events.structure import Unreadable
 from kerlint.model.facts import Facts
@@ -67,34 +69,50 @@ class Program:
                 continue
             self.units.append(unit)
             vm.frame = Frame(unit, self.module.namespace)
-            if vm.steps_left > 0:
-                self._attempt(partial(vm.run_module, unit.statements))
+            for statement in unit.statements:
+                if vm.steps_left < limits.PLAIN_LOOP_STEPS:
+                    vm.facts.complete = False
+                    break
+                self._attempt(partial(vm.run_module, [statement]), vm.steps_left // 2)
 
-    def _attempt(self, action: Callable[[], object]) -> object:
-        """If the steps run out, the models that may be half made are given up."""
+    def _attempt(self, action: Callable[[], object], steps: int = limits.ENTRY_STEPS) -> object:
+        """What runs out of its steps is given up, and the rest of the file goes on without it."""
         vm, first = self.vm, len(self.models.open)
+        reserve = max(0, vm.steps_left - steps)
+        vm.steps_left -= reserve
         try:
             return action()
         except Raised:
             vm.facts.complete = False
         except _GIVEN_UP:
-            vm.facts.complete = False
-            for model in self.models.open[first:]:
-                if model.style != "functional" and model.state["compiled"] is None:
-                    gap = Gap(model.layer.span, "following it takes too many steps")
-                    vm.facts.abandoned[model.layer.span] = gap
-                    self.models.open.remove(model)
+            self._give_up(first)
+        finally:
+            vm.steps_left = max(vm.steps_left, 0) + reserve
         return None
+
+    def _give_up(self, first_model: int) -> None:
+        """Any variable may have been about to change, and any model may be half made."""
+        vm, models = self.vm, self.models.open
+        vm.facts.complete, vm.builder.doubt, vm.node = False, 0, None
+        for model in models[first_model:]:
+            if model.style != "functional" and model.state["compiled"] is None:
+                vm.facts.abandoned[model.layer.span] = Gap(model.layer.span, TOO_LONG)
+        models[first_model:] = [
+            m for m in models[first_model:] if m.layer.span not in vm.facts.abandoned
+        ]
+        variables = self.module.namespace.variables
+        for name, value in list(variables.items()):
+            if not isinstance(value, Function | Class | External | Lazy) and name[:2] != "__":
+                vm.heap.write(variables, name, Lost(Gap(vm.span, "code that takes too many steps")))
 
     def _finish(self, first_model: int, first_instance: int) -> None:
         vm, models = self.vm, self.models.open
         while len(models) > first_model:  # building one may make others
-            # Outer models are made last, and give the shapes to those inside them.
-            model = max(models[first_model:], key=_is_outermost)
-            models.remove(model)
-            vm.node = None
-            with vm.at(model.layer.span):
-                model.finish(vm)
+            waiting, models[first_model:] = models[first_model:], []
+            # An outer model gives their shapes to those inside it, so it goes first.
+            for model in sorted(waiting, key=_size_if_unbuilt, reverse=True):
+                with vm.at(model.layer.span):
+                    model.finish(vm)
         with suppress(*_GIVEN_UP):  # methods that were not followed may use what objects hold
             vm.escape(
                 tuple(tuple(each.attributes.values()) for each in vm.instances[first_instance:])
@@ -128,8 +146,6 @@ class Program:
     def _run_entry(self, entry: Callable[[], object]) -> None:
         """Each starts from the state that the top level left, and has a budget of its own."""
         vm = self.vm
-        reserve = max(0, vm.steps_left - limits.ENTRY_STEPS)
-        vm.steps_left -= reserve
         models, instances = len(self.models.open), len(vm.instances)
         settings = vm.builder.policy, vm.builder.data_format
         vm.node = None
@@ -137,8 +153,7 @@ class Program:
             self._attempt(lambda: vm.escape(entry()))
             self._finish(models, instances)
         vm.builder.policy, vm.builder.data_format = settings
-        vm.steps_left += reserve
 
 
-def _is_outermost(model: ModelValue) -> int:
+def _size_if_unbuilt(model: ModelValue) -> int:
     return sum(1 for _ in model.layer.family()) if model.wired is None else 0

@@ -46,6 +46,7 @@ if TYPE_CHECKING:
     from kerlint.frontends.source.interpreter import Interpreter
 
 
+TOO_LONG = "following it takes too many steps"
 _NOTED = (
     "summary", "save", "save_weights", "load_weights", "set_weights", "to_json", "to_yaml",
     "export", "reset_states", "get_output_at", "get_input_at",
@@ -165,8 +166,7 @@ class ModelValue(Extensible):
         try:
             graph = wiring.graph if (wiring := self.build_for(vm, unknown_input(vm))) else None
         except (limits.Exhausted, RecursionError, Raised):
-            gap = Gap(self.layer.span, "following it takes too many steps")
-            vm.facts.abandoned[self.layer.span] = gap
+            vm.facts.abandoned[self.layer.span] = Gap(self.layer.span, TOO_LONG)
             return
         if graph is not None:
             vm.service(Freezing).settle(self.layer)
