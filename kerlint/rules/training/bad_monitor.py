@@ -139,10 +139,10 @@ def _not_logged(context: Context, watch: _Watch) -> Hit | None:
     if not logs.closed and (meant is None or meant.metric is None) and "acc" not in watch.base:
         return None
     val = "val_" if watch.name.startswith("val") else ""
-    names = [f"'{val}{entry.prefix}{entry.name}'" for entry in logs.entries]
+    names = [f"'{val}{entry}'" for entry in logs.entries]
     edit = "monitor one of those, or add the metric to compile"
     if meant:
-        edit = f"write '{val}{meant.prefix}{meant.name}'"
+        edit = f"write '{val}{meant}'"
     return Hit(
         watch.span,
         f"{watch}, but fit logs only {', '.join(dict.fromkeys(names))}, so "
@@ -159,7 +159,7 @@ def _meant(name: str, logs: Logs) -> Entry | None:
         kinds = (entry.name.lower(), entry.metric.kind if entry.metric else "loss")
         if any(each == kind or each.endswith(f"_{kind}") for each in kinds):
             return entry
-    by_name = {entry.prefix + entry.name: entry for entry in logs.entries}
+    by_name = {str(entry): entry for entry in logs.entries}
     nearest = get_close_matches(name, by_name, n=1, cutoff=0.7)
     return by_name[nearest[0]] if nearest else None
 
@@ -199,7 +199,7 @@ def _has_no_direction(watch: _Watch) -> bool:
     entry = watch.entry
     if entry is None or watch.helped:
         return False
-    if entry.prefix:  # it looks for the metric under its bare name
+    if entry.output:  # it looks for the metric under its bare name
         return watch.logs is not None and watch.logs.closed
     metric = entry.metric
     return metric is not None and (

@@ -14,6 +14,7 @@ from kerlint.model.training import Run
 
 Mode: TypeAlias = Literal["min", "max"]
 
+_ANY_OUTPUT = "<output>"
 _DEFAULT_NAMES = {  # of the classes whose name is not simply put in snake case
     "KLDivergence": ("kl_divergence", "kullback_leibler_divergence"),
     "LogCoshError": ("logcosh",),
@@ -38,12 +39,16 @@ class Entry:
     name: str
     metric: Component | None = None  # None for a loss
     variants: tuple[str, ...] = ()  # what other releases call it
-    prefix: str = ""  # the output's name and "_", in a model with several
+    output: str = ""  # in a model with several
+
+    def __str__(self) -> str:
+        return f"{self.output}_{self.name}" if self.output else self.name
 
     def answers_to(self, name: str) -> bool:
         """Keras numbers the names that repeat, and marks weighted metrics."""
         names = "|".join(map(re.escape, (self.name, *self.variants)))
-        prefix = ".+_" if self.prefix else ""
+        output = "(?!val_).+" if self.output == _ANY_OUTPUT else re.escape(self.output)
+        prefix = output and f"{output}_"
         return re.fullmatch(rf"{prefix}(weighted_)?({names})(_\d+)?", name) is not None
 
 
@@ -65,25 +70,40 @@ def logs_of(run: Run, target: Target) -> Logs | None:
     closed = closed and all(layer.kind != "custom" for layer in graph.layers)
     if not closed and compile.loss is None:  # the layers do the measuring
         return None
-    metrics = list(_leaves([compile.metrics, compile.options.get("weighted_metrics")]))
     entries = [Entry("loss")]
-    for prefix in _prefixes(graph):
-        entries += [Entry("loss", prefix=prefix)] if prefix else []
-        for metric in metrics:
+    for index, output in _outputs(graph):
+        entries += [Entry("loss", output=output)] if output else []
+        given = (compile.metrics, compile.options.get("weighted_metrics"))
+        for metric in _leaves([_share(each, index, output, graph, target) for each in given]):
             if not isinstance(metric, Component) or not (names := _names(metric, target)):
                 return None
-            entries.append(Entry(names[0], metric, names[1:], prefix))
+            entries.append(Entry(names[0], metric, names[1:], output))
     return Logs(tuple(entries), closed)
 
 
-def _prefixes(graph: Graph) -> list[str]:
-    names = map(graph.output_name, range(len(graph.outputs)))
-    several = [f"{name if isinstance(name, str) else '<output>'}_" for name in names]
-    if len(several) > 1:
-        return several
-    # What could not be followed may have given several outputs.
-    head = graph.head(graph.outputs[0]) if graph.outputs else None
-    return ["", "<output>_"] if head is None or head.call.role == "opaque" else [""]
+def _outputs(graph: Graph) -> list[tuple[int, str]]:
+    """Each output, with the name that is put before its metrics."""
+    calls = [graph.producer(output) for output in graph.outputs]
+    if len(calls) < 2:  # what could not be followed may have given several
+        sure = calls and calls[0] and calls[0].role != "opaque"
+        return [(0, "")] if sure else [(0, ""), (0, _ANY_OUTPUT)]
+    layers = {graph.step_of(call).layer: None for call in calls if call}
+    names = [layer.name for layer in layers if layer.named and isinstance(layer.name, str)]
+    if len(names) < len(calls) or graph.output_keys or graph.style != "functional":
+        names = [_ANY_OUTPUT] * len(calls)
+    return list(enumerate(names))
+
+
+def _share(metrics: object, index: int, output: str, graph: Graph, target: Target) -> object:
+    """The metrics of one output, or all of them where that is in doubt."""
+    if output in ("", _ANY_OUTPUT):
+        return metrics
+    if isinstance(metrics, dict):
+        return metrics.get(output)
+    if isinstance(metrics, list | tuple) and len(metrics) == len(graph.outputs):
+        nested = all(isinstance(each, list | tuple) for each in metrics)
+        return metrics[index] if nested or target.major > 2 else metrics
+    return metrics
 
 
 def _leaves(given: object) -> Iterator[object]:

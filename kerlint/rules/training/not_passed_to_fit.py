@@ -19,7 +19,6 @@ _LOST = {
     "CSVLogger": "it writes no log",
 }
 _BUILT_IN = {"History", "ProgbarLogger", "BaseLogger", "Callback", "CallbackList"}
-_LEFT_OUT = "this fit goes without it"
 
 
 def check(context: Context) -> Iterator[Hit]:
@@ -33,7 +32,9 @@ def _callbacks(context: Context) -> Iterator[Hit]:
     # A line that runs several times is at fault only if none of its callbacks is used.
     used = {each.callback.span for each in made if each.escaped}
     for run in runs:
-        given = () if isinstance(run.callbacks, Unknown) else run.callbacks
+        given = (run.callbacks,) if isinstance(run.callbacks, Unknown) else run.callbacks
+        if any(isinstance(each, Unknown) for each in given):  # it may be any of them
+            return
         used.update(each.span for each in given if isinstance(each, Component))
     for callback in (each.callback for each in made):
         if callback.span in used or callback.name in _BUILT_IN:
@@ -45,17 +46,18 @@ def _callbacks(context: Context) -> Iterator[Hit]:
                 callback.span,
                 f"{callback.name} is made and never given to fit, so "
                 f"{_LOST.get(callback.name, 'it never runs')}; {edit}, or delete it",
-                [(fit.span, _LEFT_OUT)],
+                [(fit.span, "this fit goes without it")],
             )
 
 
 def _follows(fit: Run, made: Span) -> bool:
-    """Whether the `fit` comes later in the code that makes the callback, or in code it calls."""
+    """Whether one piece of code makes the callback and later fits, itself or through calls."""
     return any(
-        place.path == made.path
-        and place.caller == made.caller
-        and (place.cell or 0, place.line or 0) > (made.cell or 0, made.line or 0)
-        for place in (fit.span, *fit.span.callers)
+        first.path == then.path == made.path
+        and first.caller == then.caller
+        and (first.cell or 0, first.line or 0) < (then.cell or 0, then.line or 0)
+        for first in (made, *made.callers)
+        for then in (fit.span, *fit.span.callers)
     )
 
 
@@ -64,9 +66,9 @@ def _sources(context: Context) -> Iterator[Hit]:
         if source.for_validation:
             steps = ", with validation_steps" if source.kind == "generator" else ""
             yield Hit(
-                source.span,
-                f"the {source.kind} {source.name} is never used, so fit validates nothing and "
+                source.fit,
+                f"the {source.kind} {source.name} is never used, so this fit validates nothing and "
                 "logs no val_loss for a callback to watch; "
                 f"pass validation_data={source.name}{steps}",
-                [(source.fit, _LEFT_OUT)],
+                [(source.span, "its batches come from here")],
             )

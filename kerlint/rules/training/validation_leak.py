@@ -71,10 +71,11 @@ def _through_folds(context: Context, run: Run, loop: Loop) -> Hit | None:
 
 
 def _restores(call: ApiCall, loop: Loop) -> bool:
-    """Whether weights are put back somewhere in the loop."""
-    around = loop.span
+    """Whether weights are put back in the loop's body: below its head, and further in."""
+    head = loop.span
     return call.name.endswith(("load_weights", "set_weights")) and any(
-        (place.path, place.cell) == (around.path, around.cell)
-        and (around.line or 0) <= (place.line or 0) <= (around.end_line or 0)
+        (place.path, place.cell) == (head.path, head.cell)
+        and (place.line or 0) >= (head.line or 0)
+        and (place.column or 0) > (head.column or 0)
         for place in (call.span, *call.span.callers)
     )
