@@ -37,7 +37,7 @@ class CheckedCall:
     @property
     def family(self) -> str:
         """The module of the callee, such as "layers", or "Model" for a model's method."""
-        return self.call.name.split(".")[1]
+        return self.call.name.removeprefix("keras.").partition(".")[0]
 
     @property
     def callee(self) -> str:

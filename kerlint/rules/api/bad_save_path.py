@@ -1,11 +1,11 @@
 """KL604: a file name whose ending Keras 3 refuses to save under."""
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from pathlib import PurePosixPath
 
 from kerlint.model.events.api import PartialText
 from kerlint.rules.api.arguments import CheckedCall, checked_calls
-from kerlint.rules.api.wording import callee
+from kerlint.rules.api.wording import callee, once_a_file
 from kerlint.rules.context import Context, Hit
 
 # The first of each is the one to recommend.
@@ -17,6 +17,10 @@ _SAVE_MODEL = ("keras.saving.save_model", "keras.models.save_model")
 
 
 def check(context: Context) -> Iterator[Hit]:
+    return once_a_file(_hits(context))
+
+
+def _hits(context: Context) -> Iterator[tuple[Hashable, Hit]]:
     for checked in context.ask(checked_calls):
         endings = _endings(checked) if checked.keras.major == 3 else ()
         position = int(checked.call.name in _SAVE_MODEL)
@@ -24,7 +28,8 @@ def check(context: Context) -> Iterator[Hit]:
         path = checked.call.keywords.get("filepath", given)
         if endings and isinstance(path, str | PartialText) and _surely_lacks(path, endings):
             span = checked.span_of(position if given is not None else "filepath")
-            yield Hit(span, _message(checked, path, endings))
+            ending = PurePosixPath(path if isinstance(path, str) else f"a{path.suffix}").suffix
+            yield (checked.callee, ending), Hit(span, _message(checked, path, endings))
 
 
 def _endings(checked: CheckedCall) -> tuple[str, ...]:

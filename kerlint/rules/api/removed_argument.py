@@ -32,7 +32,8 @@ def _hits(checked: CheckedCall) -> Iterator[tuple[Hashable, Hit]]:
 
 def _effect_of_ignoring(checked: CheckedCall, keyword: str, value: object) -> str | None:
     if checked.keras.major == 2:
-        lost = keyword == "lr" and checked.is_new_optimizer
+        default = 0.01 if checked.callee == "SGD" else 0.001
+        lost = keyword == "lr" and checked.is_new_optimizer and value != default
         return ", and trains at the default rate" if lost else None
     if value is None or value == 0:
         return None

@@ -48,10 +48,6 @@ def _whole(value: object) -> str | None:
     return "it must be a whole number: use // or int()" if isinstance(value, float) else None
 
 
-def _positive(value: object) -> str | None:
-    return "it must be at least 1" if isinstance(value, int) and value < 1 else None
-
-
 def _one_number(value: object) -> str | None:
     return "it must be one number" if isinstance(value, tuple | list) else None
 
@@ -127,7 +123,6 @@ LIMITS = (
     Limit(_WATCHERS, "mode", _one_of("auto min max"), effect="is replaced by 'auto'"),
     Limit("applications.*", "pooling", _one_of("avg max None none"), effect="does no pooling"),
     Limit(_SIZED, "units filters input_dim output_dim", _whole, (3,)),
-    Limit(_SIZED, "units filters", _positive, (3,)),
     Limit(_SIZED, "units filters input_dim", _one_number),
     Limit(_CONV, "strides", _not_text),
     Limit("layers.Dense", "activation", _not_a_number),

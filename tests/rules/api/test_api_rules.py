@@ -59,6 +59,8 @@ def test_repeats_are_related_places():
         Dense(6, activation="rleu")  # expect: KL605
         K.mean(a)  # expect: KL602
         K.sum(a)
+        keras.Sequential().save("encoder")  # expect: KL604
+        keras.Sequential().save("decoder")
         """,
         "KL6",
     )
@@ -120,6 +122,7 @@ def test_repeats_are_related_places():
         from keras.optimizers import *
         model = Sequential([Input((3,)), Dense(2)])
         """,
+        "import keras; keras(activation='relu')",
         "from tensorflow.python.keras.layers.core import Dense",
         "from keras.src.layers.core.dense import Dense",
         "from tensorflow.keras.preprocessing.image import ImageDataGenerator",
