@@ -937,7 +937,7 @@ rules:
       the largest tensor and the largest batch that should fit. It also covers `predict`, `evaluate`
       and `model(x)`, which takes a whole array as one batch. Not reported: a step of which only the
       estimate is too large (see `kerlint summary`), a program that uses a distribution strategy,
-      and an excess that KL401, KL403 or KL404 explains.
+      a model with its own `train_step`, and an excess that KL401, KL403 or KL404 explains.
     bad: |
       import keras
       import numpy as np
