@@ -173,6 +173,12 @@ def test_the_callback_lets_milder_findings_through(keras, capsys):
         model.fit(X, IDS, callbacks=[kerlint.LintCallback("warning")], **options)
 
 
+def test_the_callback_sees_the_other_callbacks(keras):
+    callbacks = [keras.callbacks.EarlyStopping("val_loss"), kerlint.LintCallback("warning")]
+    with pytest.raises(kerlint.KerlintError, match="KL502"):
+        classifier(keras).fit(X, IDS, callbacks=callbacks, verbose=0)
+
+
 def test_a_level_that_does_not_exist_is_refused():
     with pytest.raises(kerlint.KerlintError, match="warning"):
         kerlint.LintCallback(fail_on="warn")
