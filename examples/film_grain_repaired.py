@@ -60,6 +60,7 @@ def main():
         epochs=options.epochs,
         validation_data=validation,
         validation_steps=8,
+        shuffle=False,
     )
 
 

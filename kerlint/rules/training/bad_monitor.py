@@ -11,7 +11,15 @@ from kerlint.model.training import Run
 from kerlint.model.unknown import Unknown
 from kerlint.rules.context import Context, Hit
 from kerlint.rules.training.arguments import argument_span
-from kerlint.rules.training.logs import Entry, Logs, Mode, better, is_own_function, logs_of
+from kerlint.rules.training.logs import (
+    Entry,
+    Logs,
+    Mode,
+    better,
+    is_own_function,
+    logs_of,
+    oldest_target,
+)
 
 # What each does when its name is missing, and when its mode is the wrong one.
 _EFFECTS = {
@@ -43,7 +51,7 @@ class _Watch:
 
     @property
     def entry(self) -> Entry | None:
-        return self.logs and (self.logs.find(self.name) or self.logs.find(self.base))
+        return (self.logs.find(self.name) or self.logs.find(self.base)) if self.logs else None
 
     @property
     def idle(self) -> bool:
@@ -77,7 +85,7 @@ def check(context: Context) -> Iterator[Hit]:
 def _watches(context: Context, run: Run) -> Iterator[_Watch]:
     if isinstance(run.callbacks, Unknown) or not run.callbacks:
         return
-    logs, helped = logs_of(run, context.target), False
+    logs, helped = logs_of(run, context.ask(oldest_target)), False
     for callback in run.callbacks:
         if isinstance(callback, Unknown) or callback.form != "object":
             helped = True
@@ -117,7 +125,7 @@ def _no_validation(context: Context, watches: list[_Watch]) -> Hit:
 
 
 def _without_it(context: Context, watch: _Watch) -> str:
-    if watch.in_path or (_decides(context, watch) and not watch.entry and watch.base != "loss"):
+    if watch.in_path or (_decides(context, watch) and watch.logs and not watch.entry):
         return "fit raises after the first epoch"
     if watch.callback.name == "ModelCheckpoint" and context.target.major > 2:
         return "it saves every epoch, best or not"

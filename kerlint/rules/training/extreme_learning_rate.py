@@ -45,7 +45,7 @@ def check(context: Context) -> Iterator[Hit]:
         for compile, optimizer, rate in uses:
             rates = (_ADAPTIVE | _PLAIN).get(optimizer.kind)
             effect = rates and _effect(context.thresholds, compile, optimizer, rate, rates)
-            if rates and effect and _stays_constant(context, compile):
+            if rates and effect and _stays_constant(context, compile, rate < rates.usual):
                 yield Hit(
                     argument_span(context, optimizer, "learning_rate", "lr", 0),
                     f"{optimizer.name} is given a learning rate of {rate:g}: {effect}; "
@@ -99,11 +99,14 @@ def _clips(optimizer: Component) -> bool:
     return any(optimizer.option(name) is not None for name in _CLIPPING)
 
 
-def _stays_constant(context: Context, compile: Compile) -> bool:
+def _stays_constant(context: Context, compile: Compile, low: bool) -> bool:
     facts = context.facts
+    runs = [run for run in facts.runs if run.compile is compile]
+    if low and not any(run.method == "fit" for run in runs):  # a warm-up may start from it
+        return False
     if any(made.callback.name in _SCHEDULERS for made in facts.events_of(CallbackMade)):
         return False
-    for run in (run for run in facts.runs if run.compile is compile):
+    for run in runs:
         callbacks = (run.callbacks,) if isinstance(run.callbacks, Unknown) else run.callbacks
         if not all(isinstance(c, Component) and c.name in _LEAVE_THE_RATE for c in callbacks):
             return False

@@ -4,13 +4,15 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal, TypeAlias
 
 from kerlint.model.component import Component, snake_case
+from kerlint.model.events.api import ApiCall
 from kerlint.model.graph import Graph
 from kerlint.model.target import Target
 from kerlint.model.training import Run
+from kerlint.rules.context import Context
 
 Mode: TypeAlias = Literal["min", "max"]
 
@@ -22,6 +24,10 @@ _DEFAULT_NAMES = {  # of the classes whose name is not simply put in snake case
     "Huber": ("huber_loss", "huber"),
 }
 _FIRST_TO_KEEP_SPELLINGS = (2, 3)  # before it, "accuracy" was logged as "acc", and "mae" in full
+_NEWER_THAN_THAT = re.compile(
+    r"\.(Rescaling|Resizing|Normalization|TextVectorization|MultiHeadAttention|Random(Flip|Zoom)"
+    r"|RandomRotation|\w+_dataset_from_directory|EfficientNet\w+|MobileNetV3\w+)$"
+)
 _LOWER_IS_BETTER = re.compile(
     r"(\w+_)?(loss|error|crossentropy|hinge|divergence|r?mse|mae|mape|msle|kld|logcosh|poisson)"
 )
@@ -59,6 +65,20 @@ class Logs:
 
     def find(self, name: str) -> Entry | None:
         return next((entry for entry in self.entries if entry.answers_to(name)), None)
+
+
+def oldest_target(context: Context) -> Target:
+    """A program that uses newer parts of Keras 2 cannot meet the releases that renamed metrics."""
+    target = context.target
+    if target.major > 2 or target.release or target.tensorflow1:
+        return target
+    newer = any(
+        call.package == "tf_keras"
+        or _NEWER_THAN_THAT.search(call.name)
+        or (call.package == "keras" and "learning_rate" in call.keywords)
+        for call in context.facts.events_of(ApiCall)
+    )
+    return replace(target, release=_FIRST_TO_KEEP_SPELLINGS) if newer else target
 
 
 def logs_of(run: Run, target: Target) -> Logs | None:

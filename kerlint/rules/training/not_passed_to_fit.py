@@ -55,7 +55,7 @@ def _follows(fit: Run, made: Span) -> bool:
     return any(
         first.path == then.path == made.path
         and first.caller == then.caller
-        and (first.cell or 0, first.line or 0) < (then.cell or 0, then.line or 0)
+        and (first.cell or 0, first.line or 0) <= (then.cell or 0, then.line or 0)
         for first in (made, *made.callers)
         for then in (fit.span, *fit.span.callers)
     )

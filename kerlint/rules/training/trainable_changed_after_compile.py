@@ -18,32 +18,27 @@ from kerlint.rules.context import Context, Hit
 def check(context: Context) -> Iterator[Hit]:
     facts = context.facts
     changes = facts.events_of(TrainableSet)
-    numbers = {compile: number for number, compile in enumerate(facts.compiles)}
+    numbers = {compile: n for n, compile in enumerate(facts.compiles) if _fixes_flags(compile)}
     firsts: dict[Compile, Run] = {}
-    seen = set()
     for index, run in enumerate(facts.runs if changes else ()):
         compile = run.compile
-        if run.method not in ("fit", "train_on_batch") or compile not in numbers:
+        if run.method not in ("fit", "train_on_batch") or compile is None or compile not in numbers:
             continue
-        assert compile is not None
-        if (
-            compile.own_step
-            or compile.by_hand
-            or compile.options.get("run_eagerly", False) is not False
-        ):
-            continue
-        first = firsts.setdefault(compile, run)
-        if (compile, run.span, run.frozen) in seen:
-            continue
-        seen.add((compile, run.span, run.frozen))
         since = [
             c for c in changes if c.compiles_before > numbers[compile] and c.runs_before <= index
         ]
-        keras_3 = context.target.major > 2
-        if keras_3 and run is first:
-            yield from _frozen_for_another(context, run, compile, since)
+        if context.target.major == 2:
+            yield from _ignored(context, run, compile, compile, since)
+        elif compile in firsts:
+            yield from _ignored(context, run, compile, firsts[compile], since)
         else:
-            yield from _ignored(context, run, compile, first if keras_3 else compile, since)
+            firsts[compile] = run
+            yield from _frozen_for_another(context, run, compile, since)
+
+
+def _fixes_flags(compile: Compile) -> bool:
+    eager = compile.options.get("run_eagerly") not in (None, False)
+    return not (compile.own_step or compile.by_hand or eager)
 
 
 def _ignored(

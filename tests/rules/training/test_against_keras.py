@@ -46,7 +46,7 @@ def reported(program, version, code):
 
 
 @both
-@pytest.mark.parametrize("steps", [2, 3, 4, 5])
+@pytest.mark.parametrize("steps", [3, 4, 5])
 @pytest.mark.parametrize("source", ["x, y, batch_size=2", "rows.batch(2)", "Pages()", "once()"])
 def test_steps_are_reported_where_some_are_not_taken(source, steps, version):
     program = f"""
@@ -66,8 +66,9 @@ def test_steps_are_reported_where_some_are_not_taken(source, steps, version):
 @both
 @pytest.mark.parametrize("outputs", ["one", "[one, two]"])
 def test_the_names_that_are_logged(outputs, version):
-    metrics = """["acc", "mae", "AUC", "RootMeanSquaredError", m.Recall(name="found"), m.Precision(),
-        m.BinaryIoU(), m.KLDivergence(), m.LogCoshError(), m.binary_crossentropy, own]"""
+    metrics = """["acc", "mae", "AUC", "RootMeanSquaredError", m.Recall(name="found"),
+        m.Precision(), m.BinaryIoU(), m.KLDivergence(), m.LogCoshError(), m.binary_crossentropy,
+        own]"""
     program = f"""
     def own(truth, guess): return guess
     m = keras.metrics

@@ -1,5 +1,7 @@
 """Callbacks left out, flags changed too late, leaks, rates and models that pile up."""
 
+# ruff: noqa: E501 - each line of a table is one program
+
 import pytest
 
 from tests.rules.training.programs import said

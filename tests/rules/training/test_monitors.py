@@ -1,3 +1,5 @@
+# ruff: noqa: E501 - each line of a table is one program
+
 import pytest
 
 from kerlint.model.target import Target
@@ -85,6 +87,15 @@ def test_silent(metrics, callbacks, version):
     watch(metrics, callbacks, version)
 
 
+@pytest.mark.parametrize("newer", ["layers.Rescaling(2)", "keras.optimizers.SGD(learning_rate=1)"])
+def test_newer_names_show_that_accuracy_is_not_logged_as_acc(newer):
+    program = f"""
+    {newer}
+    build(metrics=["accuracy"]).fit(x, y, callbacks=[EarlyStopping("acc")])  # here
+    """
+    assert "write 'accuracy'" in said("KL502", program, 2)
+
+
 def test_missing_validation_is_one_finding_on_the_fit():
     program = """
     watchers = [EarlyStopping(), ReduceLROnPlateau()]
@@ -120,6 +131,7 @@ def test_several_outputs_put_their_names_in_front():
     model.fit(x, [y, y], validation_split=0.2, callbacks=[
         EarlyStopping("val_mae", mode="min"),  # here
         EarlyStopping("val_age_mae", mode="min"),
+        EarlyStopping("val_loss"),
         EarlyStopping("val_size_mae", mode="min"),  # here
         EarlyStopping("val_years_loss", mode="min"),  # here
         EarlyStopping("val_size_loss", mode="min"),
