@@ -1228,7 +1228,7 @@ rules:
       minimises nearly every name without "acc" in it, and Keras 3 raises for a function of your
       own or a metric of one output among several. Not reported: names that a metric class, an
       earlier callback or a `train_step` of your own may log, and "acc" for "accuracy" on Keras 2,
-      unless the project pins 2.3 or later.
+      unless the project pins 2.3 or later or uses layers that only those have.
     bad: |
       import keras
       import numpy as np
