@@ -1,6 +1,6 @@
 """The words in which a layer states what it costs to run and to differentiate.
 
-Every factor in a cost was read from a trace of TensorFlow's allocator; see docs/memory.md.
+The factors come from traces of TensorFlow's allocator on single layers; see docs/memory.md.
 """
 
 from __future__ import annotations

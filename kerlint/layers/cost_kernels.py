@@ -11,8 +11,8 @@ STANDARDIZE = in_place(True, kept=1, forward=1, backward=2)  # it keeps the cent
 PRODUCT = in_place(True)  # the gradient of each factor needs the other
 CHOICE = in_place(True, backward=MASK)  # the larger or smaller of two
 
-# TensorFlow's CPU kernels unroll the patches of as many samples as fill these. The second is the
-# processor's last-level cache, as it was on the machine that the benchmark was measured on.
+# TensorFlow's CPU kernels unroll the patches of as many samples as fill these. The second depends
+# on the processor's cache; this is what traces show on the machine of the benchmark.
 _WORKING_SET_2D = 30 * 2**20
 _WORKING_SET_3D = 384 * 2**20
 _MOST_OVERHEAD_3D = 25  # times the operands; past it, the 3D kernels do not unroll

@@ -179,3 +179,7 @@ def test_the_largest_batch_is_the_last_that_fits():
     assert costed.sample_bytes() == pytest.approx(100 * MIB / largest, rel=0.01)
     assert costed.largest_batch(1024) == 0
     assert workload("layers.ReLU()", "(width(),)").largest_batch(MIB) is None
+
+
+def test_a_size_past_any_machine_counts_as_unknown():
+    assert workload("layers.Dropout(0.1), layers.Dense(9)", "(10**18,) * 30").estimate(8).at_least

@@ -172,3 +172,16 @@ model.compile("adam", "mse")
 model.fit(load(), batch_size=4)""",
         "KL40",
     )
+
+
+def test_a_model_with_its_own_training_step_is_silent():
+    own = """
+class Accumulating(keras.Model):
+    def train_step(self, data):
+        return in_small_parts(self, data)
+
+model = Accumulating(model.inputs, model.outputs)
+model.compile("adam", "mse")
+model.fit(x, y, batch_size=64)"""
+    check(NETWORK + own, "KL402")
+    check(NETWORK + own.replace("train_step", "describe") + "  # expect: KL402", "KL402")

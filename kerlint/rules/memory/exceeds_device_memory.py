@@ -26,6 +26,8 @@ def check(context: Context) -> Iterator[Hit]:
     for (_, workload, batch_size), run in steps.items():
         if workload is None or any(call.failed for call in workload.graph.calls):
             continue
+        if run.method != "call" and run.compile and run.compile.own_step:
+            continue  # it may split the batch, or never run the whole model
         estimate = workload.estimate(batch_size)
         excess = estimate.lower_bound - memory
         if excess <= 0 or excess <= _flattened_bytes(context, workload):
