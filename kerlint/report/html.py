@@ -78,7 +78,7 @@ def _peak(profile: Profile) -> str:
         share = size / (profile.estimate.peak or 1)
         parts += f'<div class="kind{index}" style="width: {share:.2%}"></div>'
         legend += f'<span><i class="kind{index}"></i>{kind} {format_bytes(size)}</span> '
-    return f'<div class="peak">{parts}</div><p class="legend">{legend}</p>'
+    return f'<div class="peak">{parts}</div><p class="legend">{legend}</p>' if parts else ""
 
 
 def _findings(findings: Sequence[Finding]) -> str:
@@ -97,7 +97,7 @@ def _table(profile: Profile) -> str:
         return f"<tr>{inner}<{tag}>{last}</{tag}></tr>\n"
 
     lines = [line("th", words.COLUMNS, words.SHARE)]
-    for row, share in zip(profile.rows, words.shares(profile.rows), strict=True):
+    for row, share in zip(profile.rows, words.shares(profile), strict=True):
         bar = f'<div class="bar" style="width: {share:.1%}" title="{share:.0%}"></div>'
         lines.append(line("td", words.cells(row, profile.graph.span), bar))
     return f"<table>{''.join(lines)}</table>"

@@ -48,7 +48,7 @@ def _layers(profile: Profile, blocks: bool) -> Table:
         right = name in words.NUMBER_COLUMNS
         table.add_column(name, justify="right" if right else "left", overflow="fold")
     table.add_column(words.SHARE, overflow="crop")
-    for row, share in zip(profile.rows, words.shares(profile.rows), strict=True):
+    for row, share in zip(profile.rows, words.shares(profile), strict=True):
         cells = (Text(one_line(cell)) for cell in words.cells(row, profile.graph.span))
         table.add_row(*cells, _bar(share, blocks))
     return table

@@ -36,22 +36,27 @@ def cells(row: Row, home: Span) -> tuple[str, ...]:
     )
 
 
-def shares(rows: list[Row]) -> list[float]:
+def shares(profile: Profile) -> list[float]:
     """Each layer's weights, optimizer slots and activations, against those of all."""
-    total = sum(row.bytes for row in rows) or 1
-    return [row.bytes / total for row in rows]
+    sizes = [row.bytes * _is_priced(profile) for row in profile.rows]
+    total = sum(sizes) or 1
+    return [size / total for size in sizes]
 
 
 def headline(profile: Profile) -> str:
     estimate = profile.estimate
     params = profile.graph.params
     count = "" if isinstance(params, Unknown) else f"{plural(params, 'parameter')}. "
+    if not _is_priced(profile):
+        return "Its sizes are not known, and so neither is its memory."
     cost = f"{_hedge(profile)} {format_bytes(estimate.peak)}"
     return f"{count}A training step on a batch of {estimate.batch_size:,} needs {cost}."
 
 
 def kinds(profile: Profile) -> dict[str, int]:
     """The parts of the peak."""
+    if not _is_priced(profile):
+        return {}
     estimate = profile.estimate
     return {
         "weights": estimate.weights,
@@ -63,6 +68,9 @@ def kinds(profile: Profile) -> dict[str, int]:
 
 def notes(profile: Profile) -> list[str]:
     estimate = profile.estimate
+    gaps = [f"Not followed at {where(gap.span)}: {gap.reason}." for gap in profile.graph.gaps]
+    if not _is_priced(profile):
+        return gaps or ["Declare its input's shape, or name a call: 'file.py:build((64, 64, 3))'."]
     inference = f"{_hedge(profile)} {format_bytes(profile.inference_peak)}"
     lines = [
         _largest_batch(profile),
@@ -71,8 +79,12 @@ def notes(profile: Profile) -> list[str]:
     ]
     if estimate.omissions:
         lines.append(f"It may be more: {'; '.join(estimate.omissions)}.")
-    lines += [f"Not followed at {where(gap.span)}: {gap.reason}." for gap in profile.graph.gaps]
-    return [*filter(None, lines), _assumptions(profile)]
+    return [*filter(None, lines), *gaps, _assumptions(profile)]
+
+
+def _is_priced(profile: Profile) -> bool:
+    """Whether there is anything to count: the weights, or some layer's output."""
+    return bool(profile.estimate.outputs) or isinstance(profile.graph.params, int)
 
 
 def _largest_batch(profile: Profile) -> str:

@@ -121,3 +121,11 @@ def test_a_file_with_no_model_says_so(project):
 def test_bad_input_gets_one_line(project, words, cause):
     project.write({"net.py": PROGRAM, "broken.py": START + "model = keras.Sequential(["})
     assert cause in project.refusal("summary", *words)
+
+
+def test_a_model_of_no_known_size_gets_no_figures(project):
+    project.write({"net.py": f"{START}model = keras.Sequential([layers.Dense(3)])"})
+    for form in ("text", "html"):
+        out = project.run("summary", "net.py", "--format", form).out
+        assert "Its sizes are not known" in out
+        assert "bytes" not in out.partition("Parameters")[2]
