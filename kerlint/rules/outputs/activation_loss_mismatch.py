@@ -107,7 +107,7 @@ def _squeezed_logits(objective: Objective, ending: Ending) -> Call | None:
     if objective.from_logits is True and not ending.gives_probabilities:
         output = objective.graph.outputs[objective.index]
         call = ending.call if ending.call in upstream(output, carriers) else None
-    elif ending.gives_probabilities and ending.call.role == "activation":
+    elif ending.gives_probabilities and ending.call.role == "activation" and ending.call.inputs:
         call = origin(ending.call.inputs[0], carriers)
     else:
         return None

@@ -55,8 +55,8 @@ def _from_data(rows: object, array: Array, subject: str) -> str | None:
 
 
 def _source_of(tensor: Tensor) -> Tensor:
-    while tensor.producer and tensor.producer.layer.type in _KEEP_ALL_IDS:
-        tensor = tensor.producer.inputs[0]
+    while (call := tensor.producer) and call.inputs and call.layer.type in _KEEP_ALL_IDS:
+        tensor = call.inputs[0]
     return tensor
 
 

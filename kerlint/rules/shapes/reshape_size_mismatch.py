@@ -17,8 +17,10 @@ def check(context: Context) -> Iterator[Hit]:
 
 def _edit(fault: ShapeFault) -> str:
     call = fault.call
-    tensor, target = call.inputs[0], call.config.get("target_shape")
     edit = "choose sizes whose product is the same, or write -1 for one of them"
+    if call.layer.kind == "op":
+        return edit
+    tensor, target = call.inputs[0], call.config.get("target_shape")
     maker = origin(tensor, ELEMENTWISE)
     flat = isinstance(tensor.shape, tuple) and len(tensor.shape) == 2
     if maker and flat and is_dense(maker) and isinstance(target, tuple | list):

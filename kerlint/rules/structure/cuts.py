@@ -14,7 +14,7 @@ def overwritten_inputs(context: Context) -> list[tuple[Graph, Tensor, Tensor]]:
     listed = {tensor for graph in facts.graphs for tensor in graph.inputs}
     found = []
     for graph in facts.graphs:
-        for inner in graph.inputs:
+        for inner in graph.inputs if graph.style == "functional" else ():
             before = sorted(ancestors([inner]), key=lambda call: call.serial)
             if any(is_unsure(call) or call.layer.application for call in before):
                 continue

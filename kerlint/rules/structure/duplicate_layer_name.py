@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from kerlint.model.events.structure import TrainableSet
 from kerlint.model.graph import Graph
-from kerlint.model.nodes import Layer
+from kerlint.model.nodes import Call, Layer, Scope
 from kerlint.model.span import Span
 from kerlint.model.unknown import Unknown
 from kerlint.rules.context import Context, Hit
@@ -42,7 +42,11 @@ def _named_parts(graph: Graph, handed_over: set[Layer]) -> Iterator[tuple[str, s
             yield tensor.name, "Input", tensor.span
     # Layers in two arms of a condition may share a name.
     steps = (graph.step_of(call) for call in graph.calls if not call.conditional)
-    for layer in dict.fromkeys(step.layer for step in steps):
+    for layer in dict.fromkeys(step.layer for step in steps if not _is_alternative(step)):
         part = layer.application and layer.kind != "model"
         if layer.named and isinstance(layer.name, str) and not (part and layer in handed_over):
             yield layer.name, ("a layer of " if part else "") + label(layer), layer.span
+
+
+def _is_alternative(step: Call | Scope) -> bool:
+    return any(call.role == "choice" for tensor in step.outputs for call in tensor.consumers)

@@ -107,3 +107,14 @@ def test_failures_that_are_expected_or_depend_on_an_unknown():
         """,
         "KL3",
     )
+
+
+def test_ops_on_the_defaults_of_a_layer_that_nobody_calls():
+    check(
+        """
+        class Sampler(keras.layers.Layer):
+            def call(self, x, sizes=None):
+                return x * ops.reshape(ops.flip(sizes), (1, 2)) * ops.reshape(sizes, (2, 1))
+        """,
+        "KL3",
+    )

@@ -163,6 +163,16 @@ def test_a_model_cut_from_another():
     )
 
 
+def test_a_sequential_that_is_first_called_on_an_inner_tensor():
+    check(
+        """
+        block = Sequential([Dense(4, activation="relu")])
+        block(LayerNormalization()(Input((4,))))
+        """,
+        "KL2",
+    )
+
+
 def test_layers_that_are_not_called_or_not_made():
     check(
         """
@@ -279,6 +289,8 @@ def test_names_that_may_repeat():
 
         y = Dense(1, name="out")(x) if wanted() else Dense(2, name="out")(x)
         Model(x, y)
+        last = ReLU(name="last") if wanted() else Softmax(name="last")
+        Model(x, last(x))
         Model(x, Dense(1, name=name())(Dense(4, activation="relu", name=name())(x)))
         """,
         "KL2",
