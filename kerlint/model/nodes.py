@@ -126,7 +126,10 @@ class Scope:
 
     def chain(self) -> list[Scope]:
         """From the outermost scope to this one."""
-        return [*self.parent.chain(), self] if self.parent else [self]
+        scopes = [self]
+        while (parent := scopes[-1].parent) is not None:
+            scopes.append(parent)
+        return scopes[::-1]
 
 
 @dataclass(eq=False, repr=False)

@@ -81,6 +81,7 @@ class Run:
     option_spans: Mapping[str, Span] = field(default_factory=dict)
     loops: tuple[Loop, ...] = ()  # around it, outermost first
     taped: bool = False  # inside a `GradientTape`
+    conditional: bool = False  # under a condition that is not known
 
     def option(self, name: str, default: object = None) -> object:
         """An argument's value: `default` only if it surely was not given."""

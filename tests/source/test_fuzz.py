@@ -23,7 +23,8 @@ from tests.support import facts_of
 
 ODD = """None; 0; -1; 1; 2.5; 10**30; float('inf'); float('nan'); ''; 'same'; True; ...; (); []; {}
 (None,); (0, 0); (-1, 3); [[]]; [1, 'a']; {'a': 1}; unknown; unknown(); slice(None); range(3); b'x'
-(unknown, 3); lambda *a: a; keras; np.zeros(()); np.zeros((0, 2)); np.ones((4, 3)); keras.Input((3,))
+(unknown, 3); lambda *a: a; keras; np.zeros(()); np.zeros((0, 2)); np.ones((4, 3))
+keras.Input((3,))
 keras.Input((None, None, 2)); keras.layers.Dense; keras.layers.Dense(2); keras.Sequential(); len(q)
 1 if unknown else None; [x for x in unknown]; tf.data.Dataset.range(9); f'{unknown}.h5'"""
 WRAPPERS = ("if unknown:", "for _ in unknown:", "for _ in range(3):", "while True:", "def f():")

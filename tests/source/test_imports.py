@@ -46,6 +46,16 @@ def test_keras_1_arguments():
     assert facts.graphs[0].params == 4 * 9 + 4 + 4 * 64 * 2 + 2
 
 
+def test_keras_1_merge_of_models():
+    facts = facts_of("""
+        from keras.layers import Dense, Merge
+        from keras.models import Sequential
+        left, right = (Sequential([Dense(n, input_dim=3)]) for n in (4, 2))
+        Sequential([Merge([left, right], mode="concat"), Dense(1)])
+    """)
+    assert facts.graphs[-1].params == 16 + 8 + 7
+
+
 def test_an_unknown_star_import_may_define_any_name():
     assert not facts_of("from mine import *\nSequential([Dense(1, 'softmax')])").graphs
 

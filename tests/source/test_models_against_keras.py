@@ -107,7 +107,7 @@ PROGRAMS = {
         tower = keras.Sequential([layers.Dense(5), layers.Dense(3)])
         code = keras.Input((6,))
         head = keras.Model(code, [layers.Dense(1)(code), layers.Dense(2)(code)])
-        inputs = {"left": keras.Input((4,)), "right": keras.Input((4,))}
+        inputs = {side: keras.Input((4,), name=side) for side in ("left", "right")}
         score, kind = head(layers.Concatenate()([tower(x) for x in inputs.values()]))
         model = keras.Model(inputs, [score, kind])
     """,
@@ -136,6 +136,26 @@ PROGRAMS = {
         features = whole.get_layer("code").output
         model = keras.Model(whole.input, layers.Dense(2)(features + whole.layers[-2].output))
     """,
+    "cells stepped by hand": """
+        class Stepper(layers.Layer):
+            def __init__(self):
+                super().__init__()
+                self.cell = layers.LSTMCell(3)
+            def call(self, x):
+                states = [ops.zeros((ops.shape(x)[0], 3))] * 2
+                for step in ops.unstack(x, axis=1):
+                    out, states = self.cell(step, states)
+                return ops.fft((out, states[1]))[0]
+        model = keras.Sequential([keras.Input((4, 2)), Stepper()])
+    """,
+    "attention from its parts": """
+        class Attention(layers.MultiHeadAttention):
+            def call(self, query, value, key=None):
+                heads = self._query_dense(query), self._key_dense(value), self._value_dense(value)
+                return self._output_dense(self._compute_attention(*heads)[0])
+        inputs = keras.Input((4, 6))
+        model = keras.Model(inputs, Attention(2, 5)(inputs, inputs))
+    """,
     "popped": """
         model = keras.Sequential([keras.Input((4,)), layers.Dense(5), layers.Dense(9)])
         model.pop()
@@ -147,6 +167,11 @@ SHAPED_BY_DATA = {
     "sequential": """
         model = keras.Sequential([layers.Flatten(), layers.Dense(3)])
         model.predict(np.zeros((2, 4, 5)), verbose=0)
+    """,
+    "a first layer with two inputs": """
+        a, b = keras.Input((4,)), keras.Input((2,))
+        model = keras.Sequential([keras.Model([a, b], layers.concatenate([a, b])), layers.Dense(3)])
+        model([np.zeros((1, 4)), np.zeros((1, 2))])
     """,
     "built by hand": """
         model = keras.Sequential([layers.Conv1D(2, 3), layers.Flatten(), layers.Dense(3)])

@@ -11,11 +11,14 @@ MODEL = "\nkeras.Sequential([keras.Input((2,)), keras.layers.Dense(1, 'softmax')
 RUNAWAY = {
     "power": "n = 9**9**9**9",
     "shift": "n = 1 << 10**12",
-    "long list": "n = [0] * 10**11 + list(range(10**12))\nm = sum(range(10**15)), max(range(10**15))",
-    "long text": "s = 'ab' * 10**11; t = '%999999999999d' % 1; u = f'{1:99999999999}'; '{:{}}'.format(1, 10**11)",
+    "long list": "n = [0] * 10**11 + list(range(10**12))",
+    "long range": "m = sum(range(10**15)), max(range(10**15))",
+    "long text": "s = 'ab' * 10**11; t = '%999999999999d' % 1",
+    "wide field": "u = f'{1:99999999999}'; '{:{}}'.format(1, 10**11)",
     "endless loop": "n = 0\nwhile True:\n    n += 1",
     "endless known loop": "n = 1\nwhile n > 0:\n    n += 1",
-    "nested loops": "".join(f"{' ' * i}for i{i} in range(200):\n" for i in range(15)) + " " * 15 + "n = i0",
+    "nested loops": "".join(f"{' ' * i}for i{i} in range(200):\n" for i in range(15))
+    + f"{' ' * 15}n = i0",
     "recursion": "def f(n):\n    return f(n + 1)\nf(0)",
     "doubling list": "a = [0]\nfor _ in range(100):\n    a = a + a\n    a.extend(a)",
     "doubling text": "s = 'a'\nfor _ in range(100):\n    s = (s + s).replace('a', s)",
@@ -23,11 +26,11 @@ RUNAWAY = {
     "list in itself": "a = []\na.append(a)\nimport copy\nif x: a = [a]\nf(a)",
     "branches": "n = 0\n" + "".join(f"if c{i}:\n    n += {i}\n" for i in range(500)),
     "elif chain": "if c:\n    n = 0\n" + "".join(f"elif c{i}:\n    n = {i}\n" for i in range(400)),
-    "early returns": "def f():\n" + "".join(f"    if c{i}: return {i}\n" for i in range(400)) + "f()",
+    "early returns": "def f():\n" + "".join(f" if c{i}: return {i}\n" for i in range(400)) + "f()",
     "long sum": "n = " + " + ".join(["1"] * 2000),
     "long chain": "n = x" + ".f()" * 900,
     "forking recursion": "def f(n):\n    return f(n + 1) + f(n + 2) + f(n + 3)\nf(0)",
-    "doubling tuple": "t = (1,)\nfor _ in range(100):\n    t = (t, t)\nkeras.layers.Reshape(t)\nt == (t, t)[0]",
+    "doubling tuple": "t = (1,)\nfor _ in range(99): t = (t, t)\nkeras.ops.shape(t)\nt == t[0]",
     "doubling model": """
 m = keras.Sequential([keras.Input((2,)), keras.layers.Dropout(0.1)])
 for _ in range(60):

@@ -53,7 +53,7 @@ class Interpreter:
         self.arguments = Arguments()  # of that call
         self.guard: Guard = None
         self.loops: tuple[Loop, ...] = ()
-        self.legacy_keras = False  # the program has made `tf.keras` mean Keras 2
+        self.environment: dict[object, object] = {}  # the variables that the program sets
         self.taped = False  # inside a GradientTape
         self.active: list[tuple[nodes.NodeNG, int]] = []  # running functions, and the doubt then
         self.called: set[nodes.NodeNG] = set()

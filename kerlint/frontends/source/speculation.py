@@ -34,7 +34,7 @@ class Speculation:
     ) -> object:
         if self._admitted or callee.unit.path == self.home:
             return run()
-        builds = callee.name == "__init__" or vm.builder.scope is not None
+        builds = callee.is_brief or callee.name == "__init__" or vm.builder.scope is not None
         if self.in_test and not builds:
             # A shared test helper is worth following only as far as the model that it makes.
             if any(

@@ -68,7 +68,9 @@ class Cell(Gates):
     call_signature = "inputs, states, training=None"
 
     def output_shapes(self, call: Call) -> list[Maybe[Shape]]:
-        raise Untraceable(f"{self.type} is stepped by hand")
+        """Its output, then its states."""
+        batch = axis_size(call.inputs[0].shape, 0)
+        return [(batch, width) for width in (size(call.config, "units"), *self.state_sizes(call))]
 
 
 @register
@@ -94,6 +96,9 @@ class LSTMCell(Cell):
 @register
 class StackedRNNCells(Cell):
     signature = "cells"
+
+    def output_shapes(self, call: Call) -> list[Maybe[Shape]]:
+        raise Untraceable(f"{self.type} is stepped by hand")
 
 
 def sequence_and_states(call: Call) -> tuple[Tensor, list[object]]:

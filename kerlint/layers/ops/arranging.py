@@ -34,6 +34,12 @@ def moments(given: Arguments) -> list[Maybe[Shape]]:
     return [given.attempt(reduce)] * 2
 
 
+def fourier(given: Arguments) -> list[Maybe[Shape]]:
+    """Keras takes and gives a complex tensor as its real and imaginary parts."""
+    parts = given.first
+    return [shape_of(parts[0]) if isinstance(parts, list | tuple) and parts else UNKNOWN] * 2
+
+
 def accumulate(given: Arguments) -> Shape:
     return ravel(given) if given["axis"] is None else given.shape()
 

@@ -58,7 +58,7 @@ _ANYWHERE = {
     "adjust_contrast adjust_hue adjust_saturation adjust_gamma": "adjust_image",
 }
 
-_KERAS = {"identity": "eye: N, dtype=None"}
+_KERAS = {"identity": "eye: N, dtype=None", "fft fft2 ifft2": "complex_parts"}
 
 _BACKEND = {
     "identity": "copy",

@@ -91,6 +91,7 @@ _ROWS: dict[str, Op] = {
     "norm": Op("x, ord=None, axis=None, keepdims=False", arranging.reduce, dtypes.floating),
     "all any": Op(_REDUCE, arranging.reduce, _BOOL),
     "argmax argmin count_nonzero": Op(_REDUCE, arranging.reduce, _INDEX),
+    "complex_parts": Op("x", arranging.fourier, several=True),
     "moments": Op("x, axis, keepdims=False", arranging.moments, several=True),
     "cumsum cumprod": Op("x, axis=None, dtype=None", arranging.accumulate, dtypes.summed),
     "diff": Op("x, n=1, axis=-1", arranging.diff),

@@ -13,6 +13,7 @@ from kerlint.frontends.source.evaluate import comprehensions, definitions, opera
 from kerlint.frontends.source.evaluate.loops import times
 from kerlint.frontends.source.frames import Yield
 from kerlint.frontends.source.library.external import External
+from kerlint.frontends.source.modelling.components import ComponentValue
 from kerlint.frontends.source.values.base import Arguments, Bag, Elements
 from kerlint.frontends.source.values.constants import attempt, concatenated, is_scalar
 from kerlint.frontends.source.values.dicts import DictValue
@@ -112,7 +113,10 @@ def _dict(vm: Interpreter, node: nodes.Dict) -> DictValue:
         if isinstance(key, nodes.DictUnpack):
             result.absorb(vm, vm.evaluate(value))
         else:
-            result.assign_item(vm, vm.evaluate(key), vm.evaluate(value))
+            name, item = vm.evaluate(key), vm.evaluate(value)
+            result.assign_item(vm, name, item)
+            if isinstance(item, ComponentValue):  # a menu to choose from: none of it is forgotten
+                item.escape(vm)
     return result
 
 

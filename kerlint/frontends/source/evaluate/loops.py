@@ -68,7 +68,10 @@ def for_each(
     rest = elements
     known = isinstance(elements, tuple)
     bag = Bag(count=len(elements)) if isinstance(elements, tuple) else elements
-    with _in_loop(vm, Loop(vm.span_of(node), bag.count, bag.over)):
+    with _in_loop(
+        vm,
+        Loop(vm.span_of(node), bag.count, None if bag.over and _body_of(node).skips else bag.over),
+    ):
         if isinstance(elements, tuple):
             budget = _Budget(vm, bool(elements) and isinstance(elements[0], Value), len(elements))
             for done, element in enumerate(elements):
@@ -86,8 +89,10 @@ def for_each(
 
 
 def while_true(vm: Interpreter, node: nodes.While, run_round: Round) -> Jump | None:
-    endless = isinstance(node.test, nodes.Const) and not _body_of(node).leaves
-    with _in_loop(vm, Loop(vm.span_of(node), math.inf if endless else UNKNOWN)):
+    body = _body_of(node)
+    endless = isinstance(node.test, nodes.Const) and not body.leaves
+    rounds = math.inf if endless and not body.may_fail else UNKNOWN
+    with _in_loop(vm, Loop(vm.span_of(node), rounds)):
         budget, done = _Budget(vm, False, 0), 0
         while True:
             going = vm.truth(vm.evaluate(node.test))
@@ -101,7 +106,7 @@ def while_true(vm: Interpreter, node: nodes.While, run_round: Round) -> Jump | N
             if jump and jump.kind == "maybe break":
                 break
             done += 1
-        return _summarise(vm, node, math.inf if endless else UNKNOWN, run_round, None)
+        return _summarise(vm, node, rounds, run_round, None)
 
 
 @contextmanager
@@ -194,6 +199,12 @@ class _Body:
     augmented: set[str]
     grown: list[nodes.NodeNG]  # the lists that it appends to
     leaves: bool = False  # by `break` or `return`
+    may_fail: bool = False  # by `raise`, or by `next` on an iterator that ends
+    continues: bool = False
+
+    @property
+    def skips(self) -> bool:
+        return self.leaves or self.continues
 
 
 @lru_cache(maxsize=256)
@@ -213,6 +224,10 @@ def _body_of(loop: nodes.NodeNG) -> _Body:
                 body.augmented.add(node.name)
         elif isinstance(node, nodes.Return) or (own and isinstance(node, nodes.Break)):
             body.leaves = True
+        elif isinstance(node, nodes.Continue):
+            body.continues |= own
+        elif isinstance(node, nodes.Raise) or getattr(node, "name", None) == "next":
+            body.may_fail = True
         elif isinstance(node, nodes.Attribute) and node.attrname in ("append", "extend", "insert"):
             owner = node.expr.expr if isinstance(node.expr, nodes.Attribute) else node.expr
             if isinstance(owner, nodes.Name):

@@ -97,12 +97,13 @@ class External(Base):
         vm.escape(value)
 
     def assign_item(self, vm: Interpreter, key: object, value: object) -> None:
-        if self.name == "os.environ" and key == "TF_USE_LEGACY_KERAS":
-            vm.legacy_keras = value not in ("0", "False", "false")
+        if self.name == "os.environ" and isinstance(key, str):
+            vm.environment[key] = value
         vm.escape(value)
 
     def package_in(self, vm: Interpreter) -> Package | None:
-        return "tf_keras" if self.package == "tf.keras" and vm.legacy_keras else self.package
+        legacy = vm.environment.get("TF_USE_LEGACY_KERAS", "0") not in ("0", "False", "false")
+        return "tf_keras" if legacy and self.package == "tf.keras" else self.package
 
     def call(self, vm: Interpreter, arguments: Arguments) -> object:
         from kerlint.frontends.source.modelling.dispatch import call_library

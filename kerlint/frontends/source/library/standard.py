@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import os
+import string
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -28,6 +29,7 @@ for _name in ("pi", "e", "inf"):
     constant(f"math.{_name}", getattr(math, _name))
 constant("typing.TYPE_CHECKING", False)
 constant("os.sep", "/")
+constant("string.ascii_lowercase", string.ascii_lowercase)
 
 
 @function("operator.add")

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, TypeVar
 from kerlint.frontends.source.library import data
 from kerlint.frontends.source.library.external import External
 from kerlint.frontends.source.modelling.convert import Fact, dtype_name
-from kerlint.frontends.source.modelling.custom import make_variable
+from kerlint.frontends.source.modelling.creations import make_variable
 from kerlint.frontends.source.modelling.tensors import (
     TensorValue,
     leaves,
@@ -84,6 +84,16 @@ def _floatx(vm: Interpreter) -> object:
     return (
         "float32" if vm.builder.policy in ("float32", "mixed_float16", "mixed_bfloat16") else Lost()
     )
+
+
+@_models("K.backend")
+def _backend(vm: Interpreter) -> object:
+    return vm.environment.get("KERAS_BACKEND", "tensorflow")
+
+
+@_models("K.get_keras_mask K.set_keras_mask K.learning_phase")
+def _bookkeeping(vm: Interpreter, *tensors: object, **options: object) -> object:
+    return Lost(harmless=True)
 
 
 @_models("K.epsilon")

@@ -44,6 +44,7 @@ _POSITIONAL = {
     "Adam": "learning_rate beta_1 beta_2",
     "optimizers": "learning_rate",
 }
+_RATES = ("learning_rate", "lr")
 
 
 @dataclass(eq=False)
@@ -58,9 +59,21 @@ class ComponentValue(Fact):
 
     def attribute(self, vm: Interpreter, name: str) -> object:
         self.escape(vm)
+        if name in _RATES:
+            self.forget_rate()
         if self.section == "metrics" and name == "reset_states":
             return noted_method(f"keras.metrics.Metric.{name}", self.package)
         return MISSING if self.section == "callbacks" else Lost(harmless=True)
+
+    def assign_attribute(self, vm: Interpreter, name: str, value: object) -> None:
+        self.component.config = {**self.component.config, name: UNKNOWN}
+        if name in _RATES:
+            self.forget_rate()
+
+    def forget_rate(self) -> None:
+        """Whoever reaches for the learning rate may set it."""
+        config = self.component.config
+        self.component.config = {key: UNKNOWN if key in _RATES else config[key] for key in config}
 
     def call(self, vm: Interpreter, arguments: Arguments) -> object:
         from kerlint.frontends.source.modelling.training import loss_by_hand

@@ -105,9 +105,10 @@ def _written(vm: Interpreter, value: object) -> object:
     if isinstance(value, Function | Class):
         vm.escape(value)
         named = isinstance(value, Class) or value.is_named
-        return Component(value.name, "custom", span=vm.span) if named else UNKNOWN
+        known = isinstance(value, Function)  # an object picks its own name and settings
+        return Component(value.name, "custom", {}, vm.span, known) if named else UNKNOWN
     if isinstance(value, Instance):
-        return Component(value.of.name, "custom", span=value.span)
+        return Component(value.of.name, "custom", span=value.span, config_known=False)
     if isinstance(value, External) and value.name.startswith(COMPONENT_MODULES):
         name = value.name.rpartition(".")[2]
         return Component(name, "class" if name[0].isupper() else "function", span=vm.span)

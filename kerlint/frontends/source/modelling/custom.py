@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from astroid import nodes
-
 from kerlint.frontends.source.heap import MISSING
 from kerlint.frontends.source.modelling.api import noted_method
-from kerlint.frontends.source.modelling.convert import dtype_name, plain
+from kerlint.frontends.source.modelling.attention import AttentionParts
+from kerlint.frontends.source.modelling.convert import plain
+from kerlint.frontends.source.modelling.creations import (
+    Creations,
+    make_variable,
+    watching_creations,
+)
 from kerlint.frontends.source.modelling.layers import (
     KerasLayer,
     LayerValue,
@@ -25,32 +27,13 @@ from kerlint.frontends.source.values.base import Arguments, Handler
 from kerlint.frontends.source.values.classes import Instance
 from kerlint.frontends.source.values.functions import Function
 from kerlint.frontends.source.values.lost import Lost
-from kerlint.frontends.source.values.merging import reachable
 from kerlint.layers.registry import layer_specs
 from kerlint.model.events.api import Package
-from kerlint.model.events.structure import MadeInCall
-from kerlint.model.nodes import Layer, Tensor, Weight
-from kerlint.model.shape import Shape, as_shape
-from kerlint.model.span import Span
-from kerlint.model.unknown import UNKNOWN, Maybe
+from kerlint.model.shape import as_shape
+from kerlint.model.unknown import UNKNOWN
 
 if TYPE_CHECKING:
     from kerlint.frontends.source.interpreter import Interpreter
-
-
-class Creations:
-    """Variables, and the layers in `Registry.made`, with whether an `if` stands around each."""
-
-    def __init__(self, vm: Interpreter) -> None:
-        self.variables: list[tuple[TensorValue, Span]] = []
-        self.conditional: set[object] = set()
-        self.accounted: set[object] = set()  # made in a `build`, or already reported
-
-    def note(self, vm: Interpreter, made: object) -> None:
-        around = vm.node.node_ancestors() if vm.node else ()
-        in_call = vm.frame.function is not None and vm.frame.function.name == "call"
-        if not in_call or any(isinstance(each, nodes.If | nodes.Try) for each in around):
-            self.conditional.add(made)
 
 
 class Extensible(LayerValue):
@@ -126,11 +109,6 @@ class Extensible(LayerValue):
     def constructed(self, vm: Interpreter) -> None:
         self.track_sublayers(vm)
 
-    def held(self, vm: Interpreter) -> list[object]:
-        return (
-            list(reachable(vm, tuple(self.instance.attributes.values()))) if self.instance else []
-        )
-
     def track_sublayers(self, vm: Interpreter) -> None:
         """Keras counts the weights of every layer and variable that an attribute leads to."""
         if self.instance is None:
@@ -197,6 +175,7 @@ class CustomLayer(Extensible):
         self.package = package
         self._base = base
         self._inherited: KerasLayer | None = None
+        self._private: AttentionParts | None = None
 
     def initialize(self, vm: Interpreter, arguments: Arguments) -> None:
         self.configure(vm, arguments)
@@ -204,6 +183,8 @@ class CustomLayer(Extensible):
             self._inherited = KerasLayer(vm, new_layer(vm, self._base, arguments, keras1=False))
             self._inherited.do_build(vm)
             self.layer.sublayers.append(self._inherited.layer)
+            if self._base == "MultiHeadAttention":
+                self._private = AttentionParts(self.layer, self._inherited.layer)
         elif self._base == "Wrapper" and self.instance:
             self.instance.assign_attribute(vm, "layer", arguments.get(0, "layer"))
         elif self._base not in ("Layer", "AbstractRNNCell"):
@@ -216,6 +197,8 @@ class CustomLayer(Extensible):
 
     def attribute(self, vm: Interpreter, name: str) -> object:
         found = super().attribute(vm, name)
+        if found is MISSING and self._private:
+            found = self._private.attribute(vm, name)
         if found is MISSING and (self._inherited or self._base != "Layer"):
             return self._inherited.attribute(vm, name) if self._inherited else Lost()
         return found
@@ -224,41 +207,3 @@ class CustomLayer(Extensible):
         super().assign_attribute(vm, name, value)
         if self._inherited and name in self._inherited.layer.config:
             self._inherited.layer.config[name] = plain(vm, value)
-
-
-def make_variable(
-    vm: Interpreter, shape: Maybe[Shape], name: str, trainable: object, dtype: object
-) -> TensorValue:
-    kind = "float32" if dtype is None else dtype_name(dtype)
-    weight = Weight(name, shape, trainable is not False, kind)
-    variable = TensorValue(Tensor(shape, kind, "weight", weight=weight, doubt=vm.builder.doubt))
-    creations = vm.service(Creations)
-    creations.variables.append((variable, vm.span))
-    creations.note(vm, variable)
-    return variable
-
-
-@contextmanager
-def watching_creations(vm: Interpreter, owner: LayerValue) -> Iterator[None]:
-    """Note the weights that the block, a `call`, would make anew each time."""
-    made, creations = vm.service(Registry).made, vm.service(Creations)
-    layers, variables = len(made), len(creations.variables)
-    yield
-    fresh: list[tuple[object, Layer | None, Span]] = [
-        (each, each.layer, each.layer.span) for each in made[layers:]
-    ]
-    fresh += [(variable, None, span) for variable, span in creations.variables[variables:]]
-    fresh = [entry for entry in fresh if entry[0] not in creations.accounted]
-    if not fresh:
-        return
-    kept = {id(each) for each in (owner.held(vm) if isinstance(owner, Extensible) else ())}
-    nested = {sub for _, layer, _ in fresh if layer for sub in list(layer.family())[1:]}
-    owned = {w for _, layer, _ in fresh if layer for sub in layer.family() for w in sub.weights}
-    for value, layer, span in fresh:
-        creations.accounted.add(value)
-        if layer is not None:
-            matters = layer not in nested and any(sub.weights for sub in layer.family())
-        else:
-            matters = isinstance(value, TensorValue) and value.tensor.weight not in owned
-        if matters and not (id(value) in kept and value in creations.conditional):
-            vm.emit(MadeInCall(owner.layer, layer, span))

@@ -11,7 +11,8 @@ from kerlint.frontends.source.modelling import backend
 from kerlint.frontends.source.modelling.api import note_call
 from kerlint.frontends.source.modelling.components import OwnCallback, make_component
 from kerlint.frontends.source.modelling.convert import COMPONENT_MODULES, dtype_name, plain, written
-from kerlint.frontends.source.modelling.custom import Creations, CustomLayer
+from kerlint.frontends.source.modelling.creations import Creations
+from kerlint.frontends.source.modelling.custom import CustomLayer
 from kerlint.frontends.source.modelling.layers import (
     KerasLayer,
     LayerValue,
@@ -151,6 +152,8 @@ def _input(vm: Interpreter, arguments: Arguments, package: Package) -> TensorVal
 
 
 def _call_layers(vm: Interpreter, callee: External, name: str, arguments: Arguments) -> object:
+    if name == "Merge":
+        return _merged_models(vm, callee, arguments)
     if name == "merge":  # Keras 1
         mode = arguments.get(1, "mode", "sum")
         if mode not in _KERAS1_MODES:
@@ -172,6 +175,23 @@ def _call_layers(vm: Interpreter, callee: External, name: str, arguments: Argume
     layer_object = _layer(vm, new_layer(vm, name, arguments, _is_keras1(vm, callee)), arguments)
     vm.service(Creations).note(vm, layer_object)
     return layer_object
+
+
+def _merged_models(vm: Interpreter, callee: External, arguments: Arguments) -> object:
+    """Keras 1's `Merge([left, right], mode)` is a model with the inputs of both."""
+    branches = vm.elements(arguments.get(0, "layers"))
+    models = [layer_value(each) for each in branches] if isinstance(branches, tuple) else []
+    if not models or not all(isinstance(each, ModelValue) for each in models):
+        return NotImplemented
+    inputs = tuple(leaves(vm, tuple(vm.attribute(each, "inputs") for each in models)))
+    outputs = tuple(vm.attribute(each, "output") for each in models)
+    joining = replace(arguments, positional=(outputs, *arguments.positional[1:]))
+    merged = _call_layers(vm, callee, "merge", joining)
+    if merged is NotImplemented:
+        return NotImplemented
+    model = ModelValue(vm, vm.builder.composite("Merge", {}, vm.span), "keras")
+    model.connect(vm, inputs, merged)
+    return model
 
 
 def _layer(vm: Interpreter, layer: Layer, arguments: Arguments) -> LayerValue:

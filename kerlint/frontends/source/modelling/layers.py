@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
+from kerlint.frontends.source import limits
 from kerlint.frontends.source.heap import MISSING
 from kerlint.frontends.source.library import data
 from kerlint.frontends.source.library.external import External
@@ -25,9 +26,10 @@ from kerlint.frontends.source.values.classes import Class, Core, Instance
 from kerlint.frontends.source.values.constants import is_constant, is_scalar
 from kerlint.frontends.source.values.lists import ListValue
 from kerlint.frontends.source.values.lost import Lost
+from kerlint.frontends.source.values.merging import reachable
 from kerlint.layers.registry import layer_specs, spec_of
 from kerlint.layers.signature import parameters
-from kerlint.layers.spec import compute_dtype
+from kerlint.layers.spec import Spec, compute_dtype
 from kerlint.model.events.structure import Misplaced
 from kerlint.model.nodes import Gap, Layer, Tensor
 from kerlint.model.shape import Shape
@@ -67,10 +69,16 @@ class LayerValue(Fact, Core):
     def fact(self) -> Layer:
         return self.layer
 
-    def declared_input(self, vm: Interpreter) -> tuple[Maybe[Shape], Maybe[str]] | None:
-        """The shape and dtype that a Sequential takes from it as its first layer."""
-        shape = layer_specs()["Identity"].declared_input(self.layer.config)
-        return None if shape is None else (shape, "float32")
+    def held(self, vm: Interpreter) -> list[object]:
+        return (
+            list(reachable(vm, tuple(self.instance.attributes.values()))) if self.instance else []
+        )
+
+    def declared_inputs(self, vm: Interpreter) -> list[tuple[Maybe[Shape], Maybe[str]]]:
+        """The shapes and dtypes that a Sequential takes from it as its first layer."""
+        shape = (spec_of(self.layer) or Spec()).declared_input(self.layer.config)
+        dtype = self.layer.config.get("dtype") if self.layer.type == "InputLayer" else None
+        return [] if shape is None else [(shape, dtype if isinstance(dtype, str) else "float32")]
 
     def apply(self, vm: Interpreter, arguments: Arguments) -> object:
         """Call it on tensors."""
@@ -92,7 +100,7 @@ class LayerValue(Fact, Core):
             return self.state[name]
         if name == "__call__":
             return Handler(self.call)
-        if name in ("set_weights", "kernel_initializer"):  # as loops do to start afresh
+        if name in _RESETTING:  # as loops do to start afresh
             note_call(
                 vm,
                 "keras.Model.set_weights",
@@ -185,16 +193,12 @@ class LayerValue(Fact, Core):
         self.layer.weights_known = self.layer.built_for is not None and self.layer.weights_known
 
 
+_RESETTING = ("set_weights", "kernel_initializer", "weights", "variables", "trainable_weights")
 _READ_ONLY = ("get_", "set_", "compute_", "reset_", "trainable_", "non_trainable_", "weights")
 
 
 class KerasLayer(LayerValue):
     """A layer that has a spec."""
-
-    def declared_input(self, vm: Interpreter) -> tuple[Maybe[Shape], Maybe[str]] | None:
-        spec = spec_of(self.layer)
-        shape = spec.declared_input(self.layer.config) if spec else None
-        return None if shape is None else (shape, "float32")
 
     def apply(self, vm: Interpreter, arguments: Arguments) -> object:
         layer, spec = self.layer, spec_of(self.layer)
@@ -211,7 +215,10 @@ class KerasLayer(LayerValue):
         if not arguments.complete:
             converted = dict.fromkeys(names, UNKNOWN) | converted
         call = vm.builder.apply(layer, (), converted, vm.span)
-        return outputs_of(vm, call, package_of(vm, tuple(given.values())))
+        result = outputs_of(vm, call, package_of(vm, tuple(given.values())))
+        if "states" in names and isinstance(result, ListValue):  # a cell: its output, its states
+            return vm.item(result, 0), vm.item(result, slice(1, None))
+        return result
 
     def attribute(self, vm: Interpreter, name: str) -> object:
         found = super().attribute(vm, name)
@@ -222,7 +229,7 @@ class KerasLayer(LayerValue):
         for weight in self.layer.weights:
             if weight.name == name:
                 return TensorValue(Tensor(weight.shape, weight.dtype, "weight", weight=weight))
-        setting = self.layer.config.get(name, MISSING)
+        setting = self.layer.config.get(name.removeprefix("_"), MISSING)
         if isinstance(setting, Layer):
             return value_of(vm, setting)
         is_plain = name != "activation" and setting is not None and is_constant(setting)
@@ -293,9 +300,12 @@ def apply_inlined(
     vm: Interpreter, layer: Layer, arguments: Arguments, body: Callable[[Arguments], object]
 ) -> object:
     """Call a nested model, a custom layer or a Lambda: `body` makes the calls inside it."""
-    keywords = dict(arguments.keywords)
+    if vm.builder.scope and len(vm.builder.scope.chain()) >= limits.CALL_DEPTH:
+        return vm.unknown_call(f"{layer.type}, which is nested too deeply", arguments, True)
+    keywords = {name: _entering(vm, value) for name, value in arguments.keywords.items()}
     if arguments.positional:
-        positional = (as_inputs(vm, arguments.positional[0]), *arguments.positional[1:])
+        first, *others = arguments.positional
+        positional = (as_inputs(vm, first), *(_entering(vm, each) for each in others))
     else:
         positional = ()
         keywords |= {name: as_inputs(vm, keywords[name]) for name in list(keywords)[:1]}
@@ -329,5 +339,7 @@ def apply_inlined(
     return returned
 
 
-def listed_layers(vm: Interpreter, layers: list[Layer]) -> ListValue:
-    return ListValue(vm, tuple(value_of(vm, layer) for layer in layers))
+def _entering(vm: Interpreter, value: object) -> object:
+    """A gap before a call belongs to the caller, not to what is called."""
+    carries = type(value) is Lost and value.tensors
+    return TensorValue(as_tensor(vm, value)) if carries else value

@@ -11,8 +11,10 @@ from kerlint.frontends.source import limits
 from kerlint.frontends.source.heap import MISSING
 from kerlint.frontends.source.modelling import training
 from kerlint.frontends.source.modelling.api import noted_method
+from kerlint.frontends.source.modelling.components import ComponentValue
 from kerlint.frontends.source.modelling.convert import plain
-from kerlint.frontends.source.modelling.custom import Creations, Extensible
+from kerlint.frontends.source.modelling.creations import Creations
+from kerlint.frontends.source.modelling.custom import Extensible
 from kerlint.frontends.source.modelling.freezing import Freezing
 from kerlint.frontends.source.modelling.layers import (
     Registry,
@@ -34,6 +36,7 @@ from kerlint.frontends.source.values.constants import is_scalar
 from kerlint.frontends.source.values.dicts import DictValue
 from kerlint.frontends.source.values.lists import ListValue
 from kerlint.frontends.source.values.lost import Lost
+from kerlint.model.component import Component
 from kerlint.model.events.api import Package
 from kerlint.model.events.structure import ModelMade
 from kerlint.model.graph import Graph, Style
@@ -207,7 +210,7 @@ class ModelValue(Extensible):
             return super().forward(vm, arguments)
         graph, given = wiring.graph, arguments.get(0, "inputs")
         if isinstance(given, DictValue):
-            names = graph.input_keys or [tensor.name for tensor in graph.inputs]
+            names: Sequence[object] = graph.input_keys or [each.name or "" for each in graph.inputs]
             given = tuple(given.do_get(vm, name, Lost()) for name in names)
         inputs = [as_tensor(vm, each) for each in leaves(vm, given) if each is not None]
         if len(inputs) == 1 and len(graph.inputs) > 1 and isinstance(inputs[0].shape, Unknown):
@@ -223,11 +226,10 @@ class ModelValue(Extensible):
             else result
         )
 
-    def declared_input(self, vm: Interpreter) -> tuple[Maybe[Shape], Maybe[str]] | None:
+    def declared_inputs(self, vm: Interpreter) -> list[tuple[Maybe[Shape], Maybe[str]]]:
         graph = self.graph(vm)
-        if graph is None or len(graph.inputs) != 1 or not graph.declared_input:
-            return None
-        return graph.inputs[0].shape, graph.inputs[0].dtype
+        inputs = graph.inputs if graph and graph.declared_input else ()
+        return [(tensor.shape, tensor.dtype) for tensor in inputs]
 
     def attribute(self, vm: Interpreter, name: str) -> object:
         if name in training.METHODS:
@@ -259,6 +261,12 @@ class ModelValue(Extensible):
             return nested
         graph = wiring.graph
         return wrap(vm, graph.outputs if outputs else graph.inputs, self.package, listed)
+
+    def get_optimizer(self, vm: Interpreter) -> object:
+        record = training.in_force(self)
+        if record is None or not isinstance(record.optimizer, Component):
+            return Lost(harmless=True)
+        return ComponentValue(record.optimizer, "optimizers", self.package)
 
     def get_input(self, vm: Interpreter) -> object:
         return self._end(vm, outputs=False, listed=False)

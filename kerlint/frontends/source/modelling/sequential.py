@@ -10,7 +10,7 @@ from kerlint.frontends.source.evaluate.loops import UNKNOWN_LOOP
 from kerlint.frontends.source.modelling.api import noted_method
 from kerlint.frontends.source.modelling.layers import layer_value, note_misplaced
 from kerlint.frontends.source.modelling.models import ModelValue, Wiring
-from kerlint.frontends.source.modelling.tensors import TensorValue, as_tensor
+from kerlint.frontends.source.modelling.tensors import TensorValue, as_tensor, wrap
 from kerlint.frontends.source.values.base import Arguments, Bag, Value
 from kerlint.frontends.source.values.lists import ListValue
 from kerlint.frontends.source.values.lost import Either, Lost
@@ -36,7 +36,7 @@ class Stack(Value):
     below: Stack | None = None
     top: object = None  # a layer, a `Fork`, or a `Gap` for layers that are not known
     span: Span | None = None
-    input: TensorValue | None = None  # with `output`, if the first layer declares a shape
+    input: Value | None = None  # with `output`, if the first layer declares a shape
     output: object = None
     height: int = 0
 
@@ -118,8 +118,9 @@ class Sequential(ModelValue):
             if not stack.height:
                 self._set(vm, Stack(stack, None, None, layer, layer, 1))
             return
-        if core and not stack.height and (declared := core.declared_input(vm)):
-            start = TensorValue(vm.builder.input(*declared, span=core.layer.span), self.package)
+        if core and not stack.height and (declared := core.declared_inputs(vm)):
+            inputs = [vm.builder.input(*each, span=core.layer.span) for each in declared]
+            start = wrap(vm, inputs, self.package, listed=False)
             stack = Stack(stack, None, None, start, start, 1)
         if core is None or core.layer.type != "InputLayer":
             if core is None and not isinstance(layer, Either):

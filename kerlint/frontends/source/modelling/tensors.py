@@ -168,7 +168,7 @@ def package_of(vm: Interpreter, value: object) -> Package | None:
 
 def wrap(
     vm: Interpreter, tensors: Sequence[Tensor], package: Package | None, listed: bool
-) -> object:
+) -> Value:
     values = tuple(TensorValue(tensor, package) for tensor in tensors)
     return ListValue(vm, values) if listed or len(values) != 1 else values[0]
 

@@ -156,7 +156,7 @@ def run(vm: Interpreter, model: ModelValue | None, name: str, arguments: Argumen
     record = Run(
         kind,
         wiring.graph if wiring else None,
-        _in_force(model),
+        in_force(model),
         feed,
         validation,
         {key: written(vm, value) for key, value in options.items()},
@@ -167,6 +167,7 @@ def run(vm: Interpreter, model: ModelValue | None, name: str, arguments: Argumen
         spans,
         vm.loops,
         vm.taped,
+        conditional=vm.builder.doubt > 0,
     )
     vm.facts.runs.append(record)
     if kind not in ("predict", "predict_on_batch", "call"):
@@ -198,7 +199,7 @@ def _options(positions: dict[int, str], arguments: Arguments) -> dict[str, objec
     return options
 
 
-def _in_force(model: ModelValue | None) -> Compile | None:
+def in_force(model: ModelValue | None) -> Compile | None:
     compiled = narrowed(model.state["compiled"]) if model else None
     return compiled.compile if isinstance(compiled, Compiled) else None
 
@@ -236,7 +237,7 @@ def note_unknown_call(
     """`model(x)` outside any model, on something that is not known to be symbolic."""
     if vm.taped:
         frozen = vm.service(Freezing).frozen(model.layer)
-        record = Run("call", model.graph(vm), _in_force(model), Feed(), frozen=frozen)
+        record = Run("call", model.graph(vm), in_force(model), Feed(), frozen=frozen)
         record.span, record.loops, record.taped = vm.span, vm.loops, True
         record.options = {name: written(vm, v) for name, v in arguments.keywords.items()}
         vm.facts.runs.append(record)

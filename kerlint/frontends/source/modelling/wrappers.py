@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from kerlint.frontends.source.modelling.custom import watching_creations
+from kerlint.frontends.source.modelling.creations import watching_creations
 from kerlint.frontends.source.modelling.layers import KerasLayer, LayerValue, apply_inlined
 from kerlint.frontends.source.modelling.tensors import TensorValue, as_tensor, operate
 from kerlint.frontends.source.values.base import Arguments

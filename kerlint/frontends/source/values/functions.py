@@ -65,6 +65,13 @@ class Function(Value):
         return self.renamed != _UNNAMED
 
     @property
+    def is_brief(self) -> bool:
+        """It has one statement, as a property mostly has."""
+        if not isinstance(self.node, nodes.FunctionDef):
+            return True
+        return sum(not isinstance(each, nodes.Expr) for each in self.unit.body_of(self.node)) == 1
+
+    @property
     def text(self) -> str:
         return self.unit.text_of(self.node)
 

@@ -1,0 +1,79 @@
+"""The private parts of `MultiHeadAttention`, from which its subclasses write their own `call`."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from kerlint.frontends.source.modelling.creations import Creations
+from kerlint.frontends.source.modelling.layers import KerasLayer, new_layer
+from kerlint.frontends.source.modelling.tensors import as_tensor, operate
+from kerlint.frontends.source.values.base import Arguments, Value
+from kerlint.model.nodes import Layer
+from kerlint.model.shape import Dim
+from kerlint.model.unknown import UNKNOWN, Unknown
+
+if TYPE_CHECKING:
+    from kerlint.frontends.source.interpreter import Interpreter
+
+
+class AttentionParts(Value):
+    def __init__(self, owner: Layer, attention: Layer) -> None:
+        self._owner, self._attention = owner, attention
+        self._projections: dict[str, KerasLayer] = {}
+        self._query_width: Dim = UNKNOWN
+
+    def _project(
+        self, vm: Interpreter, part: str, x: object, equation: str, *axes: object
+    ) -> object:
+        if part not in self._projections:
+            with_bias = vm.truth(self._attention.config["use_bias"])
+            bias_axes = equation[-len(axes) :] if with_bias is True else None
+            settings = {"bias_axes": UNKNOWN if isinstance(with_bias, Unknown) else bias_axes}
+            layer = new_layer(
+                vm, "EinsumDense", Arguments((equation, (None, *axes)), dict(settings)), False
+            )
+            layer.span = self._owner.span
+            self._projections[part] = KerasLayer(vm, layer)
+            vm.service(Creations).accounted.add(self._projections[part])
+            self._owner.sublayers.append(layer)
+            if len(self._projections) == 4:  # they are all the weights that it has
+                self._attention.weights_known = True
+        return vm.invoke(self._projections[part], x)
+
+    def _to_heads(self, vm: Interpreter, part: str, x: object, width: object) -> object:
+        return self._project(
+            vm, part, x, "abc,cde->abde", self._attention.config["num_heads"], width
+        )
+
+    def do__query_dense(self, vm: Interpreter, x: object) -> object:
+        shape = as_tensor(vm, x).shape
+        self._query_width = UNKNOWN if isinstance(shape, Unknown) or not shape else shape[-1]
+        return self._to_heads(vm, "query", x, self._attention.config["key_dim"])
+
+    def do__key_dense(self, vm: Interpreter, x: object) -> object:
+        return self._to_heads(vm, "key", x, self._attention.config["key_dim"])
+
+    def do__value_dense(self, vm: Interpreter, x: object) -> object:
+        config = self._attention.config
+        width = config["key_dim"] if config["value_dim"] is None else config["value_dim"]
+        return self._to_heads(vm, "value", x, width)
+
+    def do__output_dense(self, vm: Interpreter, x: object) -> object:
+        wanted = self._attention.config["output_shape"]
+        width = (
+            self._query_width if wanted is None else wanted if isinstance(wanted, int) else UNKNOWN
+        )
+        return self._project(vm, "output", x, "abcd,cde->abe", width)
+
+    def do__compute_attention(
+        self,
+        vm: Interpreter,
+        query: object,
+        key: object,
+        value: object,
+        *more: object,
+        **options: object,
+    ) -> object:
+        vm.escape((more, tuple(options.values())))
+        attended = operate(vm, "keras.ops.dot_product_attention", Arguments((query, key, value)))
+        return attended, vm.lost("the attention scores of a subclass")
