@@ -32,7 +32,8 @@ def check(context: Context) -> Iterator[Hit]:
         elif compile in firsts:
             yield from _ignored(context, run, compile, firsts[compile], since)
         else:
-            firsts[compile] = run
+            if not run.conditional:  # or the next run may be the first
+                firsts[compile] = run
             yield from _frozen_for_another(context, run, compile, since)
 
 

@@ -26,6 +26,7 @@ PROGRAMS = {
         OWN_CALLBACK + "mine = Mine()\nbuild().fit(x, y, callbacks=[mine])",
         OWN_CALLBACK + "mine = Mine()\nbuild().fit(x, y)\nmine.on_epoch_end(0, {})",
         "stop = EarlyStopping()",
+        "menu = {1: EarlyStopping(), 2: TensorBoard()}\nbuild().fit(x, y, callbacks=[menu[1]])",
         "stop = EarlyStopping()\nbuild().fit(x, y)\nunknown(stop)",
         "stop = EarlyStopping()\nbuild().fit(x, y)\nunknown.fit(x, y, callbacks=[stop])",
         "stop = EarlyStopping()\nbuild().fit(x, y)\nbuild().fit(x, y, callbacks=stop)",
@@ -56,6 +57,9 @@ PROGRAMS = {
         f"    {FIT}  # here",
         FOLDS + "base = build()\nbase.trainable = False\n" + LOOP
         + f"    model = keras.Sequential([base, layers.Dense(1)])\n    {FIT}",
+        FOLDS + "model = build()\n" + LOOP + f"    {FIT}\n    break",
+        FOLDS + "model = build()\n" + LOOP + f"    if unknown: continue\n    {FIT}",
+        FOLDS + "model = build()\n" + LOOP + f"    for each in model.weights: each.assign(unknown)\n    {FIT}",
         FOLDS + LOOP + f"    model = build()\n    {FIT}",
         FOLDS + "first = build()\n" + LOOP + f"    model = keras.models.clone_model(first)\n    {FIT}",
         FOLDS + "model = build()\n" + LOOP + f"    model.load_weights('a')\n    {FIT}",
@@ -119,6 +123,11 @@ def test_fine_tuning(ending, versions):
         said("KL504", FINE_TUNING + ending.replace("# here", ""), version)
 
 
+def test_a_fit_in_the_other_arm_is_not_the_first():
+    ending = "if unknown:\n model.fit(x, y)\nelse:\n base.trainable = True\n model.fit(x, y)"
+    said("KL504", FINE_TUNING + ending)
+
+
 GAN = """
 critic = build()
 critic.trainable = False  {mark}
@@ -175,6 +184,15 @@ def test_rates(hidden, optimizer, callbacks, found):
     model = keras.Sequential([keras.Input((8,)), {hidden}, layers.Dense(1)])
     model.compile(keras.optimizers.{optimizer}, "mse")  {"# here" * found}
     model.fit(x, y, callbacks=[{callbacks}])
+    """
+    said("KL510", program)
+
+
+def test_a_rate_that_is_set_later_is_not_constant():
+    program = f"""
+    model = keras.Sequential([keras.Input((8,)), {DEEP}, layers.Dense(1)])
+    model.compile(keras.optimizers.Adam(1.0), "mse")
+    model.optimizer.learning_rate = 0.001
     """
     said("KL510", program)
 

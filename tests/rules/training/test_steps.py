@@ -95,6 +95,10 @@ def test_old_fit_generator_goes_round_again():
     assert "10 passes" in said("KL501", program.format(400) + "  # here", 2)
 
 
+def test_a_generator_that_reads_another_may_end():
+    said("KL501", "def relay():\n    while True: yield next(unknown)\nbuild().predict(relay())")
+
+
 def test_an_endless_source_cannot_be_evaluated_without_steps():
     assert "evaluate never ends" in said("KL501", SOURCES + "build().evaluate(endless())  # here")
     said("KL501", SOURCES + "build().evaluate(endless(), steps=3)")
