@@ -38,7 +38,11 @@ class AttentionParts(Value):
             self._owner.sublayers.append(layer)
             if len(self._projections) == 4:  # they are all the weights that it has
                 self._attention.weights_known = True
-        return vm.invoke(self._projections[part], x)
+        result, given = vm.invoke(self._projections[part], x), as_tensor(vm, x).shape
+        shape = as_tensor(vm, result).shape
+        if isinstance(shape, tuple) and isinstance(given, tuple):  # it takes any number of steps
+            as_tensor(vm, result).shape = (*given[:2], *shape[2:])
+        return result
 
     def _to_heads(self, vm: Interpreter, part: str, x: object, width: object) -> object:
         return self._project(
