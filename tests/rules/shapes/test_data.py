@@ -121,7 +121,7 @@ def test_a_tokenizer_counts_from_one():
 
         words, texts = Tokenizer(), load()
         words.fit_on_texts(texts)
-        x = pad_sequences(words.texts_to_sequences(texts), maxlen=20)
+        x = words.texts_to_sequences(texts)
         Sequential([Embedding(len(words.word_index), 8)]).predict(x)  # expect: KL306
         Sequential([Embedding(len(words.word_index) + 1, 8)]).predict(x)
         """,
