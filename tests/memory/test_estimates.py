@@ -15,6 +15,8 @@ from tests.support import facts_of
 MIB = 2**20
 START = "import keras\nimport numpy as np\nfrom keras import layers, ops\n"
 
+GONE = {"Highway", "JZS1", "MaxoutDense"}  # no Keras that can be measured has them
+
 
 def workload(layers, shape=(1024,), compile="'sgd', 'mse'", before="", after="", **options):
     facts = facts_of(
@@ -48,7 +50,7 @@ def test_an_estimate_is_near_a_peak_that_is_measured_now():
 def test_only_layers_that_cannot_be_followed_lack_a_cost():
     specs = layer_specs().values()
     unpriced = {s.type for s in specs if s.cost is GUESS and type(s).costs is Spec.costs}
-    assert {name for name in unpriced if "Cell" not in name} == {
+    assert {name for name in unpriced if "Cell" not in name} - GONE == {
         *("Lambda", "TFSMLayer", "JaxLayer", "FlaxLayer", "TorchModuleWrapper", "DenseFeatures"),
         *("MelSpectrogram", "STFTSpectrogram"),
     }

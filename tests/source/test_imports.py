@@ -56,6 +56,21 @@ def test_keras_1_merge_of_models():
     assert facts.graphs[-1].params == 16 + 8 + 7
 
 
+@pytest.mark.parametrize(
+    ("step", "params"),
+    [
+        ("keras.layers.MaxoutDense(5, nb_feature=3)(x)", 3 * 4 * 5 + 3 * 5),
+        ("keras.layers.Highway()(x)", 2 * (4 * 4 + 4)),
+        ("tf.compat.v1.layers.dense(x, 3, activation=tf.nn.relu)", 4 * 3 + 3),
+        ("tfa.layers.InstanceNormalization()(x)", 2 * 4),
+    ],
+)
+def test_layers_of_the_past(step, params):
+    imports = "import keras, tensorflow as tf, tensorflow_addons as tfa"
+    facts = facts_of(f"{imports}\nx = keras.Input((4,))\nkeras.Model(x, {step})", keras=2)
+    assert facts.graphs[0].params == params
+
+
 def test_an_unknown_star_import_may_define_any_name():
     assert not facts_of("from mine import *\nSequential([Dense(1, 'softmax')])").graphs
 

@@ -2,7 +2,7 @@
 
 FILE_STEPS = 1_000_000  # expressions, statements and layer calls for one file, in all
 ENTRY_STEPS = 150_000  # for one function that nobody calls
-BORROWED_STEPS = 100_000  # that all such functions of a file may spend in other files
+BORROWED_STEPS = 60_000  # that all such functions of a file may spend in other files
 BUILDING_LOOP_STEPS = 300_000  # unrolling one loop whose rounds call layers
 PLAIN_LOOP_STEPS = 2_000  # unrolling any other loop
 CALL_DEPTH = 60

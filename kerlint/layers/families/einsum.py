@@ -52,7 +52,10 @@ class EinsumDense(KerasLayer):
     def shape_after(self, call: Call, shape: Maybe[Shape]) -> Maybe[Shape]:
         if isinstance(shape, Unknown):
             return UNKNOWN
-        found = _solve(call, shape)
+        try:
+            found = _solve(call, shape)
+        except Untraceable:
+            return UNKNOWN
         named = (found.sizes.get(letter, UNKNOWN) for letter in found.output)
         return (*found.before, *named, *found.after)
 

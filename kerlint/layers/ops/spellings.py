@@ -165,6 +165,7 @@ LOSS_MODULES = ("keras.losses", "keras.metrics")
 MODULES = {
     **_under("keras.ops", "nn numpy image linalg", _spread(_ANYWHERE, _KERAS)),
     **dict.fromkeys(("keras.activations", "keras.random"), _spread(_ANYWHERE)),
+    "einops": dict.fromkeys(("rearrange", "reduce", "repeat"), "rearrange"),
     "keras.backend": _spread(_ANYWHERE, _BACKEND),
     **_under("tensorflow", "math nn random dtypes bitwise", _spread(_ANYWHERE, _TENSORFLOW)),
     "tensorflow.image": _spread(_ANYWHERE, _TENSORFLOW, _TENSORFLOW_IMAGE),

@@ -29,6 +29,7 @@ if TYPE_CHECKING:
 Round: TypeAlias = Callable[[], Jump | None]
 
 UNKNOWN_LOOP = "a loop whose rounds are not known"
+_SHORT_ROUND = 60  # steps
 _LONG = 256  # rounds; a longer loop that builds nothing is not even begun on
 
 
@@ -52,8 +53,10 @@ class _Budget:
             searches = vm.builder.layers_made > self.layers
             return spent < limits.PLAIN_LOOP_STEPS * 5 if searches else done < 2
         builds = vm.builder.layers_made > self.layers or len(vm.facts.calls) > self.calls
-        if builds or self.over_objects:
+        if builds:
             return spent < limits.BUILDING_LOOP_STEPS
+        if self.over_objects:  # such as one that freezes layers: worth it while rounds are short
+            return spent < limits.PLAIN_LOOP_STEPS + done * _SHORT_ROUND
         return self.rounds <= _LONG and spent < limits.PLAIN_LOOP_STEPS
 
 

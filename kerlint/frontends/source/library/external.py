@@ -21,7 +21,8 @@ if TYPE_CHECKING:
 _LIBRARIES = frozenset({
     "keras", "tensorflow", "tf_keras", "keras_core", "keras_preprocessing", "tensorflow_core",
     "tensorflow_datasets", "tensorflow_hub", "tensorflow_addons", "numpy", "scipy", "sklearn",
-    "pandas", "matplotlib", "pylab", "seaborn", "PIL", "cv2", "skimage", "tqdm", "absl", "pytest",
+    "pandas", "matplotlib", "pylab", "seaborn", "PIL", "cv2", "skimage", "tqdm", "absl", "einops",
+    "pytest",
     "IPython", "torch", "jax", "yaml", "h5py", "joblib", "wandb", "mlflow",
 })  # fmt: skip
 # Programs often have modules of their own with these names.

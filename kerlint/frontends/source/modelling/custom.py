@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from kerlint.frontends.source.heap import MISSING
+from kerlint.frontends.source.library.external import External
 from kerlint.frontends.source.modelling.api import noted_method
 from kerlint.frontends.source.modelling.attention import AttentionParts
 from kerlint.frontends.source.modelling.convert import plain
@@ -197,6 +198,8 @@ class CustomLayer(Extensible):
 
     def attribute(self, vm: Interpreter, name: str) -> object:
         found = super().attribute(vm, name)
+        if found is MISSING and self._inherited and name == "backend":  # of a preprocessing layer
+            return External("keras.ops", "private")
         if found is MISSING and self._private:
             found = self._private.attribute(vm, name)
         if found is MISSING and (self._inherited or self._base != "Layer"):

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from kerlint.frontends.source.library import data, registry
 from kerlint.frontends.source.library.external import External, is_library
-from kerlint.frontends.source.modelling import backend
+from kerlint.frontends.source.modelling import backend, old_layers
 from kerlint.frontends.source.modelling.api import note_call
 from kerlint.frontends.source.modelling.components import OwnCallback, make_component
 from kerlint.frontends.source.modelling.convert import COMPONENT_MODULES, dtype_name, plain, written
@@ -33,6 +33,7 @@ from kerlint.frontends.source.modelling.training import loss_by_hand
 from kerlint.frontends.source.modelling.wrappers import FunctionLayer, PerStep
 from kerlint.frontends.source.values.base import Arguments
 from kerlint.frontends.source.values.classes import Core, Instance
+from kerlint.frontends.source.values.constants import is_scalar
 from kerlint.frontends.source.values.functions import Bound, Function
 from kerlint.frontends.source.values.lost import Lost
 from kerlint.layers.registry import layer_specs
@@ -46,22 +47,15 @@ from kerlint.model.unknown import UNKNOWN, Maybe, Unknown
 if TYPE_CHECKING:
     from kerlint.frontends.source.interpreter import Interpreter
 
-_MERGES = ("add", "subtract", "multiply", "average", "maximum", "minimum", "concatenate", "dot")
-_KERAS1_MODES = {
-    "sum": "add",
-    "mul": "multiply",
-    "ave": "average",
-    "max": "maximum",
-    "concat": "concatenate",
-}
-
 
 def call_library(vm: Interpreter, callee: External, arguments: Arguments) -> object:
     name = callee.name
     if package := callee.package_in(vm):
         note_call(vm, name, callee.path, package, arguments)
-    if name.startswith(("keras.", "tensorflow.")):
-        result = _call_keras(vm, callee, arguments)
+    if name.startswith(("keras.", "tensorflow", "einops.")):
+        result = old_layers.call(vm, name, arguments)
+        if result is NotImplemented:
+            result = _call_keras(vm, callee, arguments)
         if result is not NotImplemented:
             return result
     if model := registry.model_of(name):
@@ -118,6 +112,11 @@ def _call_function(vm: Interpreter, callee: External, arguments: Arguments) -> o
     if callee.modelled or not is_op(name):
         return NotImplemented
 
+    if all(map(is_scalar, given)) and isinstance(
+        getattr(vm.frame.receiver, "core", None), LayerValue
+    ):
+        return operate(vm, name, arguments)  # a constant of the model that is being made
+
     def concrete(value: object) -> object:
         return (
             data.result_of(vm, value.tensor, given, None)
@@ -152,20 +151,6 @@ def _input(vm: Interpreter, arguments: Arguments, package: Package) -> TensorVal
 
 
 def _call_layers(vm: Interpreter, callee: External, name: str, arguments: Arguments) -> object:
-    if name == "Merge":
-        return _merged_models(vm, callee, arguments)
-    if name == "merge":  # Keras 1
-        mode = arguments.get(1, "mode", "sum")
-        if mode not in _KERAS1_MODES:
-            return NotImplemented
-        name = _KERAS1_MODES[str(mode)]
-        axis = {"axis": arguments.get(2, "concat_axis", -1)} if name == "concatenate" else {}
-        arguments = Arguments((arguments.get(0, "inputs"),), axis)
-    if name in _MERGES:
-        options = {key: value for key, value in arguments.keywords.items() if key != "inputs"}
-        settings = replace(arguments, positional=arguments.positional[1:], keywords=options)
-        layer = KerasLayer(vm, new_layer(vm, name.capitalize(), settings, keras1=False))
-        return vm.invoke(layer, arguments.get(0, "inputs"))
     if name not in layer_specs():
         return NotImplemented
     first = next(iter(leaves(vm, arguments.positional[:1])), None)
@@ -175,23 +160,6 @@ def _call_layers(vm: Interpreter, callee: External, name: str, arguments: Argume
     layer_object = _layer(vm, new_layer(vm, name, arguments, _is_keras1(vm, callee)), arguments)
     vm.service(Creations).note(vm, layer_object)
     return layer_object
-
-
-def _merged_models(vm: Interpreter, callee: External, arguments: Arguments) -> object:
-    """Keras 1's `Merge([left, right], mode)` is a model with the inputs of both."""
-    branches = vm.elements(arguments.get(0, "layers"))
-    models = [layer_value(each) for each in branches] if isinstance(branches, tuple) else []
-    if not models or not all(isinstance(each, ModelValue) for each in models):
-        return NotImplemented
-    inputs = tuple(leaves(vm, tuple(vm.attribute(each, "inputs") for each in models)))
-    outputs = tuple(vm.attribute(each, "output") for each in models)
-    joining = replace(arguments, positional=(outputs, *arguments.positional[1:]))
-    merged = _call_layers(vm, callee, "merge", joining)
-    if merged is NotImplemented:
-        return NotImplemented
-    model = ModelValue(vm, vm.builder.composite("Merge", {}, vm.span), "keras")
-    model.connect(vm, inputs, merged)
-    return model
 
 
 def _layer(vm: Interpreter, layer: Layer, arguments: Arguments) -> LayerValue:

@@ -18,6 +18,7 @@ from kerlint.frontends.source.modelling.custom import Extensible
 from kerlint.frontends.source.modelling.freezing import Freezing
 from kerlint.frontends.source.modelling.layers import (
     Registry,
+    as_inputs,
     is_concrete,
     layer_value,
     note_misplaced,
@@ -125,6 +126,8 @@ class ModelValue(Extensible):
         """Make it a functional model."""
 
         def end(role: str, leaf: object) -> object:
+            if leaf is None and isinstance(outputs, DictValue):
+                return None
             note_misplaced(vm, leaf, f"Model({role}=)", expects="tensor")
             return TensorValue(as_tensor(vm, leaf), getattr(leaf, "package", None))
 
@@ -188,9 +191,12 @@ class ModelValue(Extensible):
         wiring = self.wiring(vm)
         if arguments.positional:
             first = _expected(vm, arguments.positional[0], wiring)
-            arguments = Arguments(
-                (first, *arguments.positional[1:]), arguments.keywords, arguments.complete
-            )
+            others = arguments.positional[1:]
+            if (
+                wiring is None
+            ):  # whatever else its first call gets is an input, and no gap of its own
+                others = tuple(as_inputs(vm, v) if type(v) is Lost else v for v in others)
+            arguments = Arguments((first, *others), arguments.keywords, arguments.complete)
         result = super().apply(vm, arguments)
         if self.wiring(vm) is None and self.has_forward_pass:
             made = _tensors(vm, result)
@@ -219,7 +225,7 @@ class ModelValue(Extensible):
             return vm.lost(f"a call of {self.layer.name} with other inputs than it has", given)
         vm.spend(3 * len(graph.calls))
         outputs = iter(vm.builder.replay(graph, inputs))
-        result = map_leaves(vm, wiring.outputs, lambda _: TensorValue(next(outputs)))
+        result = map_leaves(vm, wiring.outputs, lambda leaf: leaf and TensorValue(next(outputs)))
         return (
             vm.item(result, 0)
             if isinstance(result, ListValue) and vm.length(result) == 1
