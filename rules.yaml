@@ -1160,8 +1160,9 @@ rules:
       A trained model is held by reference cycles and by Keras's global state, so its weights and
       optimizer state outlive its variable, and a search or a cross-validation grows round by
       round. It is reported from `models` models. This is advice, because Python's collector may
-      free them in time, and many searches are too small for it to matter. Not reported: blocks
-      that a loop builds for one larger model, and loops whose rounds are unknown.
+      free them in time, and kerlint cannot tell a search from an ensemble, whose models are kept
+      on purpose. Not reported: blocks that a loop builds for one larger model, and loops whose
+      rounds are unknown.
     bad: |
       import keras
       import numpy as np
