@@ -37,8 +37,8 @@ def _hit(loop: Loop, runs: list[tuple[Run, int]]) -> Hit:
     return Hit(
         loop.span,
         f"this loop builds and trains {count:,} models, whose weights and optimizer state may all "
-        f"stay in memory{cost}; begin each round with keras.backend.clear_session() and "
-        "gc.collect()",
+        f"stay in memory{cost}; unless they are kept for an ensemble, begin each round with "
+        "keras.backend.clear_session() and gc.collect()",
         [(first.graph.span, "built here"), (first.span, "trained here")],
         each * count or None,
     )
