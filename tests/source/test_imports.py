@@ -108,6 +108,23 @@ def test_first_party_imports_are_followed(project):
     assert [caller.line for caller in graph.span.callers] == [3]
 
 
+def test_an_import_may_be_there_only_to_set_keras_up(project):
+    facts = project({
+        "setup_keras.py": "import keras\nkeras.backend.set_image_data_format('channels_first')",
+        "train.py": "import setup_keras\nSequential([Conv1D(2, 3, input_shape=(1, 8))])",
+    })  # fmt: skip
+    assert facts.graphs[0].outputs[0].shape == (None, 2, 6)
+
+
+def test_a_function_that_the_program_replaces_is_the_programs():
+    facts = facts_of("""
+        from keras import backend as K
+        K.flatten = lambda x: K.reshape(x, (-1, 6))
+        Sequential([Lambda(lambda x: K.flatten(x), input_shape=(2, 3)), Dense(1)])
+    """)
+    assert facts.graphs[0].params == 7
+
+
 def test_a_folder_added_to_the_path_is_searched(project):
     facts = project({
         "lib/sizes.py": "WIDTH = 5",

@@ -54,6 +54,7 @@ class Interpreter:
         self.guard: Guard = None
         self.loops: tuple[Loop, ...] = ()
         self.environment: dict[object, object] = {}  # the variables that the program sets
+        self.patches: dict[str, object] = {}  # the names in Keras that it replaces
         self.taped = False  # inside a GradientTape
         self.active: list[tuple[nodes.NodeNG, int]] = []  # running functions, and the doubt then
         self.called: set[nodes.NodeNG] = set()

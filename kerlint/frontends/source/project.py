@@ -3,11 +3,15 @@
 from __future__ import annotations
 
 import os
+import re
 from functools import lru_cache
 
 from kerlint.frontends.source.document import read_document
 from kerlint.frontends.source.tree import Unit, parse
 
+_GLOBAL_EFFECT = re.compile(
+    rb"\b(?:set_(?:image_d|global_policy|floatx)|get_custom_objects|register_keras_serializable)"
+)
 _PROJECT_MARKS = (".git", "pyproject.toml", "setup.py")
 
 
@@ -45,6 +49,15 @@ def shown_path(path: str) -> str:
         return os.path.relpath(path)
     except ValueError:  # on another drive
         return path
+
+
+def configures_keras(path: str) -> bool:
+    """Importing the module may change how Keras behaves, even if nothing in it is used."""
+    try:
+        with open(path, "rb") as file:
+            return bool(_GLOBAL_EFFECT.search(file.read(2**20)))
+    except OSError:
+        return False
 
 
 def units_of(path: str) -> list[Unit] | None:

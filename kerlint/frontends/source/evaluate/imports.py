@@ -46,7 +46,7 @@ class Module(Value):
     def attribute(self, vm: Interpreter, name: str) -> object:
         if name in self._searching:  # modules that import each other
             return self.submodule(vm, name) or MISSING
-        self._run(vm)
+        self.run(vm)
         self._searching.add(name)
         try:
             value = self.namespace.variables.get(name, MISSING)
@@ -59,10 +59,10 @@ class Module(Value):
             self._searching.discard(name)
 
     def assign_attribute(self, vm: Interpreter, name: str, value: object) -> None:
-        self._run(vm)
+        self.run(vm)
         vm.heap.write(self.namespace.variables, name, value)
 
-    def _run(self, vm: Interpreter) -> None:
+    def run(self, vm: Interpreter) -> None:
         if self.started:
             return
         self.started = True
@@ -145,6 +145,8 @@ class Imported(Lazy):
 def bindings(
     vm: Interpreter, node: nodes.Import | nodes.ImportFrom
 ) -> Iterator[tuple[str, object]]:
+    if vm.frame.unit.path == vm.path:
+        _run_for_effects(vm, node)
     for name, alias in node.names:
         if isinstance(node, nodes.Import):
             if is_library(name):
@@ -162,6 +164,18 @@ def bindings(
             if isinstance(value, External):
                 value.note_use(vm, module=node.modname)
             yield alias or name, value
+
+
+def _run_for_effects(vm: Interpreter, node: nodes.Import | nodes.ImportFrom) -> None:
+    names, level = [name for name, _ in node.names], 0
+    if isinstance(node, nodes.ImportFrom):
+        package, level = node.modname or "", node.level or 0
+        names = [package, *(f"{package}.{name}".lstrip(".") for name in names)]
+    for name in names:
+        own = level or not is_library(name)
+        module = vm.service(Modules).find(vm.path, name, level) if own else None
+        if module and not module.started and project.configures_keras(module.path):
+            module.run(vm)
 
 
 def _import(vm: Interpreter, module: str, level: int, name: str | None) -> object:

@@ -11,6 +11,7 @@ from kerlint.frontends.source.library import registry
 from kerlint.frontends.source.library.names import resolve
 from kerlint.frontends.source.values.base import Arguments, Value
 from kerlint.frontends.source.values.classes import Base, Core, Instance
+from kerlint.frontends.source.values.lost import Lost
 from kerlint.model.events.api import ApiName, Package, Registration
 from kerlint.model.unknown import UNKNOWN, Maybe, Unknown
 
@@ -75,7 +76,7 @@ class External(Base):
             return self.name.rpartition(".")[2] if name == "__name__" else MISSING
         member, distributes = _member(self.dotted, name, self.guessed)
         vm.facts.distributed |= distributes
-        return member
+        return vm.patches.get(member.name, member) if type(member) is External else member
 
     def exported(self, name: str) -> object:
         """What `from this import *` binds the name to, as far as is known."""
@@ -95,6 +96,8 @@ class External(Base):
     def assign_attribute(self, vm: Interpreter, name: str, value: object) -> None:
         if self.package:
             vm.emit(Registration(f"{self.path}.{name}"))
+            sure = isinstance(value, Value) and not vm.builder.doubt
+            vm.patches[resolve(f"{self.dotted}.{name}").canonical] = value if sure else Lost()
         vm.escape(value)
 
     def assign_item(self, vm: Interpreter, key: object, value: object) -> None:
