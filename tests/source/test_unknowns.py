@@ -67,6 +67,11 @@ if wanted():
         "if two: m = keras.Sequential([keras.Input((3,)), layers.Dense(1, 'sigmoid')])\n"
         "else: m = keras.Sequential([keras.Input((3,)), layers.Dense(5, 'softmax')])\n"
         "if not two: m.compile('adam', 'categorical_crossentropy')",
+        "N = 1\ndef setup(n):\n  global N\n  N = n\n"
+        "def build():\n  keras.Sequential([keras.Input((3,)), layers.Dense(N, 'softmax')])",
+        "m = keras.Sequential([keras.Input((3,)), layers.Dense(2)])\n"
+        "p = m.predict_proba(x) if hasattr(m, 'predict_proba') else m.predict(x)",
+        "from keras.layers import *\nfrom torch.nn import *\nDropout(p=0.3)",
         "class ShapeTest(TestCase):\n  def test_any(self):\n"
         "    keras.Sequential([keras.Input((3,)), layers.Dense(1, 'softmax')])",
     ],

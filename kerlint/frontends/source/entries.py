@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from typing import TYPE_CHECKING, TypeAlias
 
+from kerlint.frontends.source.evaluate.imports import Modules, forget_settings
 from kerlint.frontends.source.modelling.layers import layer_value
 from kerlint.frontends.source.modelling.models import ModelValue, unknown_input
 from kerlint.frontends.source.speculation import Speculation, is_model_class
@@ -24,6 +25,7 @@ Entry: TypeAlias = Callable[[], object]
 _WORD = re.compile(r"[^\W\d]\w*")
 # Keras, Python or a test runner calls these, with values that matter.
 _HOOKS = re.compile(r"__\w+__|call|build|compute_\w+|(get|from)_\w*config|setUp|setup_method")
+_GLOBAL = re.compile(r"\bglobal ([\w, ]+)")
 _TEST_FILE = re.compile(r"(^|[/\\])(test_[^/\\]*|[^/\\]*_tests?)\.py$")
 
 
@@ -38,6 +40,11 @@ class Entries:
 
     def __iter__(self) -> Iterator[Entry]:
         """Each is chosen only once those before it have run, and have perhaps called it."""
+        declared = _GLOBAL.findall("\n".join(cell.code for cell in self._document.cells))
+        # Any of the functions may be called first, and set a global for the others.
+        forget_settings(
+            self._vm, self._vm.service(Modules).main.namespace, _WORD.findall(" ".join(declared))
+        )
         # One that the file never mentions again comes first: it may call the others.
         for value in sorted(
             self._vm.defined, key=lambda v: (self._words[v.name] > 1, isinstance(v, Class))

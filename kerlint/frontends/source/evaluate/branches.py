@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+import re
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal, TypeVar
 
@@ -11,9 +13,13 @@ from kerlint.frontends.source.heap import MISSING, Trial
 from kerlint.frontends.source.values.base import Raised
 
 if TYPE_CHECKING:
+    from astroid import nodes
+
     from kerlint.frontends.source.interpreter import Interpreter
 
 T = TypeVar("T")
+
+_VERSION_TEST = re.compile(r"(?i)version|hasattr|is_tf|backend\(\)|tf_?[12]|keras_?[23]|legacy")
 
 
 @dataclass(frozen=True)
@@ -22,6 +28,22 @@ class Jump:
 
     kind: Literal["return", "break", "continue", "maybe break"]
     value: object = None
+
+
+def tests_version(vm: Interpreter, test: nodes.NodeNG) -> bool:
+    """One arm of such a condition may be meant for another Keras than the target."""
+    return bool(_VERSION_TEST.search(vm.frame.unit.text_of(test)))
+
+
+@contextmanager
+def guarded(vm: Interpreter, applies: bool = True) -> Iterator[None]:
+    """What would raise in the block is no fault."""
+    outer = vm.guard
+    vm.guard = outer or ("try" if applies else None)
+    try:
+        yield
+    finally:
+        vm.guard = outer
 
 
 def explore(vm: Interpreter, arms: Sequence[Callable[[], T]]) -> list[T]:

@@ -9,7 +9,7 @@ from astroid import nodes
 
 from kerlint.frontends.source.frames import Frame, Namespace
 from kerlint.frontends.source.heap import MISSING
-from kerlint.frontends.source.library.external import External
+from kerlint.frontends.source.library.external import External, is_library
 from kerlint.frontends.source.values.base import Lazy, Raised, Value
 from kerlint.frontends.source.values.classes import Class
 from kerlint.frontends.source.values.functions import Function
@@ -86,6 +86,12 @@ def _class(vm: Interpreter, node: nodes.ClassDef) -> Class:
     return result
 
 
+def _is_from_library(decorator: object) -> bool:
+    if isinstance(decorator, External):
+        return is_library(decorator.name)
+    return isinstance(decorator, Lost) and decorator.harmless
+
+
 def _base(vm: Interpreter, node: nodes.NodeNG) -> object:
     """Bases that a condition chooses between are shims for one class: any of them will do."""
     base = vm.evaluate(node)
@@ -103,6 +109,8 @@ def _decorated(vm: Interpreter, node: nodes.FunctionDef | nodes.ClassDef, value:
             vm.node = expression
             wrapped = vm.invoke(decorator, result)
             result = wrapped if isinstance(wrapped, Value) else result
+        elif isinstance(result, Function) and not _is_from_library(decorator):
+            result.defaults.clear()  # it may be there to supply them, from options or a file
     return result
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import builtins
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -16,11 +16,16 @@ from kerlint.frontends.source.heap import MISSING
 from kerlint.frontends.source.library.external import External, is_library
 from kerlint.frontends.source.library.guesses import guess
 from kerlint.frontends.source.values.base import Lazy, Value, resolved
-from kerlint.frontends.source.values.lost import Undefined
+from kerlint.frontends.source.values.constants import is_constant
+from kerlint.frontends.source.values.lost import Lost, Undefined
 from kerlint.model.nodes import Gap
 
 if TYPE_CHECKING:
     from kerlint.frontends.source.interpreter import Interpreter
+
+
+# They have a Sequential, a Dropout or an Adam of their own.
+_OTHER_FRAMEWORKS = ("torch", "fastai", "flax", "mxnet", "paddle", "lasagne", "chainer", "tflearn")
 
 
 class Module(Value):
@@ -184,19 +189,40 @@ def _import(vm: Interpreter, module: str, level: int, name: str | None) -> objec
     return External(module) if name is None else External(module).attribute(vm, name)
 
 
+def _settings(namespace: Namespace) -> list[str]:
+    variables = namespace.variables
+    return [name for name in variables if is_constant(variables[name]) and name[:2] != "__"]
+
+
+def forget_settings(
+    vm: Interpreter, namespace: Namespace, names: Iterable[str] | None = None
+) -> None:
+    """Code that is not followed may assign these of a module's constants, or any."""
+    for name in set(_settings(namespace)).intersection(
+        namespace.variables if names is None else names
+    ):
+        vm.heap.write(namespace.variables, name, vm.lost("a setting that other code may change"))
+
+
 def _overwrite_with_star(vm: Interpreter, source: object) -> None:
     """Settings that a file gives itself and then imports with * are the imported ones."""
-    variables = vm.frame.namespace.variables
-    settings = [n for n, v in variables.items() if not isinstance(v, Value | Lazy) and n[0] != "_"]
-    if settings and isinstance(source, Imported) and isinstance(module := source.resolve(), Module):
-        for name in settings:
-            if (value := module.attribute(vm, name)) is not MISSING:
-                vm.heap.write(variables, name, value)
+    namespace = vm.frame.namespace
+    if not isinstance(source, Imported) or not (settings := _settings(namespace)):
+        return
+    module = source.resolve()
+    if not isinstance(module, Module):
+        forget_settings(vm, namespace)
+        return
+    for name in settings:
+        if (value := module.attribute(vm, name)) is not MISSING:
+            vm.heap.write(namespace.variables, name, value)
 
 
 def _from_stars(vm: Interpreter, namespace: Namespace, name: str) -> object:
     for star in reversed(namespace.stars):
         source = resolved(star)
+        if isinstance(source, External) and source.name.startswith(_OTHER_FRAMEWORKS):
+            return Lost(harmless=True)
         if isinstance(source, Module):
             value = source.attribute(vm, name)
         else:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from astroid import nodes
 
+from kerlint.frontends.source.evaluate.branches import guarded, tests_version
 from kerlint.frontends.source.evaluate.variables import escape_named
 from kerlint.frontends.source.library.external import External
 from kerlint.frontends.source.values.base import Value
@@ -56,7 +57,8 @@ def boolean(vm: Interpreter, node: nodes.BoolOp, start: int = 0) -> object:
 
 
 def _undecided(vm: Interpreter, node: nodes.BoolOp, index: int, first: object) -> object:
-    rest = vm.branch(lambda: boolean(vm, node, index + 1))
+    with guarded(vm, tests_version(vm, node.values[index])):
+        rest = vm.branch(lambda: boolean(vm, node, index + 1))
     decisive = node.op == "or"
     if vm.truth(rest) is decisive and _only_tested(node):  # `unknown and False`
         return decisive
@@ -74,7 +76,8 @@ def _only_tested(node: nodes.NodeNG) -> bool:
 def conditional(vm: Interpreter, node: nodes.IfExp) -> object:
     truth = vm.truth(vm.evaluate(node.test))
     if isinstance(truth, Unknown):
-        return vm.branch(lambda: vm.evaluate(node.body), lambda: vm.evaluate(node.orelse))
+        with guarded(vm, tests_version(vm, node.test)):
+            return vm.branch(lambda: vm.evaluate(node.body), lambda: vm.evaluate(node.orelse))
     escape_named(vm, node.orelse if truth else node.body)
     return vm.evaluate(node.body if truth else node.orelse)
 

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 from astroid import nodes
 
 from kerlint.frontends.source.evaluate import definitions, imports, loops, variables
-from kerlint.frontends.source.evaluate.branches import Jump, either_block
+from kerlint.frontends.source.evaluate.branches import Jump, either_block, guarded, tests_version
 from kerlint.frontends.source.heap import MISSING
 from kerlint.frontends.source.values.base import Raised, Value
 from kerlint.frontends.source.values.lost import Lost
@@ -22,9 +22,6 @@ if TYPE_CHECKING:
     from kerlint.frontends.source.interpreter import Interpreter
 
 _EXPECTS_FAILURE = re.compile(r"assert_?(raises|warns|logs)|raises$|warns$", re.IGNORECASE)
-_TESTS_VERSION = re.compile(
-    r"(?i)version|hasattr\((K|tf|keras)\b|is_tf|backend\(\)|tf_?[12]|keras_?[23]|legacy"
-)
 _NOT_FROM_KERAS = re.compile(
     r"KeyboardInterrupt|SystemExit|StopIteration|OutOfRange|FileNotFound|FileExists|\b(OS|IO)Error"
 )
@@ -52,8 +49,9 @@ def run_block(vm: Interpreter, body: Sequence[nodes.NodeNG]) -> Jump | None:
             if not isinstance(truth, Unknown):
                 _skip(vm, node.orelse if truth else node.body)
                 jump = run_block(vm, node.body if truth else node.orelse)
-            elif _TESTS_VERSION.search(vm.frame.unit.text_of(node.test)) and vm.guard is None:
-                jump = _either_version(vm, node)
+            elif tests_version(vm, node.test):
+                with guarded(vm):
+                    jump = _either(vm, node, [node.body, node.orelse])
             elif _jumps(node.body) == _jumps(node.orelse):
                 jump = _either(vm, node, [node.body, node.orelse])
             else:  # the rest of the block belongs to the arm that goes on
@@ -86,15 +84,6 @@ def _either(
         return jump
 
     return either_block(vm, [partial(run_arm, block) for block in blocks])
-
-
-def _either_version(vm: Interpreter, node: nodes.If) -> Jump | None:
-    """An arm may be meant for another Keras than the target, so its failures are no faults."""
-    vm.guard = "try"
-    try:
-        return _either(vm, node, [node.body, node.orelse])
-    finally:
-        vm.guard = None
 
 
 def _expression(vm: Interpreter, node: nodes.Expr) -> None:
@@ -179,18 +168,13 @@ def _try(vm: Interpreter, node: nodes.Try) -> Jump | None:
 
 
 def _try_and_handle(vm: Interpreter, node: nodes.Try) -> Jump | None:
-    outer = vm.guard
-    if any(map(_catches_keras, node.handlers)):
-        vm.guard = outer or "try"
     try:
-        jump = run_block(vm, node.body)
+        with guarded(vm, any(map(_catches_keras, node.handlers))):
+            jump = run_block(vm, node.body)
     except Raised:
         if not node.handlers:
             raise
-        vm.guard = outer
         return _either(vm, node, [handler.body for handler in node.handlers])
-    finally:
-        vm.guard = outer
     # What follows a failed import is for another set of libraries than the one checked against.
     if any(isinstance(each, nodes.Import | nodes.ImportFrom) for each in node.body):
         return jump or run_block(vm, node.orelse)
@@ -205,12 +189,8 @@ def _try_and_handle(vm: Interpreter, node: nodes.Try) -> Jump | None:
 
 def _fall_back(vm: Interpreter, handler: nodes.ExceptHandler) -> Jump | None:
     """A handler may be for a version of Keras in which the body fails."""
-    outer = vm.guard
-    vm.guard = outer or ("try" if _catches_keras(handler) else None)
-    try:
+    with guarded(vm, _catches_keras(handler)):
         return run_block(vm, handler.body)
-    finally:
-        vm.guard = outer
 
 
 def _catches_keras(handler: nodes.ExceptHandler) -> bool:

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from kerlint.frontends.source.evaluate.imports import forget_settings
 from kerlint.frontends.source.heap import MISSING
 from kerlint.frontends.source.library.external import External
 from kerlint.frontends.source.library.registry import function, handler
-from kerlint.frontends.source.values.base import Arguments, Value
+from kerlint.frontends.source.values.base import Arguments, Handler, Value
 from kerlint.frontends.source.values.classes import Attributes, Class, Descriptor, Instance, Super
 from kerlint.frontends.source.values.dicts import DictValue
 from kerlint.frontends.source.values.functions import Bound, Function
@@ -83,7 +84,8 @@ def _has_attribute(vm: Interpreter, value: object, name: object) -> Maybe[bool]:
     if isinstance(value, Instance):
         return value.has(vm, name)
     if isinstance(value, Value):
-        return UNKNOWN if value.attribute(vm, name) is MISSING else True
+        found = value.attribute(vm, name)  # a method of Keras may be one that this Keras lacks
+        return UNKNOWN if found is MISSING or isinstance(found, Handler | Unknown) else True
     return hasattr(value, name)
 
 
@@ -96,7 +98,9 @@ def _get_attribute(vm: Interpreter, value: object, name: object, *default: objec
     if present is False:
         return default[0]
     found = vm.attribute(value, name)
-    return found if present is True else vm.merge(found, default[0])
+    if present is True:
+        return found
+    return Lost() if isinstance(found, Handler | External) else vm.merge(found, default[0])
 
 
 @function("builtins.setattr")
@@ -113,7 +117,13 @@ def _vars(vm: Interpreter, value: object) -> object:
     return Attributes(vm, value) if isinstance(value, Instance) else Lost()
 
 
-@handler("builtins.locals", "builtins.globals", "builtins.eval", "builtins.exec")
+@handler("builtins.globals", "builtins.exec")
+def _rewriting(vm: Interpreter, arguments: Arguments) -> object:
+    forget_settings(vm, vm.frame.namespace.module)
+    return _reflection(vm, arguments)
+
+
+@handler("builtins.locals", "builtins.eval")
 def _reflection(vm: Interpreter, arguments: Arguments) -> object:
     namespace = vm.frame.namespace
     vm.escape((*namespace.variables.values(), *namespace.module.variables.values()))

@@ -93,8 +93,10 @@ def _call_function(vm: Interpreter, callee: External, arguments: Arguments) -> o
     name, given = callee.name, leaves(vm, arguments.values)
     tensors = [each for each in given if isinstance(each, TensorValue)]
     symbolic = next((each.package for each in tensors if each.package), None)
-    raw = name.startswith("tensorflow.") and not name.endswith(
-        (".is_tensor", ".print", ".map_structure")
+    raw = (
+        name.startswith("tensorflow.")
+        and ".nest." not in name
+        and not name.endswith((".is_tensor", ".print"))
     )
     if raw and symbolic and vm.builder.scope is None:
         vm.emit(RawOp("tf" + name.removeprefix("tensorflow"), symbolic, vm.span))

@@ -158,6 +158,8 @@ class LayerValue(Fact, Core):
     def get_name(self, vm: Interpreter) -> object:
         return self.layer.name
 
+    get__name = get_name
+
     def get_trainable(self, vm: Interpreter) -> object:
         return vm.service(Freezing).is_trainable(self.layer)
 
@@ -249,6 +251,8 @@ def new_layer(vm: Interpreter, type_name: str, arguments: Arguments, keras1: May
     positional = [plain(vm, each) for each in arguments.positional]
     keywords = {name: plain(vm, each) for name, each in arguments.keywords.items()}
     config = layer_specs()[type_name].configure(positional, keywords, arguments.complete, keras1)
+    if vm.target.major == 2 and type_name.endswith("1D") and config.get("data_format", "") is None:
+        config["data_format"] = "channels_last"  # there, the global setting is for images only
     return vm.builder.layer(type_name, config, vm.span)
 
 

@@ -247,6 +247,8 @@ class ModelValue(Extensible):
     def assign_attribute(self, vm: Interpreter, name: str, value: object) -> None:
         if name in ("optimizer", "loss", "outputs"):
             vm.heap.write(self.state, "compiled", UNKNOWN)
+        elif name in training.OWN_STEPS and (record := training.in_force(self)):
+            record.own_step = True
         super().assign_attribute(vm, name, value)
 
     def is_a(self, name: str) -> Maybe[bool]:

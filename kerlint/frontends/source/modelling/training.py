@@ -49,7 +49,7 @@ _COUNTED_IN_SAMPLES = {"samples_per_epoch": "steps_per_epoch", "nb_val_samples":
 _UNSEEN = (*_FIT.split(), "steps_per_epoch", "validation_steps", "steps")
 _MARKS_OF_FIT = frozenset({"epochs", "nb_epoch", "steps_per_epoch", "validation_steps"})
 _ONLY_KERAS = ("fit_generator", "evaluate_generator", "predict_generator", "predict_classes")
-_OWN_STEPS = ("train_step", "test_step", "compute_loss", "compute_metrics")
+OWN_STEPS = ("train_step", "test_step", "compute_loss", "compute_metrics")
 
 
 @dataclass(eq=False)
@@ -125,7 +125,8 @@ def _compile(vm: Interpreter, model: ModelValue, arguments: Arguments) -> None:
         UNKNOWN if by_position else given(2, "metrics"),
         {k: written(vm, v) for k, v in arguments.keywords.items() if k not in settings},
         vm.service(Freezing).frozen(model.layer),
-        any(map(model.own_method, _OWN_STEPS)) or vm.service(Registry).logs_more,
+        any(model.own_method(name) or name in model.state for name in OWN_STEPS)
+        or vm.service(Registry).logs_more,
         vm.span,
     )
     if model.instance and not all(

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Literal
 
 from kerlint.frontends.source.heap import MISSING, Store
 from kerlint.frontends.source.values.base import Arguments, Bag, Elements, Handler, Value, resolved
+from kerlint.frontends.source.values.constants import is_constant
 from kerlint.frontends.source.values.dicts import DictValue
 from kerlint.frontends.source.values.functions import Bound, Function
 from kerlint.frontends.source.values.lost import Lost
@@ -116,6 +117,11 @@ class Class(Value):
 
     def assign_attribute(self, vm: Interpreter, name: str, value: object) -> None:
         vm.heap.write(self.members, name, value)
+
+    def taint(self, vm: Interpreter) -> None:
+        for name, member in list(self.members.items()):
+            if is_constant(member):
+                vm.heap.write(self.members, name, Lost())
 
     def binary(self, vm: Interpreter, operator: str, other: object, reflected: bool) -> object:
         if operator in ("==", "!=") and not isinstance(other, Unknown):
