@@ -13,6 +13,7 @@ from kerlint.frontends.source.evaluate import branches, expressions, statements
 from kerlint.frontends.source.frames import Frame, Namespace
 from kerlint.frontends.source.heap import MISSING, Heap
 from kerlint.frontends.source.library import data
+from kerlint.frontends.source.modelling.layers import LayerValue
 from kerlint.frontends.source.modelling.tensors import TensorValue
 from kerlint.frontends.source.values import alternatives, merging, primitives
 from kerlint.frontends.source.values.base import Arguments, Bag, Elements, Value
@@ -111,6 +112,11 @@ class Interpreter:
         finally:
             self.frame, self.node, self.loops, self.taped, self.guard, self.speculation = place
             builder.scope, builder.doubt = around
+
+    @property
+    def in_layer(self) -> bool:
+        """A method of one of the program's layers or models is running."""
+        return isinstance(getattr(self.frame.receiver, "core", None), LayerValue)
 
     def span_of(self, node: nodes.NodeNG) -> Span:
         return self.frame.unit.span(node, self.frame.caller, self.guard)

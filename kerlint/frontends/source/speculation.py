@@ -32,9 +32,9 @@ class Speculation:
     def follow(
         self, vm: Interpreter, callee: Function, arguments: Arguments, run: Callable[[], object]
     ) -> object:
-        if self._admitted or callee.unit.path == self.home:
+        if self._admitted or callee.unit.path == self.home or callee.is_brief:
             return run()
-        builds = callee.is_brief or callee.name == "__init__" or vm.builder.scope is not None
+        builds = callee.name == "__init__" or vm.builder.scope is not None
         if self.in_test and not builds:
             # A shared test helper is worth following only as far as the model that it makes.
             if any(

@@ -69,6 +69,14 @@ class AttentionParts(Value):
         )
         return self._project(vm, "output", x, "abcd,cde->abe", width)
 
+    def do__masked_softmax(self, vm: Interpreter, scores: object, mask: object = None) -> object:
+        vm.escape(mask)
+        return operate(vm, "keras.ops.softmax", Arguments((scores,)))
+
+    def do__dropout_layer(self, vm: Interpreter, x: object, training: object = None) -> object:
+        rate = Arguments((self._attention.config["dropout"],))
+        return vm.invoke(KerasLayer(vm, new_layer(vm, "Dropout", rate, keras1=False)), x)
+
     def do__compute_attention(
         self,
         vm: Interpreter,

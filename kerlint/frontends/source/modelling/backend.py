@@ -7,8 +7,9 @@ from functools import partial
 from typing import TYPE_CHECKING, TypeVar
 
 from kerlint.frontends.source.library import data
+from kerlint.frontends.source.library.data.calls import dtype_of
 from kerlint.frontends.source.library.external import External
-from kerlint.frontends.source.modelling.convert import Fact, dtype_name
+from kerlint.frontends.source.modelling.convert import Fact
 from kerlint.frontends.source.modelling.creations import make_variable
 from kerlint.frontends.source.modelling.tensors import (
     TensorValue,
@@ -154,7 +155,7 @@ def _dtype(vm: Interpreter, x: object) -> object:
 
 @_models("K.standardize_dtype")
 def _standard_dtype(vm: Interpreter, dtype: object) -> object:
-    return dtype_name(dtype)
+    return dtype_of(dtype)
 
 
 @_models("tf.is_tensor K.is_keras_tensor keras.ops.is_tensor keras.utils.is_keras_tensor")
@@ -171,7 +172,7 @@ def _tensor_shape(vm: Interpreter, dims: object) -> object:
 def _variable(
     vm: Interpreter, initial_value: object = UNKNOWN, *more: object, **options: object
 ) -> object:
-    if vm.builder.scope is None and not isinstance(getattr(vm.frame.receiver, "core", None), Fact):
+    if vm.builder.scope is None and not vm.in_layer:
         return NotImplemented  # no layer's
     shape = () if isinstance(initial_value, int | float) else _shape_of(initial_value)
     trainable = more[0] if more else options.get("trainable", True)

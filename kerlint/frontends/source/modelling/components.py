@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from kerlint.frontends.source.heap import MISSING
 from kerlint.frontends.source.modelling.api import noted_method
 from kerlint.frontends.source.modelling.convert import Fact, written
-from kerlint.frontends.source.modelling.layers import LayerValue, Registry
+from kerlint.frontends.source.modelling.layers import Registry
 from kerlint.frontends.source.values.base import Arguments
 from kerlint.frontends.source.values.classes import Core, Instance
 from kerlint.frontends.source.values.lost import Lost
@@ -119,7 +119,7 @@ def make_component(
     known = arguments.complete and len(arguments.positional) <= len(names)
     vm.escape(arguments.values)
     value = ComponentValue(Component(last, "object", config, vm.span, known), section, package)
-    if section == "metrics" and isinstance(getattr(vm.frame.receiver, "core", None), LayerValue):
+    if section == "metrics" and vm.in_layer:
         vm.service(Registry).logs_more = True  # Keras logs the metrics that a layer holds
     if section == "callbacks":
         value.made = CallbackMade(value.component)

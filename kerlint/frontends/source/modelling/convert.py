@@ -6,6 +6,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from kerlint.frontends.source.library import data
+from kerlint.frontends.source.library.data.calls import dtype_of
 from kerlint.frontends.source.library.external import External
 from kerlint.frontends.source.modelling.tensors import TensorValue, as_tensor
 from kerlint.frontends.source.values.base import Value
@@ -18,8 +19,7 @@ from kerlint.frontends.source.values.lost import Linear, Lost, RunTimeSize, Text
 from kerlint.model.component import Component
 from kerlint.model.events.api import PartialText
 from kerlint.model.nodes import Tensor
-from kerlint.model.shape import ITEM_BYTES
-from kerlint.model.unknown import UNKNOWN, Maybe
+from kerlint.model.unknown import UNKNOWN
 
 if TYPE_CHECKING:
     from kerlint.frontends.source.interpreter import Interpreter
@@ -32,10 +32,6 @@ _ACTIVATIONS = frozenset({
     "hard_sigmoid", "hard_silu", "hard_swish", "tanh", "softmax", "log_softmax", "softplus",
     "softsign", "exponential", "linear",
 })  # fmt: skip
-_DTYPE_ALIASES = {
-    "float": "float64", "double": "float64", "half": "float16", "single": "float32",
-    "int": "int64", "bool_": "bool", "str": "string", "string": "string",
-}  # fmt: skip
 _DEPTH = 8
 
 
@@ -44,13 +40,6 @@ class Fact(Value):
 
     def fact(self) -> object:
         raise NotImplementedError
-
-
-def dtype_name(value: object) -> Maybe[str]:
-    name = value.name.rpartition(".")[2] if isinstance(value, External) else value
-    if not isinstance(name, str):
-        return UNKNOWN
-    return name if name in ITEM_BYTES else _DTYPE_ALIASES.get(name, UNKNOWN)
 
 
 def plain(vm: Interpreter, value: object) -> object:
@@ -120,7 +109,7 @@ def _configured(vm: Interpreter, value: object) -> object:
         name = value.name.rpartition(".")[2]
         if name in _ACTIVATIONS and value.name.startswith(_ACTIVATION_MODULES):
             return name
-        if isinstance(dtype := dtype_name(value), str):
+        if isinstance(dtype := dtype_of(value), str):
             return dtype
     return UNKNOWN if isinstance(value, Text) else _written(vm, value)
 

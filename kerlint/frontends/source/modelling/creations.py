@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from astroid import nodes
 
-from kerlint.frontends.source.modelling.convert import dtype_name
+from kerlint.frontends.source.library.data.calls import dtype_of
 from kerlint.frontends.source.modelling.layers import (
     LayerValue,
     Registry,
@@ -42,7 +42,7 @@ class Creations:
 def make_variable(
     vm: Interpreter, shape: Maybe[Shape], name: str, trainable: object, dtype: object
 ) -> TensorValue:
-    kind = "float32" if dtype is None else dtype_name(dtype)
+    kind = dtype_of(dtype, "float32")
     weight = Weight(name, shape, trainable is not False, kind)
     variable = TensorValue(Tensor(shape, kind, "weight", weight=weight, doubt=vm.builder.doubt))
     creations = vm.service(Creations)

@@ -6,11 +6,12 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from kerlint.frontends.source.library import data, registry
+from kerlint.frontends.source.library.data.calls import dtype_of
 from kerlint.frontends.source.library.external import External, is_library
 from kerlint.frontends.source.modelling import backend, old_layers
 from kerlint.frontends.source.modelling.api import note_call
 from kerlint.frontends.source.modelling.components import OwnCallback, make_component
-from kerlint.frontends.source.modelling.convert import COMPONENT_MODULES, dtype_name, plain, written
+from kerlint.frontends.source.modelling.convert import COMPONENT_MODULES, plain, written
 from kerlint.frontends.source.modelling.creations import Creations
 from kerlint.frontends.source.modelling.custom import CustomLayer
 from kerlint.frontends.source.modelling.layers import (
@@ -109,15 +110,11 @@ def _call_function(vm: Interpreter, callee: External, arguments: Arguments) -> o
     if name.endswith(".preprocess_input") and tensors:
         return _preprocess(vm, name, tensors[0])
     in_model = tensors or vm.builder.scope or any(isinstance(v, Lost) and v.tensors for v in given)
-    if in_model:
+    is_constant = vm.in_layer and is_op(name) and all(map(is_scalar, given))
+    if in_model or is_constant:
         return operate(vm, name, arguments)
     if callee.modelled or not is_op(name):
         return NotImplemented
-
-    if all(map(is_scalar, given)) and isinstance(
-        getattr(vm.frame.receiver, "core", None), LayerValue
-    ):
-        return operate(vm, name, arguments)  # a constant of the model that is being made
 
     def concrete(value: object) -> object:
         return (
@@ -147,7 +144,7 @@ def _input(vm: Interpreter, arguments: Arguments, package: Package) -> TensorVal
         sample = as_shape((shape,) if isinstance(shape, int) else shape)
         full = UNKNOWN if isinstance(sample, Unknown) else (as_dim(given(1, "batch_size")), *sample)
     name, dtype = given(None, "name"), arguments.get(None, "dtype")
-    kind = "float32" if dtype is None else dtype_name(dtype)
+    kind = dtype_of(dtype, "float32")
     tensor = vm.builder.input(full, kind, name if isinstance(name, str) else None, vm.span)
     return TensorValue(tensor, package)
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, partial, reduce
 from typing import TYPE_CHECKING
 
 from kerlint.frontends.source.heap import MISSING
@@ -123,6 +123,9 @@ def as_tensor(vm: Interpreter, value: object, shape: Maybe[Shape] = UNKNOWN) -> 
     value = narrowed(value)
     if isinstance(value, TensorValue):
         return value.tensor
+    if isinstance(value, Either) and all(map(_is_operand, value.present)):
+        other = Tensor(UNKNOWN, UNKNOWN, "constant", doubt=vm.builder.doubt)
+        return reduce(partial(vm.builder.choose, span=vm.span), value.tensors, other)
     if (array := data.array_of(value)) is not None:
         return Tensor(array.shape, array.dtype, "data", span=vm.span, doubt=vm.builder.doubt)
     lost = value if isinstance(value, Lost) else vm.lost("a value that is not known", value)
@@ -131,6 +134,11 @@ def as_tensor(vm: Interpreter, value: object, shape: Maybe[Shape] = UNKNOWN) -> 
         gap = Gap(gap.span, f"it depends on {gap.reason}")
         lost.stand_in = vm.builder.opaque(lost.tensors, gap, shapes=[shape]).output
     return lost.stand_in
+
+
+def _is_operand(value: object) -> bool:
+    """A tensor, or something that no unknown step has computed, such as Keras's implicit mask."""
+    return isinstance(value, TensorValue) or (isinstance(value, Lost) and value.gap is None)
 
 
 def map_leaves(vm: Interpreter, value: object, change: Callable[[object], object]) -> object:
