@@ -98,6 +98,16 @@ def test_code_that_nobody_calls_is_followed():
 def build(features):
     return keras.Sequential([keras.Input((features,)), layers.Dense(1, "softmax")])  # expect: KL101
 
+class LeNet:
+    @staticmethod
+    def build(side, layers):
+        return keras.Sequential([layers.Dense(1, "softmax")])  # expect: KL101
+
+def main():
+    def create():
+        return keras.Sequential([layers.Dense(1, "softmax")])  # expect: KL101
+    search(create)
+
 class Agent:
     def __init__(self, actions):
         self.outputs = 1

@@ -9,6 +9,7 @@ from functools import partial
 from typing import TYPE_CHECKING, TypeAlias
 
 from kerlint.frontends.source.evaluate.imports import Modules, forget_settings
+from kerlint.frontends.source.library.external import External
 from kerlint.frontends.source.modelling.layers import layer_value
 from kerlint.frontends.source.modelling.models import ModelValue, unknown_input
 from kerlint.frontends.source.speculation import Speculation, is_model_class
@@ -23,8 +24,10 @@ if TYPE_CHECKING:
 Entry: TypeAlias = Callable[[], object]
 
 _WORD = re.compile(r"[^\W\d]\w*")
-# Keras, Python or a test runner calls these, with values that matter.
-_HOOKS = re.compile(r"__\w+__|call|build|compute_\w+|(get|from)_\w*config|setUp|setup_method")
+# Python or a test runner, and Keras, call these with values that matter.
+_HOOKS = re.compile(r"__\w+__|setUp|setup_method")
+_KERAS_HOOKS = re.compile(r"call|build|compute_\w+|(get|from)_\w*config")
+_MAKES_MODEL = re.compile(r"\b(Model|Sequential)\(")
 _GLOBAL = re.compile(r"\bglobal ([\w, ]+)")
 _TEST_FILE = re.compile(r"(^|[/\\])(test_[^/\\]*|[^/\\]*_tests?)\.py$")
 
@@ -35,28 +38,33 @@ class Entries:
     def __init__(self, vm: Interpreter, document: Document) -> None:
         self._vm = vm
         self._document = document
-        self._words = Counter(_WORD.findall("\n".join(cell.code for cell in document.cells)))
+        code = "\n".join(cell.code for cell in document.cells)
+        self._words = Counter(_WORD.findall(code))
+        self._globals = _WORD.findall(" ".join(_GLOBAL.findall(code)))
         self._speculation = vm.speculation = Speculation(document.path)
 
     def __iter__(self) -> Iterator[Entry]:
         """Each is chosen only once those before it have run, and have perhaps called it."""
-        declared = _GLOBAL.findall("\n".join(cell.code for cell in self._document.cells))
+        vm = self._vm
         # Any of the functions may be called first, and set a global for the others.
-        forget_settings(
-            self._vm, self._vm.service(Modules).main.namespace, _WORD.findall(" ".join(declared))
-        )
-        # One that the file never mentions again comes first: it may call the others.
-        for value in sorted(
-            self._vm.defined, key=lambda v: (self._words[v.name] > 1, isinstance(v, Class))
-        ):
-            if isinstance(value, Class):
-                yield from self._of_class(value)
-            elif self._is_wanted(value):
-                yield partial(self._run, value, None)
+        forget_settings(vm, vm.service(Modules).main.namespace, self._globals)
+        tried = set()
+        while vm.defined:  # running one may define more
+            defined, vm.defined = vm.defined, []
+            # One that the file never mentions again comes first: it may call the others.
+            defined.sort(key=lambda each: (self._words[each.name] > 1, isinstance(each, Class)))
+            for value in defined:
+                if isinstance(value, Class):
+                    yield from self._of_class(value)
+                elif value.node not in tried and self._is_wanted(value):
+                    tried.add(value.node)
+                    yield partial(self._run, value, None)
 
     def _of_class(self, of: Class) -> Iterator[Entry]:
         members = [m.function if isinstance(m, Descriptor) else m for m in of.members.values()]
         methods = [m for m in members if isinstance(m, Function) and not _HOOKS.fullmatch(m.name)]
+        if any(isinstance(base, External) and base.package for base in of.order):
+            methods = [each for each in methods if not _KERAS_HOOKS.fullmatch(each.name)]
         has_code = any(isinstance(member, Function) for member in members)
         if has_code and of.latest is None and not any(map(self._is_test, methods)):
             yield partial(self._try_out, of)
@@ -73,13 +81,15 @@ class Entries:
     def _is_wanted(self, function: Function) -> bool:
         if function.node in self._vm.called:
             return False
+        if function.closure.parent is not None:  # inside another, and so mostly a callback
+            return bool(_MAKES_MODEL.search(function.text))
         return not self._is_test(function) or self._makes_model(function)
 
     def _makes_model(self, test: Function) -> bool:
         """A test's faults show when it is run, so it is followed only for a model that it makes."""
         prepare = test.owner.find("setUp") if test.owner else None
         code = [each.text for each in (test, prepare) if isinstance(each, Function)]
-        if re.search(r"\b(Model|Sequential)\(", code[0]):
+        if _MAKES_MODEL.search(code[0]):
             return True
         variables = test.closure.module.variables
         for name in dict.fromkeys(_WORD.findall("\n".join(code))):

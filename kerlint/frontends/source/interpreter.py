@@ -55,11 +55,11 @@ class Interpreter:
         self.guard: Guard = None
         self.loops: tuple[Loop, ...] = ()
         self.environment: dict[object, object] = {}  # the variables that the program sets
-        self.patches: dict[str, object] = {}  # the names in Keras that it replaces
+        self.patches: dict[str, object] = {}  # the names that it assigns in libraries
         self.taped = False  # inside a GradientTape
         self.active: list[tuple[nodes.NodeNG, int]] = []  # running functions, and the doubt then
         self.called: set[nodes.NodeNG] = set()
-        self.defined: list[Function | Class] = []  # at the top level of that file
+        self.defined: list[Function | Class] = []  # in that file, and not yet tried out
         self.speculation: Speculation | None = None  # while functions that nobody calls are run
         self.instances: list[Instance] = []
         self.at_end: list[Callable[[], None]] = []  # run once the whole program was followed

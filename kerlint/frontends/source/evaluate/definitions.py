@@ -48,7 +48,9 @@ def binding(vm: Interpreter, node: nodes.FunctionDef | nodes.ClassDef) -> object
 
 def _defined(vm: Interpreter, node: nodes.FunctionDef | nodes.ClassDef) -> object:
     value = _class(vm, node) if isinstance(node, nodes.ClassDef) else function(vm, node)
-    if vm.frame.namespace.parent is None and vm.frame.unit.path == vm.path:
+    namespace = vm.frame.namespace
+    stands_alone = namespace.owner is None and (isinstance(value, Function) or not namespace.parent)
+    if stands_alone and vm.frame.unit.path == vm.path and vm.guard != "sample":
         vm.defined.append(value)
     return _decorated(vm, node, value)
 

@@ -13,6 +13,7 @@ from kerlint.frontends.source.evaluate import comprehensions, definitions, opera
 from kerlint.frontends.source.evaluate.loops import times
 from kerlint.frontends.source.frames import Yield
 from kerlint.frontends.source.library.external import External
+from kerlint.frontends.source.library.guesses import passed_module
 from kerlint.frontends.source.modelling.components import ComponentValue
 from kerlint.frontends.source.values.base import Arguments, Bag, Elements
 from kerlint.frontends.source.values.constants import attempt, concatenated, is_scalar
@@ -38,6 +39,8 @@ def _constant(vm: Interpreter, node: nodes.Const) -> object:
 def _attribute(vm: Interpreter, node: nodes.Attribute) -> object:
     owner = vm.evaluate(node.expr)
     vm.node = node
+    if isinstance(owner, Lost) and isinstance(node.expr, nodes.Name):
+        owner = passed_module(node.expr.name, node.attrname) or owner
     value = vm.attribute(owner, node.attrname)
     named_here = isinstance(owner, External) and not isinstance(node.parent, nodes.Attribute)
     if named_here and isinstance(value, External):

@@ -96,8 +96,8 @@ class External(Base):
     def assign_attribute(self, vm: Interpreter, name: str, value: object) -> None:
         if self.package:
             vm.emit(Registration(f"{self.path}.{name}"))
-            sure = isinstance(value, Value) and not vm.builder.doubt
-            vm.patches[resolve(f"{self.dotted}.{name}").canonical] = value if sure else Lost()
+        sure = isinstance(value, Value) and not vm.builder.doubt
+        vm.patches[resolve(f"{self.dotted}.{name}").canonical] = value if sure else Lost()
         vm.escape(value)
 
     def assign_item(self, vm: Interpreter, key: object, value: object) -> None:

@@ -9,6 +9,7 @@ from kerlint.layers.applications import application_names
 from kerlint.layers.registry import layer_specs
 
 _ALIASES = {"tf": "tensorflow", "np": "numpy", "K": "keras.backend", "plt": "matplotlib.pyplot"}
+_MODEL_PARTS = ("keras.Input", "keras.Model", "keras.Sequential")
 _HOMES = {
     "": "keras tensorflow numpy os math",
     "keras": """Model Sequential Input layers models optimizers losses metrics callbacks
@@ -35,6 +36,16 @@ _HOMES = {
 def guess(name: str) -> External | None:
     dotted = home_of(name)
     return External(dotted, "bare") if dotted else None
+
+
+def passed_module(variable: str, member: str) -> External | None:
+    """Code for several versions of Keras is handed its modules: `layers.Dense` is still Keras's."""
+    if variable == "backend":
+        is_keras = member in ("image_data_format", "int_shape")
+    else:
+        home = home_of(member) if variable in ("layers", "models") else None
+        is_keras = home is not None and home.startswith(("keras.layers.", *_MODEL_PARTS))
+    return External(f"keras.{variable}", "private") if is_keras else None
 
 
 def home_of(name: str) -> str | None:
