@@ -19,7 +19,9 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 
-_VERSION_TEST = re.compile(r"(?i)version|hasattr|is_tf|backend\(\)|tf_?[12]|keras_?[23]|legacy")
+_VERSION_TEST = re.compile(
+    r"(?i)version|hasattr|is_tf|backend\(\)|tf_?[12]|keras_?([23]|tensor)|legacy"
+)
 
 
 @dataclass(frozen=True)
