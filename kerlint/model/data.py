@@ -59,7 +59,7 @@ class Trail:
     predicted: Span | None = None  # a model gave it
     shuffled: Span | None = None  # for a source that this shuffles, so the rows match no others
     grown: Span | None = None  # it was joined onto itself in a loop
-    widened: bool = False  # the program gave the predictions another axis
+    widened: bool = False  # meant to broadcast: predictions given an axis, or a value a column
 
 
 @dataclass(frozen=True)
@@ -111,6 +111,7 @@ class Feed:
     shuffled: Maybe[bool] = UNKNOWN
     span: Span = NOWHERE  # where the source was made
     batch_span: Span = NOWHERE  # where the batch size is set
+    steps_divided: bool = False  # the program works out `steps_per_epoch` by a division
     one_pass: bool = False  # a generator that surely goes through its data just once
     shuffle_span: Span | None = None  # of a source that draws a new order for each pass
 

@@ -1,8 +1,10 @@
 """KL602: a module, class, function or method that the target Keras lacks."""
 
 from collections.abc import Collection, Iterator
+from functools import lru_cache
+from typing import NamedTuple
 
-from kerlint.model.events.api import ApiCall, ApiName
+from kerlint.model.events.api import ApiCall, ApiName, Package
 from kerlint.model.target import Target
 from kerlint.rules.api import tables
 from kerlint.rules.api.arguments import registered_names
@@ -16,6 +18,12 @@ _BACKEND = "keras.backend"
 _LEGACY = "keras.optimizers.legacy"
 _UNDOCUMENTED = ("src", "api")
 _TYPO = 0.85
+
+
+class _Use(NamedTuple):
+    path: str
+    package: Package
+    importing: bool
 
 
 def check(context: Context) -> Iterator[Hit]:
@@ -56,62 +64,69 @@ def _legacy(event: ApiName | ApiCall, keras: Target) -> tuple[str, Hit] | None:
 
 
 def _name(event: ApiName | ApiCall, keras: Target) -> tuple[str, Hit] | None:
-    if event.package == "bare":  # the import that is not shown could be from anywhere
+    importing = isinstance(event, ApiName) and event.imported
+    verdict = _verdict(_Use(event.path, event.package, importing), keras)
+    return verdict and (verdict[0], Hit(event.span, verdict[1]))
+
+
+@lru_cache(maxsize=4096)  # a project spells the same few names again and again
+def _verdict(use: _Use, keras: Target) -> tuple[str, str] | None:
+    """The name that is missing, and the message."""
+    if use.package == "bare":  # the import that is not shown could be from anywhere
         return None
-    missing = _first_missing(event, keras)
+    missing = _first_missing(use, keras)
     if missing is None:
         return None
     module, _, name = missing.rpartition(".")
     existed = name in tables.modules2().get(module, ())
-    in_keras3 = name in tables.modules3(event.package).get(module, ())
+    in_keras3 = name in tables.modules3(use.package).get(module, ())
     # A name that once existed is no slip of the hand, but may live on with other capitals.
     likeness = 1 if existed or in_keras3 else _TYPO
-    typo = nearest(name.removesuffix("_v2"), _members(module, event, keras), likeness)
+    typo = nearest(name.removesuffix("_v2"), _members(module, use, keras), likeness)
     if keras.major == 2 and not existed:
         # Not every release of Keras 2 is on record, and many projects run on both.
         sure = keras.release is not None if in_keras3 else typo or name in NAME_EDITS
         if not sure:
             return None
-    root = {"tf.keras": "tf.keras", "tf_keras": "tf_keras"}.get(event.package, "keras")
-    importing = isinstance(event, ApiName) and event.imported
+    root = {"tf.keras": "tf.keras", "tf_keras": "tf_keras"}.get(use.package, "keras")
     message = (
         f"{root}{missing.removeprefix('keras')} does not exist in {tables.label(keras)}, "
-        f"so this {'import fails' if importing else 'raises AttributeError'}"
+        f"so this {'import fails' if use.importing else 'raises AttributeError'}"
     )
     if in_keras3 and keras.major == 2:
         edit = "it needs Keras 3"
     else:
         guess = f"did you mean {typo}?" if typo else _remains(missing, root)
-        edit = _successor(event, missing, root) or guess
+        edit = _successor(use, missing, root) or guess
     # The old backend went as a whole, and is ported as a whole.
     whole_backend = module == _BACKEND and existed and keras.major == 3
-    return _BACKEND if whole_backend else missing, Hit(event.span, f"{message}; {edit}")
+    return _BACKEND if whole_backend else missing, f"{message}; {edit}"
 
 
-def _members(module: str, event: ApiName | ApiCall, keras: Target) -> Collection[str]:
-    current = tables.modules3(event.package).get(module, [])
+def _members(module: str, use: _Use, keras: Target) -> Collection[str]:
+    current = tables.modules3(use.package).get(module, [])
     if keras.major == 3:
         return current
     known = tables.modules2().get(module, {})
     return [name for name, gone in known.items() if gone > tables.minor(keras)]
 
 
-def _first_missing(event: ApiName | ApiCall, keras: Target) -> str | None:
+def _first_missing(use: _Use, keras: Target) -> str | None:
     """The shortest start of the path that does not exist. Classes are not looked into."""
-    modules = tables.modules3(event.package) if keras.major == 3 else tables.modules2()
-    path, *parts = event.path.split(".")
+    modules = tables.modules3(use.package) if keras.major == 3 else tables.modules2()
+    path, *parts = use.path.split(".")
     for part in parts:
         if path not in modules or part.startswith("_") or part in _UNDOCUMENTED:
             return None
-        if part not in _members(path, event, keras):
+        if part not in _members(path, use, keras):
             return f"{path}.{part}"
         path = f"{path}.{part}"
     return None
 
 
-def _successor(event: ApiName | ApiCall, missing: str, root: str) -> str | None:
+def _successor(use: _Use, missing: str, root: str) -> str | None:
     module, _, _ = missing.rpartition(".")
-    parts = event.path.split(".")[missing.count(".") :]
+    parts = use.path.split(".")[missing.count(".") :]
     if module == _BACKEND:
         op = keras_op_for(missing)
         edits = [f"use {op} and its kin"] if op else []
@@ -120,7 +135,7 @@ def _successor(event: ApiName | ApiCall, missing: str, root: str) -> str | None:
         if edits:
             return ", or ".join(edits)
     for part in reversed(parts):
-        if home := _home_of(part, event):
+        if home := _home_of(part, use):
             return f"use {home.replace('keras', root, 1) if home.startswith('keras') else home}"
         if part in NAME_EDITS:
             return NAME_EDITS[part]
@@ -138,11 +153,11 @@ def _remains(missing: str, root: str) -> str:
     return f"take what it held from {' or '.join(h.replace('keras', root, 1) for h in homes)}"
 
 
-def _home_of(name: str, event: ApiName | ApiCall) -> str | None:
+def _home_of(name: str, use: _Use) -> str | None:
     """Where Keras 3 keeps a name: as near to the old place as can be."""
     if name in NAME_EDITS or name == "experimental":
         return None
-    for package, prefix in ((event.package, ""), ("tf.keras", "tensorflow.")):
+    for package, prefix in ((use.package, ""), ("tf.keras", "tensorflow.")):
         modules = tables.modules3(package)
         homes = [
             module
@@ -153,7 +168,7 @@ def _home_of(name: str, event: ApiName | ApiCall) -> str | None:
         ]
         if homes:
             home = min(
-                homes, key=lambda module: (module == "keras", module not in event.path, len(module))
+                homes, key=lambda module: (module == "keras", module not in use.path, len(module))
             )
             return f"{prefix}{home}.{name}"
     return None

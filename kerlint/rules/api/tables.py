@@ -6,7 +6,7 @@ The Keras 2 table gives, for all that any release had, the first minor release t
 import gzip
 import json
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -75,6 +75,7 @@ def model_members2() -> dict[str, int]:
     return dict(_table(2)["model"])
 
 
+@lru_cache(maxsize=4096)
 def signature3(name: str) -> Signature | None:
     found = _table(3)["calls"].get(name)
     return Signature(**found) if found else None

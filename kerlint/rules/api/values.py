@@ -3,11 +3,12 @@
 from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
+from functools import lru_cache
 
 from kerlint.model.component import Component
 from kerlint.model.nodes import Layer
 from kerlint.rules.api import tables
-from kerlint.rules.api.arguments import Argument, CheckedCall
+from kerlint.rules.api.arguments import CheckedCall
 from kerlint.rules.api.wording import callee, nearest, shown
 from kerlint.rules.context import Hit
 
@@ -22,11 +23,10 @@ class Limit:
     majors: tuple[int, ...] = (2, 3)
     effect: str | None = None  # where Keras does not raise
 
-    def covers(self, checked: CheckedCall, argument: Argument) -> bool:
-        name = checked.call.name.removeprefix("keras.")
+    def covers(self, name: str, parameter: str, major: int) -> bool:
         return (
-            argument.name in self.parameters.split()
-            and checked.keras.major in self.majors
+            parameter in self.parameters.split()
+            and major in self.majors
             and any(fnmatchcase(name, pattern) for pattern in self.callees.split())
         )
 
@@ -141,11 +141,17 @@ LIMITS = (
 )  # fmt: skip
 
 
+@lru_cache(maxsize=4096)
+def _limits_on(path: str, parameter: str, major: int) -> list[Limit]:
+    name = path.removeprefix("keras.")
+    return [limit for limit in LIMITS if limit.covers(name, parameter, major)]
+
+
 def wrong_values(checked: CheckedCall) -> Iterator[tuple[Hashable, Hit]]:
     """Each with its spelling: what Keras 2 took is one habit, however often it is written."""
     for argument in checked.arguments.values():
-        for limit in LIMITS:
-            if limit.covers(checked, argument) and (edit := limit.edit(argument.value)):
+        for limit in _limits_on(checked.call.name, argument.name, checked.keras.major):
+            if edit := limit.edit(argument.value):
                 written = f"{callee(checked.call)}({argument.name}={shown(argument.value)})"
                 version = f" in {tables.label(checked.keras)}" if len(limit.majors) == 1 else ""
                 message = f"{written} {limit.effect or 'raises'}{version}; {edit}"

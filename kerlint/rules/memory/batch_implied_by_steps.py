@@ -18,9 +18,15 @@ def check(context: Context) -> Iterator[Hit]:
         if steps < 1 or (run.option("batch_size") is not None and not context.target.tensorflow1):
             continue
         rows = run.data.rows
-        hit = _known(context, run, steps, rows) if isinstance(rows, int) else _unknown(run, steps)
-        if hit:
-            yield hit
+        if isinstance(rows, int):
+            yield from filter(None, [_known(context, run, steps, rows)])
+        elif not _is_meant(context, run):
+            yield _unknown(run, steps)
+
+
+def _is_meant(context: Context, run: Run) -> bool:
+    """Rows divided by a batch size give that batch back, except on TensorFlow 1."""
+    return run.data.steps_divided and not context.target.tensorflow1
 
 
 def _hit(run: Run, steps: int, effect: str, cost: int | None) -> Hit:
@@ -38,7 +44,7 @@ def _known(context: Context, run: Run, steps: int, rows: int) -> Hit | None:
     batch = rows if context.target.tensorflow1 else -(-rows // steps)
     cost = price(run, max(batch, 1))
     too_large = cost is not None and cost.lower_bound > context.machine.device_memory
-    if batch <= context.thresholds["modest_batch"] and not too_large:
+    if (batch <= context.thresholds["modest_batch"] or _is_meant(context, run)) and not too_large:
         return None
     priced = f" ({cost.tensors}, {cost.step} a step)" if cost else ""
     if context.target.tensorflow1:

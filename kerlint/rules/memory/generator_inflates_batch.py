@@ -24,6 +24,10 @@ def _judge(context: Context, run: Run, feed: Feed, join: Join) -> Hit | None:
     batch, parts = feed.batch_size, join.parts
     if join.rows_each == 1 or (isinstance(batch, int) and batch == parts):
         return None
+    targets = () if isinstance(feed.y, Unknown) else feed.y
+    one_target_each = any(not each.join and each.rows == parts for each in targets)
+    if one_target_each and isinstance(parts, int) and isinstance(join.rows_each, Unknown):
+        return None
     cost = price(run, batch) if isinstance(batch, int) else None
     too_large = cost is not None and cost.lower_bound > context.machine.device_memory
     if not too_large and _may_be_meant(context, run, batch, join):

@@ -97,7 +97,7 @@ def _verdicts(result: Array, array: Array, threshold: Operand) -> Array:
     if isinstance(shape, tuple) and shape[1:] in ((), (1,)):
         return replace(result, encoding="ids", classes=2)
     wide = isinstance(shape, tuple) and len(shape) == 2 and isinstance(shape[1], int)
-    marks = wide and array.encoding == "continuous"
+    marks = wide and shape != (array.rows, 2) and array.encoding == "continuous"
     return replace(result, encoding="multi-label") if marks else result
 
 

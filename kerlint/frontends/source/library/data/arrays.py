@@ -36,6 +36,7 @@ _WORTH_AN_EVENT = 2**24  # bytes
 _MOST_VIEWS = 200
 _MOST_VALUES = 2**63  # no array has more
 _WRITING_METHODS = frozenset({"fill", "put", "itemset", "partition", "setfield", "byteswap"})
+_WAYS_IN = frozenset({"flat", "view", "base", "ctypes"})  # to its memory, and not followed
 
 
 @dataclass(frozen=True, eq=False)
@@ -110,6 +111,8 @@ class ArrayValue(Concrete):
 
     def attribute(self, vm: Interpreter, name: str) -> object:
         found = super().attribute(vm, name)
+        if name in _WAYS_IN:
+            self.taint(vm)
         if found is not MISSING or name in _WRITING_METHODS:
             return found
         model = registry.model_of(f"numpy.ndarray.{name}") or registry.model_of(f"numpy.{name}")
@@ -182,7 +185,11 @@ class ArrayValue(Concrete):
             self.overwrite(vm, indexing.written(self.array, parts, described(vm, value)))
 
     def binary(self, vm: Interpreter, operator: str, other: object, reflected: bool) -> object:
-        return operate(vm, operator, *((other, self) if reflected else (self, other)))
+        result = operate(vm, operator, *((other, self) if reflected else (self, other)))
+        if operator in arithmetic.COMPARISONS and self.array.shape in ((), (1,)):
+            # A label that is tested may be used only where the test passes.
+            vm.heap.write(self._state, "contents", _Contents(algebra.filtered(self.array)))
+        return result
 
     def augment(self, vm: Interpreter, operator: str, other: object) -> object:
         result = vm.binary(operator, self, other)

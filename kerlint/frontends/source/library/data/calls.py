@@ -135,6 +135,19 @@ def variable_name(node: object) -> str | None:
     return None
 
 
+def is_quotient(node: nodes.NodeNG | None) -> bool:
+    """Whether the argument is a division, or a variable that is assigned one."""
+    node = node.value if isinstance(node, nodes.Keyword) else node
+    if node is None:
+        return False
+    sources = [node]
+    if name := variable_name(node):
+        assignments = node.root().nodes_of_class(nodes.Assign)
+        sources = [each.value for each in assignments if variable_name(each.targets[0]) == name]
+    operations = (each for source in sources for each in source.nodes_of_class(nodes.BinOp))
+    return any(each.op in ("/", "//") for each in operations)
+
+
 def is_statement(vm: Interpreter) -> bool:
     """Whether the call's result is dropped. A notebook shows that of a cell's last expression."""
     statement = vm.node.parent if isinstance(vm.node, nodes.Call) else None

@@ -95,7 +95,9 @@ def described(vm: Interpreter, value: object, depth: int = 0) -> Array:
 def _of_list(vm: Interpreter, elements: Elements, depth: int) -> Array:
     if isinstance(elements, Bag):
         rows = elements.count if isinstance(elements.count, int) else UNKNOWN
-        return algebra.stacked(described(vm, elements.like, depth + 1), rows)
+        array = algebra.stacked(described(vm, elements.like, depth + 1), rows)
+        # A list of unknown length may hold only the items that passed some test.
+        return array if isinstance(rows, int) else algebra.filtered(array)
     if not elements:
         return Array((0,), "float64", span=vm.span)
     if all(isinstance(each, str) for each in elements):

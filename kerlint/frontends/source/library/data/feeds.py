@@ -8,7 +8,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from kerlint.frontends.source.library.data import algebra
-from kerlint.frontends.source.library.data.calls import batches_in, size_of
+from kerlint.frontends.source.library.data.calls import batches_in, is_quotient, size_of
 from kerlint.frontends.source.library.data.datasets import Dataset
 from kerlint.frontends.source.library.data.describing import Concrete, Faint, described
 from kerlint.frontends.source.library.data.generators import makes_one_pass, yielded
@@ -19,7 +19,7 @@ from kerlint.frontends.source.values.dicts import DictValue
 from kerlint.frontends.source.values.functions import Generator
 from kerlint.frontends.source.values.lists import ListValue
 from kerlint.frontends.source.values.lost import Whole, narrowed
-from kerlint.model.data import Array, Feed
+from kerlint.model.data import Array, Feed, Range
 from kerlint.model.events.pipelines import Use
 from kerlint.model.shape import differ
 from kerlint.model.training import Method, array_batch_size
@@ -57,7 +57,8 @@ def feeds_of(
     steps = options.get("steps_per_epoch" if method == "fit" else "steps")
     if feed.kind == "arrays":
         shuffled = vm.truth(options.get("shuffle", True)) if method == "fit" else False
-        feed = replace(_batched(vm, feed, size, steps), shuffled=shuffled)
+        divided = is_quotient(vm.arguments.places.get("steps_per_epoch"))
+        feed = replace(_batched(vm, feed, size, steps), shuffled=shuffled, steps_divided=divided)
     if validation and validation.kind == "arrays":
         own_size = options.get("validation_batch_size")
         size = size if own_size is None else own_size
@@ -112,7 +113,19 @@ def _arrays(vm: Interpreter, x: object, y: object) -> Feed:
     if foreign or not (plain or with_targets):
         return Feed(span=vm.span)
     first = _first(feed.x)
+    if isinstance(feed.x, tuple) and isinstance(feed.y, tuple) and all(map(_is_coin_flips, feed.x)):
+        feed = replace(feed, y=tuple(map(_as_placeholder, feed.y)))
     return replace(feed, kind="arrays", span=first.span if first.span.line else vm.span)
+
+
+def _is_coin_flips(array: Array) -> bool:
+    values = array.values
+    return array.encoding == "multi-label" and isinstance(values, Range) and values.mean == 0.5
+
+
+def _as_placeholder(targets: Array) -> Array:
+    """Random bits on both sides stand for any data, and say nothing of the task."""
+    return replace(targets, encoding=UNKNOWN) if _is_coin_flips(targets) else targets
 
 
 def _with_parts(vm: Interpreter, feed: Feed, x: object, y: object) -> Feed:

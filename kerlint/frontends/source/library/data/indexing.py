@@ -100,7 +100,9 @@ def _rows(array: Array, part: object) -> Array:
         return algebra.one_hot(part, array.classes, array.dtype, array.span)
     # Only row numbers that run over the whole array pick a fair sample of it.
     values, rows = part.values, array.rows
-    spread = isinstance(values, Range) and (values.low, values.high + 1) == (0, rows)
+    spread = (
+        isinstance(values, Range) and isinstance(rows, int) and values.attained == (0, rows - 1)
+    )
     if array.join and part.mixed and part.shape == (rows,):  # a batch, shuffled
         return algebra.filtered(array)
     if part.mixed and spread:

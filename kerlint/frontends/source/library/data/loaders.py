@@ -127,7 +127,9 @@ class _ImageDataGenerator(Value):
         flows = {"flow_from_directory": 1, "flow_from_dataframe": 5}  # where `target_size` stands
         if name in flows:
             return Handler(lambda vm, given: self._from_files(vm, given, flows[name]))
-        return super().attribute(vm, name) if name == "flow" else Lost(harmless=True)
+        if name == "flow":
+            return super().attribute(vm, name)
+        return Lost(harmless=name != "standardize")  # which works in place
 
     def assign_attribute(self, vm: Interpreter, name: str, value: object) -> None:
         if name not in ("mean", "std"):

@@ -43,8 +43,10 @@ def _operands(vm: Interpreter, arrays: object) -> tuple[list[Array], Maybe[int]]
     if isinstance(elements, tuple) and len(elements) > _MOST_OPERANDS:
         elements = vm.bag(elements)
     if isinstance(elements, Bag):
-        times = elements.count if isinstance(elements.count, int) else UNKNOWN
-        return [described(vm, elements.like)], times
+        like = described(vm, elements.like)
+        if isinstance(elements.count, int):
+            return [like], elements.count
+        return [algebra.filtered(like)], UNKNOWN
     vm.spend(len(elements))
     return ([_item(vm, each) for each in elements], 1) if elements else ([Array()], UNKNOWN)
 

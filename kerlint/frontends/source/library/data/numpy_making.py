@@ -15,10 +15,10 @@ from kerlint.frontends.source.library.registry import constant, function
 from kerlint.frontends.source.values.base import Arguments
 from kerlint.frontends.source.values.constants import attempt, is_scalar
 from kerlint.frontends.source.values.lists import ListValue
-from kerlint.frontends.source.values.lost import Whole, is_whole
+from kerlint.frontends.source.values.lost import Lost, Whole, is_whole
 from kerlint.model.data import Array, Range
 from kerlint.model.shape import ITEM_BYTES, Shape
-from kerlint.model.unknown import UNKNOWN, Maybe
+from kerlint.model.unknown import UNKNOWN, Maybe, Unknown
 
 if TYPE_CHECKING:
     from kerlint.frontends.source.interpreter import Interpreter
@@ -78,6 +78,8 @@ def converted(vm: Interpreter, value: object, dtype: Maybe[str] | None, copy: bo
         return vector(vm, numbers, dtype)
     if isinstance(value, ArrayValue) and not copy and not value.tensor and dtype == source.dtype:
         return value
+    if isinstance(value, ArrayValue) and not copy and isinstance(dtype, Unknown):
+        return value.view(vm, algebra.cast(source, dtype))
     return made(vm, algebra.cast(source, dtype), source)
 
 
@@ -185,9 +187,14 @@ def _ndim(vm: Interpreter, a: object) -> object:
     return ArrayValue(vm, described(vm, a)).get_ndim(vm)
 
 
-@family("numpy.", {"copyto put place putmask put_along_axis fill_diagonal add.at": None})
-def _write(_: None, vm: Interpreter, given: Arguments) -> None:
+@family(
+    "numpy.",
+    {"copyto put place putmask put_along_axis fill_diagonal nditer": None,
+     "add.at subtract.at multiply.at minimum.at maximum.at": None},
+)  # fmt: skip
+def _write(_: None, vm: Interpreter, given: Arguments) -> object:
     vm.taint(given.values)
+    return Lost(harmless=True)
 
 
 @function("numpy.ndarray.sort")

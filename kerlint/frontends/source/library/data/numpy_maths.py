@@ -15,7 +15,7 @@ from kerlint.frontends.source.library.registry import function
 from kerlint.frontends.source.values.base import Arguments
 from kerlint.frontends.source.values.constants import attempt
 from kerlint.frontends.source.values.lost import Lost, Whole
-from kerlint.model.data import Array, Range
+from kerlint.model.data import Array, Range, Trail
 from kerlint.model.shape import Shape, broadcast
 from kerlint.model.unknown import UNKNOWN, Maybe, Unknown
 
@@ -37,12 +37,13 @@ _ROUNDING: dict[str, _Function] = {
     "floor": math.floor,
     "rint round around": round,
 }
+_NO_ROWS = Trail(widened=True)
 _WAVES: dict[str, _Function] = {"sin": math.sin, "cos": math.cos}
 
 
-def _operand(vm: Interpreter, given: Arguments) -> object:
+def _operand(vm: Interpreter, given: Arguments, out_at: int | None = 1) -> object:
     """The first argument; unknown if the result is written to `out`."""
-    if (out := given.get(None, "out")) is not None:
+    if (out := given.get(out_at, "out")) is not None:
         vm.taint(out)
         return UNKNOWN
     return given.get(0, "a", UNKNOWN)
@@ -57,8 +58,7 @@ def _result(vm: Interpreter, value: object, array: Array) -> object:
 
 @family("numpy.", OPERATORS | {"dot": "@"})
 def _operator(symbol: str, vm: Interpreter, given: Arguments) -> object:
-    vm.taint(given.positional[2:])
-    left, right = _operand(vm, given), given.get(1, "b", UNKNOWN)
+    left, right = _operand(vm, given, 2), given.get(1, "b", UNKNOWN)
     if symbol == "@" and () in (described(vm, left).shape, described(vm, right).shape):
         symbol = "*"
     result = operate(vm, symbol, left, right)
@@ -105,7 +105,7 @@ def _wave(compute: _Function, vm: Interpreter, given: Arguments) -> object:
 
 @family("numpy.", _ROUNDING)
 def _rounded(compute: _Function, vm: Interpreter, given: Arguments) -> object:
-    value, decimals = _operand(vm, given), given.get(1, "decimals", 0)
+    value, decimals = _operand(vm, given, 2), given.get(1, "decimals", 0)
     if isinstance(value, int | float) and decimals == 0:
         whole = attempt(compute, value)
         return attempt(type(value), whole) if isinstance(whole, int) else whole
@@ -138,7 +138,7 @@ def _same_shape(_: None, vm: Interpreter, given: Arguments) -> object:
 
 @family("numpy.", {"clip": None})
 def _clip(_: None, vm: Interpreter, given: Arguments) -> object:
-    value = _operand(vm, given)
+    value = _operand(vm, given, 3)
     array = described(vm, value)
     low, high = (
         given.get(at, f"a_{end}", given.get(None, end)) for at, end in ((1, "min"), (2, "max"))
@@ -164,7 +164,7 @@ def _broadcast(arrays: Sequence[Array]) -> Maybe[Shape]:
 
 @family("numpy.", {"maximum": max, "minimum": min})
 def _extreme_of_two(pick: Callable[..., float], vm: Interpreter, given: Arguments) -> object:
-    pair = (_operand(vm, given), given.get(1, "x2", UNKNOWN))
+    pair = (_operand(vm, given, 2), given.get(1, "x2", UNKNOWN))
     if numbers := items_of(vm, pair):
         return pick(numbers)
     return _result(vm, pair[0], Array(_broadcast([described(vm, each) for each in pair])))
@@ -199,7 +199,7 @@ def _reduced(vm: Interpreter, array: Array, given: Arguments) -> Maybe[Shape]:
      "std var median average": None},
 )  # fmt: skip
 def _reduce(compute: Callable[..., float] | None, vm: Interpreter, given: Arguments) -> object:
-    value = _operand(vm, given)
+    value = _operand(vm, given, None)
     array = described(vm, value)
     shape, items = _reduced(vm, array, given), items_of(vm, value)
     if shape == () and compute and items is not None:
@@ -225,20 +225,21 @@ def _reduce(compute: Callable[..., float] | None, vm: Interpreter, given: Argume
         and width <= MOST_ITEMS
     ):
         values = arithmetic.weighted_sum(array.values, (1,) * width)
+    for_each_column = given.get(1, "axis") == 0 and shape != () and not array.trail.predicted
     result = Array(
         shape,
         array.dtype if keeps or array.dtype in ("float32", "float64") else UNKNOWN,
         values,
         "continuous" if smooth else UNKNOWN,
         span=vm.span,
-        trail=array.trail,
+        trail=replace(array.trail, widened=array.trail.widened or for_each_column),
     )
     return _result(vm, value, result)
 
 
 @family("numpy.", {"argmax": True, "argmin": False})
 def _position(largest: bool, vm: Interpreter, given: Arguments) -> object:
-    value = _operand(vm, given)
+    value = _operand(vm, given, 2)
     array, axis = described(vm, value), given.get(1, "axis")
     if axis is None and isinstance(array.shape, tuple) and len(array.shape) == 1:
         axis = 0
@@ -249,7 +250,7 @@ def _position(largest: bool, vm: Interpreter, given: Arguments) -> object:
 
 @family("numpy.", {"cumsum": "cumsum", "diff": "diff"})
 def _running(op: str, vm: Interpreter, given: Arguments) -> object:
-    value = _operand(vm, given)
+    value = _operand(vm, given, None)
     array = described(vm, value)
     plain = given.complete and given.keywords.keys() <= {"axis", "n"}
     shape = op_shape(vm, op, array, *given.positional[1:], **given.keywords) if plain else UNKNOWN
@@ -276,4 +277,4 @@ def _unique(vm: Interpreter, ar: object, **options: object) -> object:
         if ends[1] - ends[0] < 1000:
             return vector(vm, tuple(range(ends[0], ends[1] + 1)), array.dtype)
         return made(vm, Array((array.classes,), array.dtype, array.values, span=vm.span))
-    return made(vm, Array((UNKNOWN,), array.dtype, array.values, span=vm.span))
+    return made(vm, Array((UNKNOWN,), array.dtype, array.values, span=vm.span, trail=_NO_ROWS))

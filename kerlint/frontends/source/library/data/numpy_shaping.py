@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from astroid import nodes
 
 from kerlint.frontends.source.library.data import algebra
-from kerlint.frontends.source.library.data.arrays import like, made, viewed
+from kerlint.frontends.source.library.data.arrays import ArrayValue, like, made, viewed
 from kerlint.frontends.source.library.data.calls import (
     family,
     op_shape,
@@ -137,7 +137,10 @@ def _repeat(op: str, vm: Interpreter, given: Arguments) -> object:
         shape = shape if isinstance(shape, Unknown) else (UNKNOWN,) * len(shape)
     if (items := items_of(vm, value)) and isinstance(shape, tuple) and shape[1:] == ():
         array = algebra.of_numbers(items * 2, (2 * len(items),), array.dtype, vm.span)
-    return like(vm, value, replace(algebra.reshaped(array, shape), mixed=False, join=None))
+    result = replace(algebra.reshaped(array, shape), mixed=False, join=None)
+    if op == "broadcast_to" and isinstance(value, ArrayValue):  # it takes no memory
+        return value.view(vm, result)
+    return like(vm, value, result)
 
 
 @family("numpy.", {"flip fliplr flipud roll sort": None})

@@ -24,6 +24,8 @@ def note_operator(vm: Interpreter, operator: str, first: Array, second: Array) -
     ours, theirs = predicted.shape, other.shape
     if isinstance(ours, Unknown) or isinstance(theirs, Unknown) or not _cross(ours, theirs):
         return False
+    if isinstance(ours[0], int) != isinstance(theirs[0], int) and not other.mixed:
+        return False  # more likely a grid of thresholds, or a few levels, than samples
     both = broadcast(ours, theirs)
     if first.trail.widened or second.trail.widened or not isinstance(both, tuple):
         return False

@@ -157,7 +157,13 @@ class _Transformer(Value):
         job = self._job(vm, X)
         if self.settings.get(None, "copy", True) is not True:
             vm.taint(X)
-        return made(vm, self.transform(job), job.given)
+        result = self.transform(job)
+        return ArrayValue(vm, result) if self._gives_sparse() else made(vm, result, job.given)
+
+    def _gives_sparse(self) -> bool:
+        """A sparse matrix takes little memory, whatever its shape."""
+        default = self.settings.get(None, "sparse", self.name == "OneHotEncoder")
+        return self.settings.get(None, "sparse_output", default) is not False
 
     def do_fit_transform(self, vm: Interpreter, X: object, y: object = None) -> object:
         self.do_fit(vm, X)

@@ -1,0 +1,77 @@
+"""Correct programs whose data only looks wrong, each beside a twin that is reported."""
+
+# ruff: noqa: E501 - each program keeps to one line of its table
+
+import pytest
+
+from tests.support import lint
+
+GIVEN = """
+import keras, numpy as np, pandas as pd, tensorflow as tf
+from sklearn.preprocessing import OneHotEncoder
+from tensorflow.keras.preprocessing.image import ImageDataGenerator
+def net(units, activation, loss, shape=(8,)):
+    model = keras.Sequential([keras.Input(shape), keras.layers.Flatten(), keras.layers.Dense(units, activation)])
+    model.compile("adam", loss)
+    return model
+x, ids = np.random.rand(900, 8), np.random.randint(0, 10, 900)
+five = net(5, "softmax", "sparse_categorical_crossentropy")
+one_of_four = net(4, "softmax", "categorical_crossentropy")
+line = net(1, None, "mse")
+table = pd.read_csv("table.csv")
+"""
+STREAM = "five.fit(tf.data.Dataset.from_generator(rows, output_signature=spec).batch(4))"
+JOINED = """
+def batches(files, batch_size=16):
+    while True:
+        images = np.concatenate([load(name) for name in random.sample(files, batch_size)])
+        yield images, HOLE
+import random
+net(1, None, "mse", (9, 9, 3)).fit(batches(files), steps_per_epoch=4)
+"""
+
+# The code, the program, and what fills its hole when it is correct and when it is not.
+TWINS = [
+    ("KL104", "five.fit(rows, np.array([each for each in ids HOLE]))", "if each < 5", ""),
+    ("KL104", "five.fit(rows, np.stack([each for each in ids HOLE]))", "if wanted(each)", ""),
+    ("KL104", f"def rows():\n    for a, b in zip(x, ids):\n        if HOLE: yield a, b\n{STREAM}", "b < 5", "True"),
+    ("KL104", "at = np.random.permutation(900)\nfive.fit(rows, ids[HOLE])", "at[ids[at] < 5]", "at"),
+    ("KL104", "ids.clip(0, 4HOLE)\nfive.fit(x, ids)", ", ids", ""),
+    ("KL104", "part = ids.HOLE\npart //= 2\nfive.fit(x, ids)", "view()", "copy()"),
+    ("KL104", "part = ids.astype(ids.dtype, copy=HOLE)\npart //= 2\nfive.fit(x, ids)", "False", "True"),
+    ("KL104", "HOLE.flat[:] = 0\nfive.fit(x, ids)", "ids", "x"),
+    ("KL104", "np.minimum.at(HOLE, np.arange(900), 4)\nfive.fit(x, ids)", "ids", "x"),
+    ("KL107", "one_of_four.fit(HOLE, np.random.randint(0, 2, (900, 4)))", "np.random.randint(0, 2, (900, 8))", "x"),
+    ("KL109", "line.predict(x) - HOLE", "np.unique(table['y'].values)", "x[:, 0]"),
+    ("KL109", "line.predict(rows) > HOLE", "np.linspace(0, 1, 50)", "x[:, 0]"),
+    ("KL109", "y = table.iloc[:, 8:].values\nline.predict(rows) * HOLE", "y.std(axis=0)", "y[:, 0]"),
+    ("KL305", "line.predict(HOLE)", "np.stack(table['cells'].values)", "x[:, :3]"),
+    ("KL305", "line.predict([HOLE])", "a, b, c", "x[:, :3]"),
+    ("KL109", "one_of_four.fit(rows, HOLE)", "np.array([cell for cell in table['y'].values])", "x"),
+    ("KL403", "line.fit(rows, targets, steps_per_epoch=HOLE)", "6400 // 32", "200"),
+    ("KL403", "steps = HOLE\nline.fit(np.zeros((90_000, 8)), targets, steps_per_epoch=steps)", "int(90_000 / 2048)", "43"),
+    ("KL404", JOINED, "np.zeros(batch_size)", "images"),
+    ("KL406", "row = np.zeros(10**5)\nHOLE", "np.broadcast_to(row, (10**6, 10**5))", "np.tile(row, (10**6, 1))"),
+    ("KL406", "OneHotEncoder(HOLE).fit_transform(np.random.randint(0, 10**5, (10**6, 1)))", "", "sparse_output=False"),
+]  # fmt: skip
+
+
+@pytest.mark.parametrize(("code", "program", "correct", "wrong"), TWINS)
+def test_only_the_wrong_twin_is_reported(code, program, correct, wrong):
+    assert not lint(GIVEN + program.replace("HOLE", correct))
+    assert lint(GIVEN + program.replace("HOLE", wrong), code)
+
+
+@pytest.mark.parametrize(
+    "program",
+    [
+        # One value that is not known may be a list of two arrays.
+        "a, b = keras.Input((8,)), keras.Input((8,))\nkeras.Model([a, b], a + b).predict(np.load('both.npz')['x'])",
+        # A batch that is larger than the folder holds all of it, however much that is.
+        "flow = ImageDataGenerator().flow_from_directory('d', (8, 8), batch_size=10**4)\nnet(1, None, 'mse', (8, 8, 3)).fit(flow[0][0], np.zeros(120))",
+        "(images, _), _ = keras.datasets.cifar10.load_data()\nmaker = ImageDataGenerator(rescale=1 / 255)\nmodel = net(1, None, 'mse', (32, 32, 3))\nmodel.fit(maker.flow(images, targets))\nimages = images.astype('float32')\nmaker.standardize(images)\nmodel.predict(images)",
+        "share = np.random.rand(900)\nnet(2, 'softmax', 'categorical_crossentropy').fit(x, np.stack([share, 1 - share], 1) > 0.5)",
+    ],
+)  # fmt: skip
+def test_silent(program):
+    assert not lint(GIVEN + program)
