@@ -981,8 +981,8 @@ rules:
       Remove `steps_per_epoch` and give `batch_size`. Where the rows are unknown, the finding gives
       the bytes that one sample costs. `x` counts as arrays when `y` is passed.
 
-      Silent on datasets and generators, on steps that are worked out from data of unknown size,
-      and on a batch of at most `modest_batch` rows that fits the device.
+      Silent on datasets and generators, and on a batch that fits the device if it has at most
+      `modest_batch` rows or the steps are worked out by a division, as in `rows // 32`.
     bad: |
       import keras
       import numpy as np
@@ -1012,7 +1012,7 @@ rules:
       Keras takes whatever it yields as one batch. `np.stack` is no cure, since it adds an axis that
       the model does not expect. Load an item, and yield slices of it.
 
-      Silent on `np.stack`, on items that are known to have one row, on a fixed list of parts such
+      Silent on `np.stack`, on items that are known to have one row or one target, on a fixed list of parts such
       as `[real, fake]`, and where the code's own `batch_size` is not the number of items. Where it
       names no batch size, a batch of at most `modest_batch` rows is left alone.
     bad: |
