@@ -1,5 +1,6 @@
 """The rules. Each is a module named after it, with a function `check(context)` that yields hits."""
 
+import sys
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 from importlib import import_module
@@ -40,10 +41,9 @@ def module_name(rule: Rule) -> str:
 
 
 def _check_of(rule: Rule) -> Callable[[Context], Iterable[Hit]]:
-    try:
-        check: Callable[[Context], Iterable[Hit]] = import_module(module_name(rule)).check
-    except ModuleNotFoundError:  # TEMPORARY: until every rule has its module
-        return lambda context: ()
+    name = module_name(rule)
+    module = sys.modules.get(name) or import_module(name)
+    check: Callable[[Context], Iterable[Hit]] = module.check
     return check
 
 

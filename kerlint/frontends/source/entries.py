@@ -9,10 +9,9 @@ from functools import partial
 from typing import TYPE_CHECKING, TypeAlias
 
 from kerlint.frontends.source.evaluate.imports import Modules, forget_settings
-from kerlint.frontends.source.library.external import External
 from kerlint.frontends.source.modelling.layers import layer_value
-from kerlint.frontends.source.modelling.models import ModelValue, unknown_input
-from kerlint.frontends.source.speculation import Speculation, is_model_class
+from kerlint.frontends.source.modelling.models import unknown_input
+from kerlint.frontends.source.speculation import Speculation, is_unused_model_class, keras_bases
 from kerlint.frontends.source.values.base import Arguments, resolved
 from kerlint.frontends.source.values.classes import Class, Descriptor, Instance
 from kerlint.frontends.source.values.functions import Function, Generator
@@ -63,7 +62,7 @@ class Entries:
     def _of_class(self, of: Class) -> Iterator[Entry]:
         members = [m.function if isinstance(m, Descriptor) else m for m in of.members.values()]
         methods = [m for m in members if isinstance(m, Function) and not _HOOKS.fullmatch(m.name)]
-        if any(isinstance(base, External) and base.package for base in of.order):
+        if keras_bases(of):
             methods = [each for each in methods if not _KERAS_HOOKS.fullmatch(each.name)]
         has_code = any(isinstance(member, Function) for member in members)
         if has_code and of.latest is None and not any(map(self._is_test, methods)):
@@ -87,32 +86,31 @@ class Entries:
 
     def _makes_model(self, test: Function) -> bool:
         """A test's faults show when it is run, so it is followed only for a model that it makes."""
-        prepare = test.owner.find("setUp") if test.owner else None
-        code = [each.text for each in (test, prepare) if isinstance(each, Function)]
-        if _MAKES_MODEL.search(code[0]):
+        if _MAKES_MODEL.search(test.text):
             return True
+        prepare = test.owner.find("setUp") if test.owner else None
+        code = "\n".join(each.text for each in (test, prepare) if isinstance(each, Function))
         variables = test.closure.module.variables
-        for name in dict.fromkeys(_WORD.findall("\n".join(code))):
-            value = variables.get(name) if name[0].isupper() else None
-            value = resolved(value)
-            if isinstance(value, Class) and value.latest is None and is_model_class(value):
-                return True
-        return False
+        names = [name for name in dict.fromkeys(_WORD.findall(code)) if name[0].isupper()]
+        return any(is_unused_model_class(resolved(variables.get(name))) for name in names)
 
     def _try_out(self, of: Class) -> object:
         """Make an object of a class, and call it if it is a layer."""
         vm = self._vm
+        is_layer = bool(keras_bases(of)) and not is_unused_model_class(of)
+        self._speculation.aim = "part" if is_layer else "program"
         with vm.at(of.span):
             instance = vm.call(of, Arguments(made_up=True))
-            layer = layer_value(instance)
-            if layer and not isinstance(layer, ModelValue) and "call" in of.members:
+            if is_layer and layer_value(instance) and "call" in of.members:
                 return vm.invoke(instance, unknown_input(vm))
         return instance
 
     def _run(self, function: Function, of: Class | None) -> object:
-        vm, speculation = self._vm, self._speculation
-        speculation.in_test = self._is_test(function)
-        vm.guard = "sample" if speculation.in_test else None
+        vm, is_test = self._vm, self._is_test(function)
+        is_part = of is not None and of.latest is not None and bool(keras_bases(of))
+        is_part = is_part and not _MAKES_MODEL.search(function.text)
+        self._speculation.aim = "test" if is_test else "part" if is_part else "program"
+        vm.guard = "sample" if is_test else None
         try:
             given = () if of is None else self._receiver(function, of)
             result = vm.call(function, Arguments(given, made_up=True))
@@ -120,13 +118,13 @@ class Entries:
                 result.yields(vm)
             return result
         finally:
-            speculation.in_test, vm.guard = False, None
+            vm.guard = None
 
     def _receiver(self, method: Function, of: Class) -> tuple[object, ...]:
         vm, declared = self._vm, of.members.get(method.name)
         if isinstance(declared, Descriptor) and declared.kind != "property":
             return (of,) if declared.kind == "classmethod" else ()
-        if of.latest is not None and not self._speculation.in_test:
+        if of.latest is not None and self._speculation.aim != "test":
             return (of.latest,)
         with vm.at(of.span):
             instance = vm.call(of, Arguments(made_up=True))

@@ -52,7 +52,7 @@ class Program:
             self._run_unused()
         elif expression is not None:
             raise KerlintError(f"{self.document.path} cannot be read as Python")
-        vm.steps_left = max(vm.steps_left, limits.ENTRY_STEPS)
+        vm.steps_left, vm.speculation = max(vm.steps_left, limits.ENTRY_STEPS), None
         self._finish(0, 0)
         with suppress(*_GIVEN_UP):
             for action in vm.at_end:
@@ -151,7 +151,9 @@ class Program:
         vm.node = None
         with vm.heap.trial():
             self._attempt(lambda: vm.escape(entry()))
+            vm.speculation, speculation = None, vm.speculation  # a model is followed to its end
             self._finish(models, instances)
+            vm.speculation = speculation
         vm.builder.policy, vm.builder.data_format = settings
 
 
