@@ -72,6 +72,9 @@ if wanted():
         "m = keras.Sequential([keras.Input((3,)), layers.Dense(2)])\n"
         "p = m.predict_proba(x) if hasattr(m, 'predict_proba') else m.predict(x)",
         "from keras.layers import *\nfrom torch.nn import *\nDropout(p=0.3)",
+        "import tensorflow.compat.v1 as tf\nclass Old(layers.Layer):\n"
+        "  @tf.keras.utils.track_tf1_style_variables\n"
+        "  def call(self, x): return tf.layers.dense(x, 2, name='d')",
         "class ShapeTest(TestCase):\n  def test_any(self):\n"
         "    keras.Sequential([keras.Input((3,)), layers.Dense(1, 'softmax')])",
     ],

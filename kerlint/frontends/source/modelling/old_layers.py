@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
+from kerlint.frontends.source.modelling.creations import Creations
 from kerlint.frontends.source.modelling.layers import KerasLayer, layer_value, new_layer
 from kerlint.frontends.source.modelling.models import ModelValue, unknown_input
 from kerlint.frontends.source.modelling.tensors import leaves
@@ -50,6 +51,7 @@ def _as_function(vm: Interpreter, kind: str, arguments: Arguments) -> object:
     options = {key: value for key, value in arguments.keywords.items() if key != "inputs"}
     settings = replace(arguments, positional=arguments.positional[1:], keywords=options)
     layer = KerasLayer(vm, new_layer(vm, kind, settings, keras1=False))
+    vm.service(Creations).accounted.add(layer)  # `tf.layers` finds its variables again by name
     return vm.invoke(layer, arguments.get(0, "inputs"))
 
 
