@@ -75,12 +75,27 @@ if wanted():
         "import tensorflow.compat.v1 as tf\nclass Old(layers.Layer):\n"
         "  @tf.keras.utils.track_tf1_style_variables\n"
         "  def call(self, x): return tf.layers.dense(x, 2, name='d')",
+        "def build(classes=1):\n  keras.Sequential([layers.Dense(classes, 'softmax')])",
+        "x = keras.Input((8, 3))\nn = layers.Conv1D(2, 3)(x).shape[1]\n"
+        "keras.Model(x, layers.Dense(n)(x))",
+        "def mixed(y, p): return keras.losses.binary_crossentropy(y, p) + dice(y, p)\n"
+        "keras.Sequential([keras.Input((3,)), layers.Dense(5, 'softmax')]).compile('adam', mixed)",
         "class ShapeTest(TestCase):\n  def test_any(self):\n"
         "    keras.Sequential([keras.Input((3,)), layers.Dense(1, 'softmax')])",
     ],
 )
 def test_doubtful_and_deliberate_faults_are_silent(program):
     check(HEAD + program)
+
+
+def test_a_loss_that_only_wraps_one_of_keras_is_that_loss():
+    check(f"""{HEAD}
+def loss(labels, scores):
+    return keras.losses.sparse_categorical_crossentropy(labels, scores)
+
+m = keras.Sequential([keras.Input((3,)), layers.Dense(5)])  # expect: KL105
+m.compile("adam", loss)
+""")
 
 
 def test_a_try_hides_only_what_it_would_catch():

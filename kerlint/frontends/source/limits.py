@@ -5,6 +5,7 @@ ENTRY_STEPS = 150_000  # for one function that nobody calls
 BORROWED_STEPS = 60_000  # that all such functions of a file may spend in other files
 BUILDING_LOOP_STEPS = 300_000  # unrolling one loop whose rounds call layers
 PLAIN_LOOP_STEPS = 2_000  # unrolling any other loop
+MODEL_STEPS = 200  # charged for each model and each run, which the rules will have to read
 CALL_DEPTH = 60
 RECURSION_DEPTH = 12  # calls of one function inside itself
 OPEN_CONDITIONS = 1_000  # unknown conditions inside one another

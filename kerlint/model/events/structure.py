@@ -31,6 +31,13 @@ class Misplaced(Event):
 
 
 @dataclass(eq=False)
+class LayerDropped(Event):
+    """A layer is made in a statement of its own, so nothing holds it."""
+
+    layer: Layer
+
+
+@dataclass(eq=False)
 class MadeInCall(Event):
     """A layer or a variable is made anew each time the `call` of `owner` runs."""
 

@@ -15,6 +15,7 @@ from kerlint.frontends.source.frames import Yield
 from kerlint.frontends.source.library.external import External
 from kerlint.frontends.source.library.guesses import passed_module
 from kerlint.frontends.source.modelling.components import ComponentValue
+from kerlint.frontends.source.modelling.tensors import TensorValue
 from kerlint.frontends.source.values.base import Arguments, Bag, Elements
 from kerlint.frontends.source.values.constants import attempt, concatenated, is_scalar
 from kerlint.frontends.source.values.dicts import DictValue
@@ -41,6 +42,8 @@ def _attribute(vm: Interpreter, node: nodes.Attribute) -> object:
     vm.node = node
     if isinstance(owner, Lost) and isinstance(node.expr, nodes.Name):
         owner = passed_module(node.expr.name, node.attrname) or owner
+    if isinstance(owner, TensorValue) and isinstance(node.expr, nodes.Call):
+        owner.escape(vm)  # the call was made only to look at its result
     value = vm.attribute(owner, node.attrname)
     named_here = isinstance(owner, External) and not isinstance(node.parent, nodes.Attribute)
     if named_here and isinstance(value, External):

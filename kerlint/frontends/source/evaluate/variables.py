@@ -61,7 +61,11 @@ def assign(vm: Interpreter, target: nodes.NodeNG, value: object) -> None:
         vm.node = target
         vm.assign_item(container, key, value)
     elif isinstance(target, nodes.Tuple | nodes.List):
-        _unpack(vm, list(target.get_children()), value)
+        _unpack(vm, _members(target), value)
+
+
+def _members(target: nodes.Tuple | nodes.List) -> list[nodes.NodeNG]:
+    return [each for each in target.elts if isinstance(each, nodes.NodeNG)]
 
 
 def _unpack(vm: Interpreter, targets: list[nodes.NodeNG], value: object) -> None:
@@ -88,5 +92,5 @@ def delete(vm: Interpreter, target: nodes.NodeNG) -> None:
         container, key = vm.evaluate(target.value), vm.evaluate(target.slice)
         vm.invoke(vm.attribute(container, "pop"), key)
     elif isinstance(target, nodes.Tuple | nodes.List):
-        for each in target.get_children():
+        for each in _members(target):
             delete(vm, each)

@@ -8,10 +8,15 @@ from kerlint.frontends.source.library.external import External
 from kerlint.layers.applications import application_names
 from kerlint.layers.registry import layer_specs
 
-_ALIASES = {"tf": "tensorflow", "np": "numpy", "K": "keras.backend", "plt": "matplotlib.pyplot"}
+_ALIASES = {
+    "tf": "tensorflow", "np": "numpy", "pd": "pandas", "K": "keras.backend",
+    "plt": "matplotlib.pyplot", "tfds": "tensorflow_datasets",
+}  # fmt: skip
 _MODEL_PARTS = ("keras.Input", "keras.Model", "keras.Sequential")
 _HOMES = {
-    "": "keras tensorflow numpy os math",
+    "": "keras tensorflow numpy pandas sklearn cv2 os math",
+    "numpy": "array asarray zeros arange loadtxt genfromtxt",
+    "pandas": "read_csv",
     "keras": """Model Sequential Input layers models optimizers losses metrics callbacks
         regularizers initializers activations applications""",
     "keras.layers": """Layer add subtract multiply average maximum minimum concatenate dot""",
@@ -25,11 +30,20 @@ _HOMES = {
         CSVLogger LearningRateScheduler""",
     "keras.regularizers": "l1 l2 l1_l2",
     "keras.utils": """to_categorical pad_sequences image_dataset_from_directory PyDataset np_utils
-        plot_model""",
+        plot_model load_img img_to_array text_dataset_from_directory""",
+    "keras.preprocessing": "sequence",
+    "keras.preprocessing.sequence": "TimeseriesGenerator",
+    "keras.preprocessing.text": "Tokenizer",
     "keras.preprocessing.image": "ImageDataGenerator",
     "keras.datasets": "mnist fashion_mnist cifar10 cifar100 imdb reuters boston_housing",
     "sklearn.model_selection": "train_test_split KFold StratifiedKFold",
-    "sklearn.preprocessing": "MinMaxScaler StandardScaler LabelEncoder OneHotEncoder",
+    "sklearn.preprocessing": """MinMaxScaler StandardScaler RobustScaler LabelEncoder OneHotEncoder
+        LabelBinarizer MultiLabelBinarizer""",
+    "sklearn.decomposition": "PCA",
+    "sklearn.datasets": """load_iris load_digits load_wine load_breast_cancer load_boston
+        load_diabetes fetch_california_housing make_classification make_regression make_blobs
+        make_moons make_circles""",
+    "sklearn.metrics": "confusion_matrix classification_report accuracy_score",
 }
 
 

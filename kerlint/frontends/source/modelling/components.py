@@ -9,6 +9,7 @@ from kerlint.frontends.source.heap import MISSING
 from kerlint.frontends.source.modelling.api import noted_method
 from kerlint.frontends.source.modelling.convert import Fact, written
 from kerlint.frontends.source.modelling.layers import Registry
+from kerlint.frontends.source.modelling.losses import loss_by_hand
 from kerlint.frontends.source.values.base import Arguments
 from kerlint.frontends.source.values.classes import Core, Instance
 from kerlint.frontends.source.values.lost import Lost
@@ -76,8 +77,6 @@ class ComponentValue(Fact):
         self.component.config = {key: UNKNOWN if key in _RATES else config[key] for key in config}
 
     def call(self, vm: Interpreter, arguments: Arguments) -> object:
-        from kerlint.frontends.source.modelling.training import loss_by_hand
-
         if self.section == "losses":
             loss_by_hand(vm, self.component, arguments)
         return vm.unknown_call(f"{self.component.name}, called by hand", arguments, harmless=True)

@@ -34,7 +34,10 @@ class Creations:
 
     def note(self, vm: Interpreter, made: object) -> None:
         around = vm.node.node_ancestors() if vm.node else ()
-        in_call = vm.frame.function is not None and vm.frame.function.name == "call"
+        function = vm.frame.function
+        if function and function.name != "call" and getattr(function.node, "decorators", None):
+            self.accounted.add(made)  # the decorator may be a cache
+        in_call = function is not None and function.name == "call"
         if not in_call or any(isinstance(each, nodes.If | nodes.Try) for each in around):
             self.conditional.add(made)
 

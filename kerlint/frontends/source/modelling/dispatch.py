@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from kerlint.frontends.source.library import data, registry
-from kerlint.frontends.source.library.data.calls import dtype_of
+from kerlint.frontends.source.library.data.calls import dtype_of, is_statement
 from kerlint.frontends.source.library.external import External, is_library
 from kerlint.frontends.source.modelling import backend, old_layers
 from kerlint.frontends.source.modelling.api import note_call
@@ -21,7 +21,8 @@ from kerlint.frontends.source.modelling.layers import (
     new_layer,
     note_misplaced,
 )
-from kerlint.frontends.source.modelling.models import LoadedModel, ModelValue, Wiring
+from kerlint.frontends.source.modelling.losses import loss_by_hand, tensorflow_loss
+from kerlint.frontends.source.modelling.models import LoadedModel, ModelValue
 from kerlint.frontends.source.modelling.sequential import Sequential
 from kerlint.frontends.source.modelling.tensors import (
     TensorValue,
@@ -30,7 +31,7 @@ from kerlint.frontends.source.modelling.tensors import (
     map_leaves,
     operate,
 )
-from kerlint.frontends.source.modelling.training import loss_by_hand
+from kerlint.frontends.source.modelling.wiring import Wiring
 from kerlint.frontends.source.modelling.wrappers import FunctionLayer, PerStep
 from kerlint.frontends.source.values.base import Arguments
 from kerlint.frontends.source.values.classes import Core, Instance
@@ -40,7 +41,7 @@ from kerlint.frontends.source.values.lost import Lost
 from kerlint.layers.registry import layer_specs
 from kerlint.model.component import Component
 from kerlint.model.events.api import Package, RawOp
-from kerlint.model.events.structure import Misplaced
+from kerlint.model.events.structure import LayerDropped, Misplaced
 from kerlint.model.nodes import Layer
 from kerlint.model.shape import as_dim, as_shape
 from kerlint.model.unknown import UNKNOWN, Maybe, Unknown
@@ -87,6 +88,8 @@ def _call_keras(vm: Interpreter, callee: External, arguments: Arguments) -> obje
         options = {key: written(vm, value) for key, value in arguments.keywords.items()}
         known = arguments.complete and len(arguments.positional) <= 2
         loss_by_hand(vm, Component(last, "function", options, vm.span, known), arguments)
+    elif loss := tensorflow_loss(vm, name):
+        loss_by_hand(vm, loss, arguments)
     return _call_function(vm, callee, arguments)
 
 
@@ -158,6 +161,8 @@ def _call_layers(vm: Interpreter, callee: External, name: str, arguments: Argume
         return vm.unknown_call(f"{name}, which is given a tensor in place of settings", arguments)
     layer_object = _layer(vm, new_layer(vm, name, arguments, _is_keras1(vm, callee)), arguments)
     vm.service(Creations).note(vm, layer_object)
+    if is_statement(vm):
+        vm.emit(LayerDropped(layer_object.layer))
     return layer_object
 
 

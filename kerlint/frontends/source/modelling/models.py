@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -17,7 +15,6 @@ from kerlint.frontends.source.modelling.creations import Creations
 from kerlint.frontends.source.modelling.custom import Extensible
 from kerlint.frontends.source.modelling.freezing import Freezing
 from kerlint.frontends.source.modelling.layers import (
-    Registry,
     as_inputs,
     is_concrete,
     layer_value,
@@ -31,9 +28,9 @@ from kerlint.frontends.source.modelling.tensors import (
     map_leaves,
     wrap,
 )
+from kerlint.frontends.source.modelling.wiring import Wiring, scope_of, wire
 from kerlint.frontends.source.values.base import Arguments, Handler, Raised, Value
 from kerlint.frontends.source.values.classes import Instance
-from kerlint.frontends.source.values.constants import is_scalar
 from kerlint.frontends.source.values.dicts import DictValue
 from kerlint.frontends.source.values.lists import ListValue
 from kerlint.frontends.source.values.lost import Lost
@@ -57,15 +54,6 @@ _NOTED = (
 )  # fmt: skip
 
 
-@dataclass(eq=False)
-class Wiring:
-    """A model's graph, with its inputs and outputs nested as the program has them."""
-
-    graph: Graph
-    inputs: object
-    outputs: object
-
-
 class Models:
     """The models of a run that are not yet among its facts."""
 
@@ -85,10 +73,12 @@ class ModelValue(Extensible):
         self.package = package
         self.wired: Wiring | None = None
         self.waiting: list[Compile] = []  # for the graph, which the data will decide
+        self._layers: tuple[Value, ...] = ()
         self.state["compiled"] = None
         vm.service(Creations).note(vm, self)
 
     def announce(self, vm: Interpreter) -> ModelValue:
+        vm.spend(limits.MODEL_STEPS)
         models = vm.service(Models)
         models.open.append(self)
         models.order[self.layer] = len(models.order)
@@ -137,20 +127,11 @@ class ModelValue(Extensible):
         self.wire(vm, inputs, outputs, declared=True)
 
     def wire(self, vm: Interpreter, inputs: object, outputs: object, declared: bool) -> Wiring:
-        sources, results = (_tensors(vm, each) for each in (inputs, outputs))
-        scope = vm.builder.scope
-        if self.style != "functional" and results and (last := results[0].producer) and last.scope:
-            scope = next((s for s in last.scope.chain() if s.layer is self.layer), scope)
-        graph = Graph(
-            self.layer, sources, results, self.style, scope, _keys(inputs), _keys(outputs), declared
-        )
-        if any(tensor.producer and tensor.producer.gap for tensor in sources):
-            graph = _with_unknown_inputs(graph)
-        vm.spend(len(graph.calls) // 4)
+        self.wired = wire(vm, self.layer, self.style, inputs, outputs, declared)
+        graph = self.wired.graph
         if self.style == "functional":
             self.layer.sublayers = list(dict.fromkeys(step.layer for step in graph.steps))
-            self.layer.built_for = tuple(tensor.shape for tensor in sources)
-        self.wired = Wiring(graph, inputs, outputs)
+            self.layer.built_for = tuple(tensor.shape for tensor in graph.inputs)
         for waiting in self.waiting:
             waiting.graph = graph
         self.waiting.clear()
@@ -160,10 +141,8 @@ class ModelValue(Extensible):
         """Give a model that declares no input the nested `Input` tensors of its data."""
         if self.wiring(vm) is None and self.has_forward_pass:
             call = self.own_method("call")
-            extra = (
-                [name for name in call.parameters[2:] if name not in call.defaults] if call else []
-            )
-            others = [unknown_input(vm) for name in extra if name != "training"]
+            required = set(call.parameters[2:]) - {*call.defaults, "training"} if call else ()
+            others = [unknown_input(vm) for _ in required]
             self.apply(vm, Arguments((shapes, *others)))
         return self.wiring(vm)
 
@@ -188,49 +167,21 @@ class ModelValue(Extensible):
         return result
 
     def apply(self, vm: Interpreter, arguments: Arguments) -> object:
-        wiring = self.wiring(vm)
-        if arguments.positional:
-            first = _expected(vm, arguments.positional[0], wiring)
-            others = arguments.positional[1:]
-            if (
-                wiring is None
-            ):  # whatever else its first call gets is an input, and no gap of its own
-                others = tuple(as_inputs(vm, v) if type(v) is Lost else v for v in others)
-            arguments = Arguments((first, *others), arguments.keywords, arguments.complete)
-        result = super().apply(vm, arguments)
-        if self.wiring(vm) is None and self.has_forward_pass:
-            made = _tensors(vm, result)
-            scopes = (
-                made[0].producer.scope.chain()
-                if made and made[0].producer and made[0].producer.scope
-                else []
-            )
-            scope = next((each for each in scopes if each.layer is self.layer), None)
-            if scope is not None:
-                self.wire(vm, wrap(vm, scope.inputs, None, False), result, declared=False)
+        wiring, given = self.wiring(vm), arguments.positional
+        if wiring is None:  # all that its first call gets is an input, and no gap of its own
+            given = tuple(as_inputs(vm, each) if type(each) is Lost else each for each in given)
+        elif given:
+            given = (wiring.expect(vm, given[0]), *given[1:])
+        result = super().apply(vm, Arguments(given, arguments.keywords, arguments.complete))
+        unwired = self.wiring(vm) is None and self.has_forward_pass
+        if unwired and (scope := scope_of(vm, self.layer, result)):
+            self.wire(vm, wrap(vm, scope.inputs, None, False), result, declared=False)
         return result
 
     def forward(self, vm: Interpreter, arguments: Arguments) -> object:
-        wiring = self.wired
-        if wiring is None or self.style != "functional":
+        if self.wired is None or self.style != "functional":
             return super().forward(vm, arguments)
-        graph, given = wiring.graph, arguments.get(0, "inputs")
-        if isinstance(given, DictValue):
-            names: Sequence[object] = graph.input_keys or [each.name or "" for each in graph.inputs]
-            given = tuple(given.do_get(vm, name, Lost()) for name in names)
-        inputs = [as_tensor(vm, each) for each in leaves(vm, given) if each is not None]
-        if len(inputs) == 1 and len(graph.inputs) > 1 and isinstance(inputs[0].shape, Unknown):
-            inputs *= len(graph.inputs)  # it stands in for all of them
-        if len(inputs) != len(graph.inputs):
-            return vm.lost(f"a call of {self.layer.name} with other inputs than it has", given)
-        vm.spend(3 * len(graph.calls))
-        outputs = iter(vm.builder.replay(graph, inputs))
-        result = map_leaves(vm, wiring.outputs, lambda leaf: leaf and TensorValue(next(outputs)))
-        return (
-            vm.item(result, 0)
-            if isinstance(result, ListValue) and vm.length(result) == 1
-            else result
-        )
+        return self.wired.replay(vm, arguments.get(0, "inputs"))
 
     def declared_inputs(self, vm: Interpreter) -> list[tuple[Maybe[Shape], Maybe[str]]]:
         graph = self.graph(vm)
@@ -289,32 +240,14 @@ class ModelValue(Extensible):
         return self._end(vm, outputs=True, listed=True)
 
     def get_layers(self, vm: Interpreter) -> object:
-        graph = self.graph(vm)
-        if self.style != "functional" or graph is None:
+        if self.style != "functional" or self.wired is None:
             self.track_sublayers(vm)
             return ListValue(vm, tuple(value_of(vm, layer) for layer in self.layer.sublayers))
-        if not graph.followed:
+        if not self.wired.graph.followed:
             return vm.lost("the layers of a model that is not followed")
-        if "layers" not in self.state:
-            self.state["layers"] = tuple(dict.fromkeys(self._listed(vm, graph)))
-        vm.spend(len(graph.steps) // 20)
-        return ListValue(vm, vm.elements(self.state["layers"]))
-
-    def _listed(self, vm: Interpreter, graph: Graph) -> list[Value]:
-        values: list[Value] = []
-        for node in graph.listed:
-            if isinstance(node, Tensor):
-                layer = Layer("InputLayer", node.name or UNKNOWN, node.span)
-                inputs = outputs = (node,)
-            elif node.layer.kind == "op" and (vm.target.major > 2 or node.layer.application):
-                continue  # Keras 2 makes a layer of each op
-            else:
-                layer, inputs, outputs = node.layer, node.inputs, node.outputs  # type: ignore[assignment]
-            values.append(value_of(vm, layer))
-            value = vm.service(Registry).values[layer]
-            ends = (wrap(vm, each, self.package, listed=False) for each in (inputs, outputs))
-            value.first_use = value.first_use or (next(ends), next(ends))
-        return values
+        self._layers = self._layers or self.wired.layers(vm, self.package)
+        vm.spend(len(self._layers) // 20)
+        return ListValue(vm, self._layers)
 
     def do_get_layer(self, vm: Interpreter, name: object = None, index: object = None) -> object:
         layers = self.get_layers(vm)
@@ -357,35 +290,3 @@ def unknown_input(vm: Interpreter) -> TensorValue:
 
 def _is_size(value: object) -> bool:
     return value is None or isinstance(value, int | Unknown)
-
-
-def _expected(vm: Interpreter, given: object, wiring: Wiring | None) -> object:
-    """An unknown argument is taken to have the shape that the model declares."""
-    if not isinstance(given, Lost) or wiring is None or len(wiring.graph.inputs) != 1:
-        return given
-    shape = wiring.graph.inputs[0].shape if wiring.graph.declared_input else UNKNOWN
-    return TensorValue(as_tensor(vm, given, shape))
-
-
-def _with_unknown_inputs(graph: Graph) -> Graph:
-    """An unknown value in `inputs` may be any of the `Input` tensors that the outputs need."""
-    needed = graph.missing_inputs
-    if not needed:
-        return graph
-    known = [t for t in graph.inputs if not (t.producer and t.producer.gap) or t.consumers]
-    return Graph(
-        graph.layer, [*known, *needed], graph.outputs, graph.style, graph.scope,
-        output_keys=graph.output_keys, declared_input=False,
-    )  # fmt: skip
-
-
-def _tensors(vm: Interpreter, nested: object) -> list[Tensor]:
-    return [each.tensor for each in leaves(vm, nested) if isinstance(each, TensorValue)]
-
-
-def _keys(nested: object) -> Sequence[str] | None:
-    if not isinstance(nested, DictValue):
-        return None
-    entries = nested.entries.known
-    flat = all(is_scalar(key) and isinstance(v, TensorValue) for key, v in entries.items())
-    return [str(key) for key in entries] if flat else None

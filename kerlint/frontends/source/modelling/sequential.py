@@ -9,8 +9,9 @@ from typing import TYPE_CHECKING
 from kerlint.frontends.source.evaluate.loops import UNKNOWN_LOOP
 from kerlint.frontends.source.modelling.api import noted_method
 from kerlint.frontends.source.modelling.layers import layer_value, note_misplaced
-from kerlint.frontends.source.modelling.models import ModelValue, Wiring
+from kerlint.frontends.source.modelling.models import ModelValue
 from kerlint.frontends.source.modelling.tensors import TensorValue, as_tensor, wrap
+from kerlint.frontends.source.modelling.wiring import Wiring
 from kerlint.frontends.source.values.base import Arguments, Bag, Value
 from kerlint.frontends.source.values.lists import ListValue
 from kerlint.frontends.source.values.lost import Either, Lost

@@ -5,12 +5,14 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
+from kerlint.frontends.source import limits
 from kerlint.frontends.source.library import data
 from kerlint.frontends.source.modelling.api import note_call
 from kerlint.frontends.source.modelling.components import components
 from kerlint.frontends.source.modelling.convert import written
 from kerlint.frontends.source.modelling.freezing import Freezing
 from kerlint.frontends.source.modelling.layers import Registry
+from kerlint.frontends.source.modelling.losses import Predictions, underlying_loss
 from kerlint.frontends.source.modelling.tensors import TensorValue, leaves, map_leaves
 from kerlint.frontends.source.values.base import Arguments, Value
 from kerlint.frontends.source.values.dicts import DictValue
@@ -82,13 +84,6 @@ def _outline(given: object) -> object:
     return (given.kind, given.config) if isinstance(given, Component) else given
 
 
-class Predictions:
-    """The results of `model(x)`, to know them again when a loss is called on one."""
-
-    def __init__(self, vm: Interpreter) -> None:
-        self.runs: dict[int, tuple[object, Run]] = {}
-
-
 def method(vm: Interpreter, model: ModelValue, name: str, arguments: Arguments) -> object:
     note_call(vm, f"keras.Model.{name}", f"keras.Model.{name}", model.package, arguments)
     if name == "compile":
@@ -121,7 +116,7 @@ def _compile(vm: Interpreter, model: ModelValue, arguments: Arguments) -> None:
     record = Compile(
         model.graph(vm),
         optimizer if isinstance(optimizer, Component) else UNKNOWN,
-        given(1, "loss"),
+        underlying_loss(vm, arguments.get(1, "loss")) or given(1, "loss"),
         UNKNOWN if by_position else given(2, "metrics"),
         {k: written(vm, v) for k, v in arguments.keywords.items() if k not in settings},
         vm.service(Freezing).frozen(model.layer),
@@ -140,6 +135,7 @@ def _compile(vm: Interpreter, model: ModelValue, arguments: Arguments) -> None:
 
 
 def run(vm: Interpreter, model: ModelValue | None, name: str, arguments: Arguments) -> object:
+    vm.spend(limits.MODEL_STEPS)
     kind, parameters = _RUNS[name]
     positions = dict(enumerate(parameters.split()))
     options = _options(positions, arguments)
@@ -243,15 +239,3 @@ def note_unknown_call(
         record.options = {name: written(vm, v) for name, v in arguments.keywords.items()}
         vm.facts.runs.append(record)
         vm.service(Predictions).runs[id(result)] = (result, record)
-
-
-def loss_by_hand(vm: Interpreter, loss: Component, arguments: Arguments) -> None:
-    """A loss that is called on a model's output binds them as `compile` would."""
-    known = vm.service(Predictions).runs.get(id(arguments.get(1, "y_pred")))
-    if known is None or (record := known[1]).graph is None or len(record.graph.outputs) != 1:
-        return
-    record.compile = Compile(record.graph, UNKNOWN, loss, None, {}, record.frozen, by_hand=True)
-    record.compile.span = vm.span
-    vm.facts.compiles.append(record.compile)
-    if (targets := data.array_of(arguments.get(0, "y_true"))) is not None:
-        record.data = replace(record.data, y=(targets,))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -27,6 +28,7 @@ if TYPE_CHECKING:
     from kerlint.frontends.source.values.classes import Class
 
 
+_HEAD = re.compile(r"(?i)class|label|unit|activ|^(n|nb|num)_?out|^out(put)?_?(dim|size|chan)")
 _UNNAMED = "a function"
 
 
@@ -123,6 +125,8 @@ class Function(Value):
                 bound[name] = keywords.pop(name)
             elif name not in bound:
                 default = self.defaults.get(name, MISSING) if arguments.complete else MISSING
+                if arguments.made_up and _is_placeholder(name, default):
+                    default = MISSING
                 bound[name] = self._not_given(name) if default is MISSING else default
         if declared.vararg:
             extra = arguments.positional[len(names) :]
@@ -144,6 +148,11 @@ class Function(Value):
         """Whoever calls it may use the variables around it."""
         around = self.closure.variables.values() if self.closure.parent else ()
         vm.escape(tuple(each for each in around if not isinstance(each, Function)))
+
+
+def _is_placeholder(name: str, default: object) -> bool:
+    """A default such as `classes=1` or `activation=None` is there to be overridden."""
+    return (default is None or (type(default) is int and default <= 1)) and bool(_HEAD.search(name))
 
 
 @dataclass(eq=False)

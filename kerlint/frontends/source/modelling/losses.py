@@ -1,0 +1,76 @@
+"""Losses that the program calls itself: in a tape loop, or in a loss function of its own."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from astroid import nodes
+
+from kerlint.frontends.source.library import data
+from kerlint.frontends.source.library.external import External
+from kerlint.frontends.source.values.base import Arguments, Raised
+from kerlint.frontends.source.values.functions import Function
+from kerlint.frontends.source.values.lost import Lost
+from kerlint.model.component import Component
+from kerlint.model.training import Compile, Run
+from kerlint.model.unknown import UNKNOWN
+
+if TYPE_CHECKING:
+    from kerlint.frontends.source.interpreter import Interpreter
+
+_ON_LOGITS = {
+    "tensorflow.nn.softmax_cross_entropy_with_logits": "categorical_crossentropy",
+    "tensorflow.nn.sparse_softmax_cross_entropy_with_logits": "sparse_categorical_crossentropy",
+    "tensorflow.nn.sigmoid_cross_entropy_with_logits": "binary_crossentropy",
+}
+
+
+class Predictions:
+    """The results of `model(x)`, to know them again when a loss is called on one."""
+
+    def __init__(self, vm: Interpreter) -> None:
+        self.runs: dict[int, tuple[object, Run]] = {}
+        # What a loss function is tried out on, and the losses that it passes them to.
+        self.probe = Lost(), Lost()
+        self.probed: list[Component] = []
+
+
+def tensorflow_loss(vm: Interpreter, name: str) -> Component | None:
+    if name not in _ON_LOGITS:
+        return None
+    return Component(_ON_LOGITS[name], "function", {"from_logits": True}, vm.span)
+
+
+def underlying_loss(vm: Interpreter, loss: object) -> Component | None:
+    """The Keras loss that is another name for what `compile` was given."""
+    if isinstance(loss, External):
+        return tensorflow_loss(vm, loss.name)
+    if not isinstance(loss, Function) or len(loss.parameters) != 2 or not loss.is_brief:
+        return None
+    if any(loss.node.nodes_of_class((nodes.BinOp, nodes.If, nodes.IfExp))):
+        return None
+    predictions = vm.service(Predictions)
+    predictions.probed.clear()
+    with suppress(Raised):
+        vm.invoke(loss, *predictions.probe)
+    return predictions.probed[0] if len(predictions.probed) == 1 else None
+
+
+def loss_by_hand(vm: Interpreter, loss: Component, arguments: Arguments) -> None:
+    """A loss that is called on a model's output binds them as `compile` would."""
+    predictions = vm.service(Predictions)
+    targets = arguments.keywords.get("labels", arguments.get(0, "y_true"))
+    output = arguments.keywords.get("logits", arguments.get(1, "y_pred"))
+    if targets is predictions.probe[0] and output is predictions.probe[1]:
+        predictions.probed.append(loss)
+    known = predictions.runs.get(id(output))
+    if known is None or (run := known[1]).graph is None or len(run.graph.outputs) != 1:
+        return
+    run.compile = Compile(
+        run.graph, UNKNOWN, loss, None, {}, run.frozen, span=vm.span, by_hand=True
+    )
+    vm.facts.compiles.append(run.compile)
+    if (array := data.array_of(targets)) is not None:
+        run.data = replace(run.data, y=(array,))
