@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from math import isqrt
+from math import inf, isqrt
 from typing import Literal, TypeAlias
 
 from kerlint.memory.estimate import Estimate
@@ -23,6 +23,7 @@ from kerlint.model.unknown import UNKNOWN, Maybe, Unknown
 Device: TypeAlias = Literal["gpu", "cpu"]
 
 _HUGE_BATCH = 2**40
+_MOST_COPIES = 8  # of any one tensor or weight
 
 
 @dataclass(frozen=True)
@@ -88,6 +89,15 @@ class Workload:
             held={call: size for call, size in usage.held.items() if call},
             omissions=tuple(omissions),
         )
+
+    def ceiling(self, batch_size: int) -> float:
+        """Quick to work out, and far above the lower bound."""
+        calls = self.graph.calls
+        # These keep tensors that are much larger than their inputs and outputs.
+        if any(call.role in ("attention", "recurrent") or call.layer.sublayers for call in calls):
+            return inf
+        tensors = sum(block.bytes for block in self._sizing.blocks(batch_size).values())
+        return _MOST_COPIES * (tensors + sum(self.weights.sizes.values()))
 
     def _lower_bound(self, batch_size: int, floor: float) -> int:
         weights = self.weights

@@ -51,6 +51,11 @@ TWINS = [
     ("KL403", "line.fit(rows, targets, steps_per_epoch=HOLE)", "6400 // 32", "200"),
     ("KL403", "steps = HOLE\nline.fit(np.zeros((90_000, 8)), targets, steps_per_epoch=steps)", "int(90_000 / 2048)", "43"),
     ("KL404", JOINED, "np.zeros(batch_size)", "images"),
+    ("KL404", JOINED.replace("HOLE", "images").replace("load(name)", "HOLE"), "np.expand_dims(load(name), 0) - mean", "load(name) - mean"),
+    ("KL404", JOINED.replace("HOLE", "images").replace("np.concatenate", "np.vstack").replace('net(1, None, "mse", (9, 9, 3))', "HOLE"), "keras.Sequential([keras.layers.Dense(1)])", "net(1, None, 'mse', (9, 9, 3))"),
+    ("KL404", JOINED.replace("HOLE", "images").replace("load(name)", "HOLE"), "tf.expand_dims(load(name), 0)", "load(name)"),
+    ("KL405", "HOLE = open('list.txt').readlines()\ntf.data.Dataset.from_generator(rows, args=[HOLE])", "image_paths", "sentences"),
+    ("KL402", "def step():\n    net(1, None, 'mse', (512, 512, 3)).fit(rows, targets, batch_size=9000)\nHOLE", "try:\n    step()\nexcept tf.errors.ResourceExhaustedError:\n    shrink()", "step()"),
     ("KL406", "row = np.zeros(10**5)\nHOLE", "np.broadcast_to(row, (10**6, 10**5))", "np.tile(row, (10**6, 1))"),
     ("KL406", "OneHotEncoder(HOLE).fit_transform(np.random.randint(0, 10**5, (10**6, 1)))", "", "sparse_output=False"),
 ]  # fmt: skip

@@ -38,6 +38,15 @@ def test_estimates_are_near_the_recorded_peaks(folder, usual, worst):
     assert all(case.lower_bound < min(case.peak, case.estimate) for case in cases)
 
 
+@pytest.mark.parametrize(
+    "model", sorted((accuracy.HERE / "models").glob("*.py")), ids=lambda path: path.stem
+)
+def test_the_quick_ceiling_is_above_the_lower_bound(model):
+    workload = accuracy.profile_of(model, 1).workload
+    for batch in (1, 4096):
+        assert workload.ceiling(batch) > workload.estimate(batch).lower_bound
+
+
 def test_an_estimate_is_near_a_peak_that_is_measured_now():
     model = accuracy.HERE / "models" / "mlp_deep_dropout.py"
     command = [sys.executable, accuracy.HERE / "measure_peak.py", model, "2048", "--json"]

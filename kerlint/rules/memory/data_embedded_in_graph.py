@@ -1,5 +1,6 @@
 """KL405: a whole data set is copied into one tensor."""
 
+import re
 from collections.abc import Iterator
 from itertools import groupby
 
@@ -10,6 +11,7 @@ from kerlint.model.wording import format_bytes, format_shape
 from kerlint.rules.context import Context, Hit
 
 _BYTES_A_CHARACTER = 4  # NumPy's fixed-width strings are UTF-32
+_PATHS = re.compile(r"(path|file|filename|file_name)(s|_list)$", re.IGNORECASE)
 _FORMULA = "4 x count x longest bytes"
 
 
@@ -37,6 +39,8 @@ def _is_data_set(context: Context, event: Embedded) -> bool:
     size, rows = _bytes(event), event.array.rows
     if isinstance(size, int):
         return size > context.thresholds["argument_bytes"]
+    if _PATHS.search(event.name or ""):
+        return False
     shape = event.array.shape
     if isinstance(shape, tuple) and len(shape) < 2 and event.array.dtype != "string":
         return False  # a number for each sample: indices or labels

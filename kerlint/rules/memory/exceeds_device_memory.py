@@ -15,9 +15,7 @@ from kerlint.rules.structure.labels import label
 
 
 def check(context: Context) -> Iterator[Hit]:
-    if getattr(
-        context.facts, "distributed", False
-    ):  # the batch, or the model, is split over several devices
+    if context.facts.distributed:  # the batch, or the model, is split over several devices
         return
     memory = context.machine.device_memory
     reported = set()
@@ -26,8 +24,12 @@ def check(context: Context) -> Iterator[Hit]:
     for (_, workload, batch_size), run in steps.items():
         if workload is None or any(call.failed for call in workload.graph.calls):
             continue
+        if run.span.guard == "try":
+            continue  # it may fall back to a smaller batch
         if run.method != "call" and run.compile and run.compile.own_step:
             continue  # it may split the batch, or never run the whole model
+        if workload.ceiling(batch_size) <= memory:
+            continue
         estimate = workload.estimate(batch_size)
         excess = estimate.lower_bound - memory
         if excess <= 0 or excess <= _flattened_bytes(context, workload):

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from kerlint.model.data import Feed, Join
+from kerlint.model.graph import Graph
 from kerlint.model.training import Run
 from kerlint.model.unknown import Maybe, Unknown
 from kerlint.model.wording import plural
@@ -42,15 +43,18 @@ def _judge(context: Context, run: Run, feed: Feed, join: Join) -> Hit | None:
 
 
 def _may_be_meant(context: Context, run: Run, batch: Maybe[int], join: Join) -> bool:
-    inputs = [tensor.shape for tensor in run.graph.inputs] if run.graph else []
-    takes_vectors = any(isinstance(shape, tuple) and len(shape) < 3 for shape in inputs)
-    if join.parts in (0, 1) or (join.of_vectors and takes_vectors):
+    if join.parts in (0, 1) or (join.of_vectors and run.graph and not _takes_grids(run.graph)):
         return True
     if isinstance(join.meant, int):  # if it does not count the items, the author has counted rows
         return join.meant != join.parts
     if isinstance(batch, int):
         return batch <= context.thresholds["modest_batch"]
     return isinstance(join.parts, Unknown) and isinstance(join.rows_each, Unknown)
+
+
+def _takes_grids(graph: Graph) -> bool:
+    shapes = [tensor.shape for tensor in graph.inputs]
+    return bool(shapes) and all(isinstance(shape, tuple) and len(shape) > 2 for shape in shapes)
 
 
 def _fact(run: Run, join: Join, batch: Maybe[int], cost: Price | None) -> str:

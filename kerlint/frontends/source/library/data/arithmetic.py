@@ -64,7 +64,9 @@ def combined(operator: str, left: Operand, right: Operand, span: Span, tensor: b
     result = replace(
         result,
         join=first.join or last.join,
-        first_axis=first.first_axis if first is last else UNKNOWN,
+        first_axis=UNKNOWN
+        if isinstance(last.rows, int) and first is not last
+        else first.first_axis,
     )
     if operator in COMPARISONS:
         return _verdicts(result, first, right if first is left else left)

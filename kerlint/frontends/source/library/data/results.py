@@ -44,6 +44,8 @@ def result_of(vm: Interpreter, output: Tensor, given: Sequence[object], run: Run
     result = Array(
         _shape(output, sources, run), output.dtype, span=vm.span, trail=algebra.trail_of(sources)
     )
+    if chain and chain[-1].layer.type == "expand_dims" and chain[-1].arguments.get("axis") == 0:
+        result = replace(result, first_axis=1) if isinstance(result.shape, Unknown) else result
     whole = bool(chain) and chain[0].inputs[:1] != () and chain[0].inputs[0].producer is None
     followed = _through(vm, chain, sources[0]) if whole and len(sources) == 1 else None
     if followed is not None:
