@@ -936,8 +936,9 @@ rules:
       alone pass `device-memory` (16 GiB unless set), the step runs out of memory. The finding gives
       the largest tensor and the largest batch that should fit. It also covers `predict`, `evaluate`
       and `model(x)`, which takes a whole array as one batch. Not reported: a step of which only the
-      estimate is too large (see `kerlint summary`), a program that uses a distribution strategy,
-      a model with its own `train_step`, and an excess that KL401, KL403 or KL404 explains.
+      estimate is too large (see `kerlint summary`), a step whose failure is caught, a program that
+      uses a distribution strategy, a model with its own `train_step`, and an excess that KL401,
+      KL403 or KL404 explains.
     bad: |
       import keras
       import numpy as np
