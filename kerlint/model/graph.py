@@ -183,11 +183,20 @@ class Graph:
 
 def connected_groups(calls: Iterable[Call]) -> list[list[Call]]:
     """Split calls into the groups that tensors join, each in running order."""
-    import networkx
-
-    groups = networkx.weakly_connected_components(_digraph(list(calls)))
-    ordered = (sorted(group, key=lambda call: call.serial) for group in groups)
-    return sorted(ordered, key=lambda group: group[0].serial)
+    # Not left to networkx: its import would add a third to the time that a lint takes.
+    left = dict.fromkeys(sorted(calls, key=lambda call: call.serial))
+    groups = []
+    for first in list(left):
+        group, pending = [], [first]
+        while pending:
+            if (call := pending.pop()) in left:
+                del left[call]
+                group.append(call)
+                pending += [tensor.producer for tensor in call.inputs if tensor.producer]
+                pending += [reader for tensor in call.outputs for reader in tensor.consumers]
+        if group:
+            groups.append(sorted(group, key=lambda call: call.serial))
+    return groups
 
 
 def _digraph(calls: list[Call]) -> networkx.DiGraph[Call]:
