@@ -55,6 +55,8 @@ def _stray_keywords(checked: CheckedCall) -> Iterator[Hit]:
 
 
 def _edit(checked: CheckedCall, keyword: str) -> str:
+    if keyword == "dropout" and checked.family == "layers":
+        return "add a Dropout layer instead"
     unused = set(checked.accepted) - set(checked.call.keywords)
     for name, home in _HOMES.items():
         signature = tables.signature3(name)

@@ -148,7 +148,7 @@ def _remains(missing: str, root: str) -> str:
     if missing in tables.modules3("tf.keras"):
         return f"use tensorflow.{missing}"
     if missing not in tables.modules2():
-        return "it has no successor"
+        return "nothing else in Keras has that name"
     homes = ["keras.layers", "keras.models"] if parent == "keras" else [parent]
     return f"take what it held from {' or '.join(h.replace('keras', root, 1) for h in homes)}"
 
@@ -157,6 +157,9 @@ def _home_of(name: str, use: _Use) -> str | None:
     """Where Keras 3 keeps a name: as near to the old place as can be."""
     if name in NAME_EDITS or name == "experimental":
         return None
+    # Ops share many a name with what is gone, so they count only where ops were asked for.
+    asks_for_ops = use.path.startswith(("keras.ops.", "keras.image."))
+    ruled_out = ("keras.applications.", _LEGACY) + (() if asks_for_ops else ("keras.ops",))
     for package, prefix in ((use.package, ""), ("tf.keras", "tensorflow.")):
         modules = tables.modules3(package)
         homes = [
@@ -164,7 +167,7 @@ def _home_of(name: str, use: _Use) -> str | None:
             for module, members in modules.items()
             if name in members
             and f"{module}.{name}" not in modules
-            and not module.startswith(("keras.ops", "keras.applications.", _LEGACY))
+            and not module.startswith(ruled_out)
         ]
         if homes:
             home = min(

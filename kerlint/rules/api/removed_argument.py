@@ -24,7 +24,7 @@ def _hits(checked: CheckedCall) -> Iterator[tuple[Hashable, Hit]]:
         if keyword in checked.rejected and checked.once_took(keyword):
             written = f"{callee(checked.call)}({keyword}={shown(value)})"
             message = f"{written} raises: {keras} no longer takes {keyword}"
-            yield keyword, Hit(span, f"{message}; {_edit(checked, keyword)}")
+            yield keyword, Hit(span, f"{message}; {_edit(checked, keyword)}{_kernel_edit(checked)}")
         elif effect := _effect_of_ignoring(checked, keyword, value):
             message = f"{keras} ignores {keyword}={shown(value)} in {callee(checked.call)}{effect}"
             yield (keyword,), Hit(span, f"{message}; {_edit(checked, keyword)}", level="warning")
@@ -39,9 +39,14 @@ def _effect_of_ignoring(checked: CheckedCall, keyword: str, value: object) -> st
         return None
     if keyword == "decay" and checked.is_new_optimizer:
         return ", so the learning rate never falls"
-    if keyword == "input_length" and checked.callee == "Embedding":
-        return ", so it does not fix the length of the sequences"
     return None
+
+
+def _kernel_edit(checked: CheckedCall) -> str:
+    """Once its keywords are mended, Keras 1's `Convolution2D(32, 3, 3)` runs with strides of 3."""
+    sides = checked.call.positional[1:3]
+    split = checked.callee in ("Conv2D", "Convolution2D") and list(map(type, sides)) == [int, int]
+    return f", and the kernel size as {shown(sides)}" if split else ""
 
 
 def _edit(checked: CheckedCall, keyword: str) -> str:

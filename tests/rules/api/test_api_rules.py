@@ -188,3 +188,25 @@ def test_look_alikes_stay_silent(source):
 def test_the_message_gives_the_edit(statement, edit):
     [message] = messages(f"import keras, tensorflow as tf\n{statement}")
     assert message.endswith(edit)
+
+
+@pytest.mark.parametrize(
+    ("written", "meant"),
+    [("ops.math.normalize", "ops.normalize"), ("image.crop_images", "ops.image.crop_images")],
+)
+def test_a_misplaced_op_is_sent_to_the_ops(written, meant):
+    (finding,) = lint(f"import keras\nkeras.{written}(x)", "KL602")
+    assert finding.message.endswith(f"use keras.{meant}")
+
+
+@pytest.mark.parametrize(
+    ("call", "edit"),
+    [
+        ("Convolution2D(8, 3, 3, border_mode='same')", "and the kernel size as (3, 3)"),
+        ("Conv2D(8, (3, 3), border_mode='same')", "write padding='same'"),
+        ("Dense(8, dropout=0.2)", "add a Dropout layer instead"),
+    ],
+)
+def test_the_edit_leaves_the_layer_that_was_meant(call, edit):
+    (finding,) = lint(f"import keras\nkeras.layers.{call}")
+    assert finding.message.endswith(edit)
