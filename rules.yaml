@@ -1537,7 +1537,7 @@ rules:
       Much Keras code on the web was written for an earlier version. Keras 3 raises on `lr=`,
       `nb_epoch=`, `workers=` and `batch_input_shape=`. Worse, it accepts an optimizer's `decay=`
       and does nothing with it, so the learning rate never falls. An argument that is ignored is
-      reported as a warning.
+      reported as a warning, unless nothing is lost, as with an Embedding's `input_length`.
 
       With Keras 2 as the target, only what every 2.x rejects is reported, unless the project pins
       a release that rejects more. A keyword is reported once a file, and its other uses are listed
