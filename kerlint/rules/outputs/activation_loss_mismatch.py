@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from kerlint.model.nodes import Call, Role
+from kerlint.model.unknown import Unknown
 from kerlint.rules.context import Context, Hit
 from kerlint.rules.outputs.encodings import categorical_loss_for, class_count
 from kerlint.rules.outputs.endings import Ending, softmax_size
@@ -94,6 +95,8 @@ def _exclusive_classes(objective: Objective) -> int | None:
     """Two sigmoids work as well as a softmax, and an autoencoder predicts no classes."""
     for labels in objective.labels:
         count = class_count(labels)
+        if isinstance(count, Unknown):  # with any other number of units, the model would not run
+            count = objective.units
         copies_input = any(array == labels.array for array in labels.meal.given.values())
         one_hot = labels.array.encoding == "one-hot" and not copies_input
         if one_hot and isinstance(count, int) and count > 2 and count == objective.units:

@@ -13,6 +13,8 @@ def lack_class_axis(objective: Objective, labels: Labels) -> bool:
     many_ids = labels.array.encoding == "ids" and bool(labels.reached and labels.reached.high > 1)
     if isinstance(shape, Unknown):
         return many_ids
+    if not shape:
+        return False
     if len(shape) == 1 or shape[-1] == 1:
         return isinstance(units, int) or len(shape) == 1 or many_ids
     if isinstance(predicted, Unknown):
@@ -24,7 +26,7 @@ def lack_class_axis(objective: Objective, labels: Labels) -> bool:
 def have_class_axis(objective: Objective, labels: Labels) -> bool:
     """A row of classes for each prediction."""
     shape, predicted = labels.array.shape, labels.predicted
-    one_hot = labels.array.encoding == "one-hot"
+    one_hot = labels.marks_classes
     if isinstance(shape, Unknown):
         return one_hot
     if len(shape) < 2 or shape[-1] == 1:

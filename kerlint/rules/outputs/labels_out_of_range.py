@@ -17,7 +17,10 @@ def check(context: Context) -> Iterator[Hit]:
         if judge is None or objective.single_class:
             continue
         for labels in objective.labels:
-            if labels.meal.run.span.guard is None and (hit := judge(objective, labels)):
+            run = labels.meal.run
+            # Weights of 0 hide labels from the binary loss, but the sparse one still looks them up.
+            masked = judge is _binary and run.options.get("sample_weight") is not None
+            if run.span.guard is None and not masked and (hit := judge(objective, labels)):
                 yield hit
                 break
 

@@ -2,11 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal, TypeAlias
 
 from kerlint.model.component import Component
 from kerlint.model.data import Array, Range
+from kerlint.model.events.feeding import InputsAsTargets
 from kerlint.model.graph import Graph
 from kerlint.model.shape import Dim, Shape
 from kerlint.model.span import Span
@@ -48,6 +49,14 @@ class Labels:
     def reached(self) -> Range | None:
         values = self.array.values
         return values if isinstance(values, Range) and values.reached else None
+
+    @property
+    def marks_classes(self) -> bool:
+        """A row of two classes or more. A loader of frames may mark one in it, or several."""
+        array = self.array
+        open_row = isinstance(array.shape, tuple) and array.shape[1:] == (UNKNOWN,)
+        loaded = self.meal.feed.kind == "sequence" and open_row and array.values == Range(0, 1)
+        return loaded or array.encoding == "one-hot"
 
     @property
     def subject(self) -> str:
@@ -126,10 +135,16 @@ def objectives(context: Context) -> list[Objective]:
     for meal in context.ask(meals):
         if meal.run.method in _WITH_TARGETS or (meal.run.compile and meal.run.compile.by_hand):
             fed[meal.run.compile].append(meal)
-    return [found for each in context.facts.compiles for found in _objectives(each, fed[each])]
+    compiles = context.facts.compiles
+    if not fed:  # in a program that only predicts, the loss is there out of habit
+        idle = {run.compile for run in context.facts.runs if run.method == "predict"}
+        trains = any(run.trains for run in context.facts.runs)
+        compiles = [each for each in compiles if trains or each not in idle]
+    copying = {event.fit for event in context.facts.events_of(InputsAsTargets)}
+    return [found for each in compiles for found in _objectives(each, fed[each], copying)]
 
 
-def _objectives(compile: Compile, fed: list[Meal]) -> Iterator[Objective]:
+def _objectives(compile: Compile, fed: list[Meal], copying: set[Span]) -> Iterator[Objective]:
     # A Sequential can grow between `compile` and `fit`.
     graph = fed[0].graph if fed else compile.graph
     if graph is None or compile.own_step:
@@ -141,7 +156,7 @@ def _objectives(compile: Compile, fed: list[Meal]) -> Iterator[Objective]:
             labels = [
                 Labels(meal, array, meal.outputs[index])
                 for meal in fed
-                if (array := _targets(meal, graph, index)) is not None
+                if (array := _copied(meal, copying) or _targets(meal, graph, index)) is not None
             ]
             yield Objective(compile, graph, index, loss, family, ending_of(graph, output), labels)
 
@@ -151,6 +166,20 @@ def _weighs_nothing(compile: Compile, graph: Graph, index: int) -> bool:
     if isinstance(weights, dict):
         return bool(weights.get(graph.output_name(index)) == 0)
     return isinstance(weights, list | tuple) and index < len(weights) and weights[index] == 0
+
+
+def _copied(meal: Meal, copying: set[Span]) -> Array | None:
+    """Targets that are the inputs have the declared shape, even if the data is unknown."""
+    graph = meal.graph
+    if meal.run.span not in copying or not meal.trains or not graph.declared_input:
+        return None
+    if not len(graph.inputs) == len(graph.outputs) == 1 or isinstance(
+        graph.inputs[0].shape, Unknown
+    ):
+        return None
+    array = meal.given.get(graph.inputs[0], Array(span=meal.run.span))
+    sized = isinstance(array.shape, tuple) and all(isinstance(n, int) for n in array.shape[1:])
+    return None if sized else replace(array, shape=graph.inputs[0].shape)
 
 
 def _targets(meal: Meal, graph: Graph, index: int) -> Array | None:

@@ -4,7 +4,9 @@ from collections.abc import Iterator
 
 from kerlint.model.component import Component
 from kerlint.model.events.arrays import Broadcast
+from kerlint.model.nodes import Call
 from kerlint.model.shape import differ
+from kerlint.model.training import Run
 from kerlint.model.unknown import UNKNOWN, Unknown
 from kerlint.model.wording import plural
 from kerlint.rules.context import Context, Hit
@@ -16,7 +18,7 @@ from kerlint.rules.outputs.encodings import (
     misencoded,
 )
 from kerlint.rules.outputs.endings import softmax_size
-from kerlint.rules.outputs.objectives import Labels, Objective, objectives
+from kerlint.rules.outputs.objectives import CROSS_ENTROPIES, Labels, Objective, objectives
 from kerlint.rules.outputs.shape_edits import dense_tail, remove_axes, shape_edit
 from kerlint.rules.shapes.feeding import Meal, meals
 
@@ -29,7 +31,7 @@ def check(context: Context) -> Iterator[Hit]:
         sure = [labels for labels in objective.labels if labels.meal.run.span.guard is None]
         hits = (_mismatch(objective, labels, major) for labels in sure)
         hit = next(filter(None, hits), None)
-        if hit := hit or _spare_units(objective) or _unflattened(objective):
+        if hit := hit or _spare_units(objective) or _unflattened(objective, context.facts.runs):
             yield hit
     for meal in context.ask(meals):
         if meal.run.method == "fit" and (message := _miscounted(meal, major)):
@@ -55,9 +57,10 @@ def _broadcast(event: Broadcast) -> Hit:
 
 def _mismatch(objective: Objective, labels: Labels, major: int) -> Hit | None:
     target, predicted, units = labels.array.shape, labels.predicted, objective.units
-    one_hot = labels.array.encoding == "one-hot"
-    if isinstance(target, Unknown) and one_hot and units == 1:
-        target = (UNKNOWN,) * (len(predicted) if isinstance(predicted, tuple) else 2)
+    one_hot = labels.marks_classes
+    if isinstance(target, Unknown) and one_hot and objective.family != "sparse":
+        rank = len(predicted) if isinstance(predicted, tuple) else 2
+        target = (*(UNKNOWN,) * (rank - 1), labels.array.classes)
     if isinstance(target, Unknown) or not target:
         return None
     explained = _explained_elsewhere(objective, labels)
@@ -78,7 +81,8 @@ def _mismatch(objective: Objective, labels: Labels, major: int) -> Hit | None:
         return _unaligned(objective, labels, major)
     shown = predicted if isinstance(labels.predicted, tuple) else (UNKNOWN, units)
     effect = labels.meal.failure
-    if outcome == "broadcasts":
+    lenient = objective.family == "regression" and len(target) == 1 and len(predicted) == 2
+    if outcome == "broadcasts" or (lenient and labels.meal.feed.batch_size in (1, units)):
         effect = f"{objective.loss.kind} silently broadcasts them and compares the wrong values"
     fact = f"the output has shape {shown} and {labels.subject} {target}, so {effect}"
     if not labels.meal.trains and any(each.meal.trains for each in objective.labels):
@@ -121,23 +125,32 @@ def _per_sample(labels: Labels) -> bool:
     return one_number or labels.array.encoding == "one-hot"
 
 
-def _unflattened(objective: Objective) -> Hit | None:
+def _unflattened(objective: Objective, runs: list[Run]) -> Hit | None:
     """Dense on a shrunken feature map suits neither one label an image nor one a pixel."""
     graph = objective.graph
-    if objective.family not in ("categorical", "sparse") or not graph.followed or not graph.inputs:
+    # A discriminator that judges patches is trained batch by batch.
+    fitted = any(run.method == "fit" and run.compile is objective.compile for run in runs)
+    classifies = objective.family in (CROSS_ENTROPIES if fitted else ("categorical", "sparse"))
+    if not classifies or not graph.followed or not graph.inputs:
         return None
     shape, image = graph.outputs[objective.index].shape, graph.inputs[0].shape
-    if isinstance(shape, Unknown) or isinstance(image, Unknown) or not len(shape) == len(image) > 3:
+    if isinstance(shape, Unknown) or isinstance(image, Unknown) or not len(shape) == len(image) > 2:
         return None
     unseen = all(isinstance(labels.array.shape, Unknown) for labels in objective.labels)
-    dense = dense_tail(objective)[1]
+    maker, dense = dense_tail(objective)
+    if len(shape) == 3 and not (fitted and maker and _shortens(maker)):
+        return None
     if not unseen or not dense or not all(map(differ, shape[1:-1], image[1:-1])):
         return None
     message = (
         f"the output has shape {shape}, one prediction for each position of a feature map, which "
-        f"fits no label for a whole image; {remove_axes(objective)[1]}"
+        f"fits no label for a whole sample; {remove_axes(objective)[1]}"
     )
     return Hit(dense[-1].span, message, [objective.loss_place], level="warning")
+
+
+def _shortens(call: Call) -> bool:
+    return call.layer.type in ("Conv1D", "MaxPooling1D", "AveragePooling1D")
 
 
 def _spare_units(objective: Objective) -> Hit | None:
@@ -153,13 +166,21 @@ def _spare_units(objective: Objective) -> Hit | None:
         and not misencoded(objective, labels)
         for labels in objective.labels
     )
-    if not sure or classes < 2 or units <= classes + 1:
+    whole = any(_shows_every_class(labels.meal, units) for labels in objective.labels)
+    if not sure or not whole or classes < 2 or units <= classes + 1:
         return None
     message = (
         f"the output has {units:,} units for {classes:,} classes, so {units - classes:,} of them "
         f"are trained only never to be chosen; give the last layer {classes:,} units"
     )
     return Hit(objective.units_span, message, objective.labels[0].places, level="warning")
+
+
+def _shows_every_class(meal: Meal, units: int) -> bool:
+    """Not so one batch, or a handful of rows."""
+    rows = meal.feed.rows
+    few = meal.feed.kind == "arrays" and isinstance(rows, int) and rows < units
+    return meal.run.method == "fit" and not few
 
 
 def _miscounted(meal: Meal, major: int) -> str | None:

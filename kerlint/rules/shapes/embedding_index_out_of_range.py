@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 from math import isfinite
 
-from kerlint.model.data import Array
+from kerlint.model.data import Array, Range
+from kerlint.model.finding import Severity
 from kerlint.model.nodes import Call, Tensor
 from kerlint.model.unknown import Unknown
 from kerlint.rules.context import Context, Hit
@@ -37,21 +38,32 @@ def check(context: Context) -> Iterator[Hit]:
                     (array.span, "the ids come from here"),
                     (meal.run.span, "they reach the model here"),
                 ]
-                yield Hit(call.layer.span, message, places)
+                # Below a Tokenizer's limit, the texts may hold fewer words.
+                level: Severity = "warning" if _only_limited(array) else "error"
+                yield Hit(call.layer.span, message, places, level=level)
 
 
 def _from_data(rows: object, array: Array, subject: str) -> str | None:
+    values = array.values
+    if isinstance(values, Range) and _only_limited(array):
+        high = int(values.high)
+        source = f"Tokenizer(num_words={high + 1}) can give ids up to {high:,}"
+        return _message(rows, source, high) if isinstance(rows, int) and rows <= high else None
     if array.top is not None and rows is array.top:
         return (
             "input_dim is the number of words, but a Tokenizer numbers them from 1, so the last "
             f"one has no row: {_EFFECT}; add 1 to input_dim"
         )
-    values = array.values
     if not isinstance(rows, int) or isinstance(values, Unknown) or not values.reached:
         return None
     if not isfinite(values.high) or values.high < rows:
         return None
     return _message(rows, f"{subject} has ids up to {int(values.high):,}", int(values.high))
+
+
+def _only_limited(array: Array) -> bool:
+    """Ids from a Tokenizer with `num_words`, on a vocabulary of unknown size."""
+    return array.top is not None and isinstance(array.values, Range) and isfinite(array.values.high)
 
 
 def _source_of(tensor: Tensor) -> Tensor:

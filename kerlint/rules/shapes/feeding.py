@@ -69,6 +69,11 @@ def input_names(graph: Graph) -> list[str | None]:
     return list(graph.input_keys or (tensor.name for tensor in graph.inputs))
 
 
+def checks_sizes(graph: Graph, major: int) -> bool:
+    """A Sequential of Keras 3 leaves sizes to its layers, as a subclassed model does."""
+    return graph.style == "functional" or (graph.style == "sequential" and major < 3)
+
+
 def _paired(graph: Graph, feed: Feed) -> dict[Tensor, Array]:
     if isinstance(feed.x, Unknown):
         return {}
@@ -94,9 +99,7 @@ def _verdict(
     fed.update((tensor, given[tensor].shape) for tensor in misranked)
     shapes = {t: shape for t, shape in fed.items() if isinstance(shape, tuple)}
     resized = [t for t, shape in shapes.items() if _resized(shape, t.shape)]
-    # A Sequential of Keras 3 leaves sizes to its layers, as a subclassed model does.
-    strict = graph.style == "functional" or (graph.style == "sequential" and major < 3)
-    if resized and strict and graph.declared_input:
+    if resized and checks_sizes(graph, major) and graph.declared_input:
         return resized, lost
     opened = any(isinstance(t.shape, tuple) and None in t.shape[1:] for t in shapes)
     changed = resized or misranked

@@ -6,8 +6,9 @@ from kerlint.model.shape import Shape, differ, element_count
 from kerlint.model.unknown import Unknown
 from kerlint.model.wording import plural
 from kerlint.rules.context import Context, Hit
+from kerlint.rules.shapes.declarations import misdeclared
 from kerlint.rules.shapes.faults import faults_of, refusal, sources_of
-from kerlint.rules.shapes.feeding import Meal, input_names, meals
+from kerlint.rules.shapes.feeding import Meal, checks_sizes, input_names, meals
 from kerlint.rules.shapes.resizing import works_with
 from kerlint.rules.structure.cuts import overwritten_inputs
 
@@ -30,7 +31,8 @@ def check(context: Context) -> Iterator[Hit]:
     firsts: dict[object, Hit] = {}
     for meal in context.ask(meals):
         if meal.graph not in broken:
-            for cause, hit in (*_wrong_inputs(meal, context.target.major), *_wrong_shapes(meal)):
+            hits = (*_wrong_inputs(meal, context.target.major), *_wrong_shapes(meal))
+            for cause, hit in hits or misdeclared(context, meal):
                 firsts.setdefault((meal.graph.layer, cause, hit.span.guard), hit)
     yield from firsts.values()
 
@@ -39,8 +41,7 @@ def _wrong_inputs(meal: Meal, major: int) -> Iterator[tuple[object, Hit]]:
     graph, feed, run = meal.graph, meal.feed, meal.run
     if isinstance(feed.x, Unknown) or not feed.x or (run.compile and run.compile.own_step):
         return
-    checked = graph.style == "functional" or (graph.style == "sequential" and major < 3)
-    if not checked or not graph.declared_input or not graph.followed:
+    if not checks_sizes(graph, major) or not graph.declared_input or not graph.followed:
         return
     # An input that was not followed may be a list of several.
     if any(tensor.source != "input" for tensor in graph.inputs):

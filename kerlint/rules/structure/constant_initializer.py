@@ -3,10 +3,11 @@
 from collections.abc import Iterator
 
 from kerlint.model.component import Component
+from kerlint.model.events.api import ApiCall
 from kerlint.model.graph import Graph
 from kerlint.model.nodes import Call
 from kerlint.rules.context import Context, Hit
-from kerlint.rules.structure.flow import ELEMENTWISE, core, downstream, placed_calls
+from kerlint.rules.structure.flow import ELEMENTWISE, core, downstream, placed_calls, swept
 from kerlint.rules.structure.labels import label
 
 _CONSTANTS = {"zeros": 0, "zero": 0, "ones": 1, "one": 1}
@@ -14,10 +15,15 @@ _CARRIERS = (*ELEMENTWISE, "pooling", "reshape")
 
 
 def check(context: Context) -> Iterator[Hit]:
+    calls = context.facts.events_of(ApiCall)
+    if any(call.name.endswith(("load_weights", "set_weights")) for call in calls):
+        return  # the constants may only hold a place
     for graph, call in context.ask(placed_calls):
         layer = core(call.layer)
         config = layer.config
         if call.role not in ("affine", "recurrent") or layer.application:
+            continue
+        if call.span in context.ask(swept):
             continue
         value = _constant(config.get("kernel_initializer"))
         alone = config.get("units", config.get("filters")) == 1

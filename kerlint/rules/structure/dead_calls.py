@@ -21,6 +21,9 @@ def live_calls(facts: Facts) -> set[Call]:
     used += [tensor for call in facts.calls for tensor in call.outputs if tensor.escaped]
     # What a step that was not followed does with its inputs is unknown.
     used += [tensor for call in facts.calls if call.role == "opaque" for tensor in call.inputs]
+    # Inside `call`, a layer that penalizes its output adds to the loss whatever becomes of that.
+    penalized = (c for c in facts.calls if c.config.get("activity_regularizer") is not None)
+    used += [tensor for call in penalized if call.scope for tensor in call.outputs]
     live = ancestors(used)
     # A layer or model may return more than its caller needs.
     return live | ancestors([t for scope in scopes_of(live) for t in scope.outputs])

@@ -1,10 +1,13 @@
 """Following values along a graph, forwards and backwards."""
 
+from collections import defaultdict
 from collections.abc import Collection, Iterator
 
+from kerlint.model.events.structure import ModelMade
 from kerlint.model.graph import Graph
 from kerlint.model.nodes import Call, Layer, Role, Tensor
 from kerlint.model.shape import Dim, as_dim
+from kerlint.model.span import Span
 from kerlint.model.unknown import UNKNOWN, Unknown
 from kerlint.rules.context import Context
 
@@ -83,4 +86,18 @@ def model_outputs(context: Context) -> set[Tensor]:
     """The tensors that some model, or some custom layer, hands out."""
     scopes = {scope for call in context.facts.calls if call.scope for scope in call.scope.chain()}
     outputs = {tensor for graph in context.facts.graphs for tensor in graph.outputs}
+    # `Sequential(model.layers[:-1])` calls the layers anew.
+    last = {tensor.producer.layer for tensor in outputs if tensor.producer}
+    outputs.update(t for call in context.facts.calls if call.layer in last for t in call.outputs)
     return outputs.union(*(scope.outputs for scope in scopes))
+
+
+def swept(context: Context) -> set[Span]:
+    """Places whose activation or initializer a loop varies, to compare poor choices with good."""
+    looped = {event.layer for event in context.facts.events_of(ModelMade) if event.loops}
+    choices: dict[tuple[Span, int], set[object]] = defaultdict(set)
+    for graph in context.facts.graphs:
+        for place, call in enumerate(graph.calls if graph.layer in looped else ()):
+            start = core(call.layer).config.get("kernel_initializer")
+            choices[call.span, place].add((call.activation, getattr(start, "name", str(start))))
+    return {span for (span, _), tried in choices.items() if len(tried) > 1}

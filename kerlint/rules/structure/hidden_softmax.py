@@ -12,6 +12,7 @@ from kerlint.rules.structure.flow import (
     model_outputs,
     origin,
     placed_calls,
+    swept,
     width,
 )
 from kerlint.rules.structure.labels import activation_label, label
@@ -51,10 +52,17 @@ def _taker(graph: Graph, call: Call) -> Call | None:
     return next((each for each in downstream(graph, call) if each.role not in _CARRIERS), None)
 
 
+def _is_fixed(taker: Call) -> bool:
+    """Fixed weights on probabilities give an expected value."""
+    return core(taker.layer).config.get("trainable") is False
+
+
 def _is_hidden(context: Context, call: Call, taker: Call) -> bool:
     """Not so a prediction that a second model takes, or weights for a table of vectors."""
     if call.layer.application:
         return not taker.layer.application
+    if call.span in context.ask(swept) or _is_fixed(taker):
+        return False
     scores = origin(call.output, ELEMENTWISE)
     return (
         scores is not None

@@ -8,7 +8,7 @@ from kerlint.model.nodes import Call, Tensor
 from kerlint.model.shape import Dim
 from kerlint.model.unknown import UNKNOWN, Unknown
 from kerlint.rules.context import Context, Hit
-from kerlint.rules.structure.flow import core, downstream, is_dense, model_outputs, width
+from kerlint.rules.structure.flow import core, downstream, is_dense, model_outputs, swept, width
 from kerlint.rules.structure.labels import label
 
 _CONVOLUTIONS = ("Conv1D", "Conv2D", "Conv3D")
@@ -33,7 +33,7 @@ def check(context: Context) -> Iterator[Hit]:
                 while run[-1] in links:
                     run.append(links[run[-1]])
                 idle = [call for call in run[:-1] if _adds_nothing(call, links[call])]
-                if idle:
+                if idle and context.ask(swept).isdisjoint(call.span for call in run):
                     yield _hit(run[run.index(idle[0]) :])
 
 
@@ -68,7 +68,9 @@ def _is_plain_map(call: Call) -> bool:
     if call.failed or layer.application or layer.trainable is not True:
         return False
     if layer.type in _CONVOLUTIONS:
-        return len(set(_window(call))) == 1 and layer.config.get("groups", 1) == 1
+        window = _window(call)
+        square = bool(window) and all(side == window[0] for side in window)
+        return square and layer.config.get("groups", 1) == 1
     return is_dense(call)
 
 

@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from kerlint.model.events.structure import Misplaced
+from kerlint.model.events.structure import LayerDropped, Misplaced
 from kerlint.model.facts import Facts
+from kerlint.model.graph import Graph
 from kerlint.model.nodes import Call, Layer, Scope
 from kerlint.model.shape import byte_count, total
 from kerlint.model.span import Span
@@ -32,6 +33,7 @@ def check(context: Context) -> Iterator[Hit]:
     # A model that could not be made leaves all its layers unused.
     if not facts.complete or facts.events_of(Misplaced):
         return
+    yield from _never_added(facts)
     live = live_calls(facts)
     chains = dead_chains(facts, live)
     if not chains:
@@ -40,11 +42,33 @@ def check(context: Context) -> Iterator[Hit]:
     by_place: dict[object, list[tuple[Span, Call | Scope, DeadChain]]] = {}
     for chain in chains:
         step = _dropped_step(chain, living)
-        if step is not None and (span := _place(step, living)) is not None:
+        if step is None:
+            continue
+        if span := step.span if _is_redone(chain, living) else _place(step, living):
             by_place.setdefault(span if span.column else step.layer, []).append((span, step, chain))
     for repeats in by_place.values():
         span, step, _ = repeats[0]
         yield _hit(span, step, [chain for _, _, chain in repeats], living)
+
+
+def _never_added(facts: Facts) -> Iterator[Hit]:
+    """A layer that stands alone among those of a Sequential. Elsewhere it is only an example."""
+    stacks = [graph for graph in facts.graphs if graph.style == "sequential"]
+    for event in facts.events_of(LayerDropped):
+        layer = event.layer
+        if any(_amid(graph, layer.span) for graph in stacks):
+            yield Hit(
+                layer.span,
+                f"{label(layer)} is made and never added to the model, so it has no effect; pass "
+                "it to add(), or delete it",
+            )
+
+
+def _amid(graph: Graph, span: Span) -> bool:
+    spans = (graph.span, *(step.layer.span for step in graph.steps))
+    near = (each for each in spans if (each.path, each.cell) == (span.path, span.cell))
+    lines = [each.line for each in near if each.line and each.caller == span.caller]
+    return bool(lines and span.line and min(lines) < span.line <= max(lines) + 1)
 
 
 def _living(facts: Facts, calls: set[Call]) -> _Living:
@@ -78,6 +102,17 @@ def _dropped_step(chain: DeadChain, living: _Living) -> Call | Scope | None:
 def _outermost_dead(call: Call, living: _Living) -> Call | Scope:
     around = call.scope.chain() if call.scope else []
     return next((scope for scope in around if scope not in living.scopes), call)
+
+
+def _is_redone(chain: DeadChain, living: _Living) -> bool:
+    """A later round of its loop starts from the same tensor, where it should take the result."""
+    first = chain.calls[0]
+    return first.span.column is not None and any(
+        call in living.calls
+        and call.serial > first.serial
+        and _path(call.span) == _path(first.span)
+        for call in chain.fork.consumers
+    )
 
 
 def _place(step: Call | Scope, living: _Living) -> Span | None:

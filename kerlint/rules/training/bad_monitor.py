@@ -75,7 +75,7 @@ def check(context: Context) -> Iterator[Hit]:
         for watch in watches:
             if (watch.callback, watch.name) in misspelt:
                 continue
-            if hit := _not_logged(context, watch):
+            if hit := _not_logged(context, watch) or _between_batches(context, watch):
                 misspelt.add((watch.callback, watch.name))
                 yield hit
             elif not watch.in_path and (hit := _wrong_mode(context, watch)):
@@ -156,6 +156,22 @@ def _not_logged(context: Context, watch: _Watch) -> Hit | None:
         f"{watch}, but fit logs only {', '.join(dict.fromkeys(names))}, so "
         f"{_without_it(context, watch)}; {edit}",
         [(compile.span, "the metrics are chosen here"), (watch.run.span, "it is used here")],
+    )
+
+
+def _between_batches(context: Context, watch: _Watch) -> Hit | None:
+    """The logs of a batch hold nothing from validation."""
+    every = watch.callback.option("save_freq")
+    if not isinstance(every, int) or not watch.name.startswith("val_") or not watch.run.validation:
+        return None
+    if watch.idle or watch.helped:
+        return None
+    effect = "never saves" if context.target.major < 3 else "saves every time, best or not"
+    return Hit(
+        argument_span(context, watch.callback, "save_freq"),
+        f"{watch}, but save_freq={every} counts batches, after which there is no validation, so "
+        f"{'fit raises' if watch.in_path else f'it {effect}'}; remove save_freq",
+        [(watch.run.span, "it is used here")],
     )
 
 

@@ -12,6 +12,8 @@ def check(context: Context) -> Iterator[Hit]:
     for event in context.facts.events_of(RandomnessCached):
         if "training" not in event.uses and event.uses & _HELD_OUT:
             continue
+        if event.uses == {"training"} and _trains_one_epoch(context):
+            continue
         if event.step == "map":
             message = (
                 f"cache() stores what {event.how} drew in the first epoch, so every epoch sees the "
@@ -25,3 +27,8 @@ def check(context: Context) -> Iterator[Hit]:
                 "sees the same batches in the same order; move cache() before shuffle()"
             )
         yield Hit(event.span, message, [(event.step_span, f"the random {event.step}")])
+
+
+def _trains_one_epoch(context: Context) -> bool:
+    fits = [run for run in context.facts.runs if run.method == "fit"]
+    return len(fits) == 1 and not fits[0].loops and fits[0].option("epochs", 1) == 1

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from kerlint.model.data import Feed
+from kerlint.model.events.feeding import StepsCountSamples
 from kerlint.model.training import Run
 from kerlint.model.unknown import Unknown
 from kerlint.model.wording import plural
@@ -65,6 +66,8 @@ def _fault(context: Context, drawn: _Drawn) -> str | None:
         return _endless(context, drawn) if steps is None else None
     if feed.kind == "generator":
         return _used_up(context, drawn)
+    if isinstance(steps, Unknown):
+        return _in_samples(context, drawn)
     if not isinstance(steps, int | float) or isinstance(feed.batches, Unknown):
         return None
     if drawn.option == "steps" or not 0 < steps < math.inf or feed.batches < 1:
@@ -84,6 +87,25 @@ def _fault(context: Context, drawn: _Drawn) -> str | None:
     return (
         f"{drawn.option}={steps}, but the {_SOURCES.get(str(feed.kind), 'data')} has "
         f"{plural(batches, 'batch', 'batches')}{size}: {effect}; {edit}"
+    )
+
+
+def _in_samples(context: Context, drawn: _Drawn) -> str | None:
+    counted = {(each.fit, each.option) for each in context.facts.events_of(StepsCountSamples)}
+    size = drawn.feed.batch_size
+    if (drawn.run.span, drawn.option) not in counted or not isinstance(size, int) or size < 2:
+        return None
+    if _may_cycle(context, drawn):
+        if size * context.thresholds["share"] < 1:
+            return None
+        effect = f"an epoch asks for {size:,} passes over the data"
+    elif drawn.validates and (context.target.major > 2 or not drawn.repeated):
+        return None
+    else:
+        effect = f"the data runs out after 1/{size} of the steps"
+    return (
+        f"{drawn.option} is the number of samples, but each step takes a batch of {size:,}, so "
+        f"{effect}; divide it by {size}, or remove it"
     )
 
 
@@ -140,7 +162,9 @@ def _effect(context: Context, drawn: _Drawn, steps: int, batches: int) -> str | 
         return f"an epoch asks for {steps // batches:,} passes over it" if far else None
     if drawn.validates:  # it starts afresh each epoch, and a sample of it is often meant
         return "Keras 2 validates only once" if steps > batches and old and drawn.repeated else None
-    if steps < batches * context.thresholds["share"]:
+    # A dataset goes on where the last epoch stopped, so short epochs can get through it together.
+    covered = drawn.feed.kind == "dataset" and steps * (drawn.epochs or 1) >= batches
+    if steps < batches * context.thresholds["share"] and not covered:
         return f"an epoch covers only {100 * steps / batches:.2g}% of it"
     return (_in_keras_2 if old else _in_keras_3)(drawn, steps, batches)
 

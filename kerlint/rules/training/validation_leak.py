@@ -51,6 +51,8 @@ def _through_folds(context: Context, run: Run, loop: Loop) -> Hit | None:
     facts = context.facts
     if run.graph is None or isinstance(run.frozen, Unknown) or loop.rounds == 1:
         return None
+    if not any(loop in each.loops and (each.validation or not each.trains) for each in facts.runs):
+        return None  # nothing is scored: the folds are only portions of the data
     trained = {
         layer
         for layer in run.graph.layers

@@ -121,12 +121,62 @@ def test_a_tokenizer_counts_from_one():
 
         words, texts = Tokenizer(), load()
         words.fit_on_texts(texts)
-        x = words.texts_to_sequences(texts)
+        x = pad_sequences(words.texts_to_sequences(texts), maxlen=20)
         Sequential([Embedding(len(words.word_index), 8)]).predict(x)  # expect: KL306
         Sequential([Embedding(len(words.word_index) + 1, 8)]).predict(x)
         """,
         "KL3",
         keras=2,
+    )
+
+
+def test_a_tokenizer_may_keep_more_words_than_there_are_rows():
+    (finding,) = check(
+        """
+        words = Tokenizer(num_words=900)
+        words.fit_on_texts(texts)
+        x = pad_sequences(words.texts_to_sequences(others), maxlen=20)
+        Sequential([Embedding(500, 8)]).predict(x)  # expect: KL306
+        Sequential([Embedding(900, 8)]).predict(x)
+        Sequential([Embedding(len(words.word_index) + 1, 8)]).predict(x)
+        """,
+        "KL3",
+        keras=2,
+    )
+    assert finding.severity == "warning"
+
+
+def test_a_slice_of_columns_counts_once_the_file_is_known_to_be_that_wide():
+    check(
+        """
+        table = np.loadtxt("wells.csv", delimiter=",")
+        x = table[:, 0:8]
+        y = table[:, 8]
+        Sequential([Dense(1, input_dim=9)]).fit(x, y)  # expect: KL305
+        Sequential([Dense(1, input_dim=8)]).fit(x, y)
+        Sequential([Dense(1, input_dim=30)]).fit(table[:, 1:99], y)
+        """,
+        "KL3",
+    )
+
+
+def test_an_input_shape_that_counts_the_samples():
+    check(
+        """
+        x = pd.read_csv("wells.csv").drop(columns="depth")
+        Sequential([Dense(1, input_shape=x.shape)]).fit(x, y)  # expect: KL305
+        Sequential([Dense(1, input_dim=x.shape[0])]).fit(x, y)  # expect: KL305
+        Sequential([LSTM(1, input_shape=(1, x.shape[1]))]).fit(x, y)  # expect: KL305
+        Sequential([Dense(1, input_dim=x.shape[1])]).fit(x, y)
+        Sequential([Dense(1, input_dim=x.shape[0])]).fit(x.values.T, y)
+        Sequential([LSTM(1, input_shape=(x.shape[1], 1))]).fit(x, y)
+
+        Sequential([Dense(1, input_shape=rows.shape)]).fit(rows, y)  # expect: KL305
+        model = Sequential([Dense(1, input_shape=photo.shape)])
+        photo = photo[None]
+        model.fit(photo, y)
+        """,
+        "KL3",
     )
 
 

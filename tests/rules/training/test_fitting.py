@@ -9,7 +9,7 @@ from tests.rules.training.programs import said
 OWN_CALLBACK = "class Mine(Callback):\n    def on_epoch_end(self, epoch, logs): print(logs)\n"
 FOLDS = "from sklearn.model_selection import KFold\n"
 LOOP = "for learn, check in KFold(4).split(x):\n"
-FIT = "model.fit(x[learn], y[learn])"
+FIT = "model.fit(x[learn], y[learn], validation_data=(x[check], y[check]))"
 CUT = "check, learn = rows.take(80).batch(8), rows.skip(80).batch(8)\n"
 USE = "build().fit(learn, validation_data=check)"
 
@@ -55,6 +55,7 @@ PROGRAMS = {
         f"    {FIT}  # here",
         FOLDS + "base = build()\n" + LOOP + "    model = keras.Sequential([base, layers.Dense(1)])\n"
         f"    {FIT}  # here",
+        FOLDS + "model = build()\n" + LOOP + "    model.fit(x[check], y[check])",
         FOLDS + "base = build()\nbase.trainable = False\n" + LOOP
         + f"    model = keras.Sequential([base, layers.Dense(1)])\n    {FIT}",
         FOLDS + "model = build()\n" + LOOP + f"    {FIT}\n    break",

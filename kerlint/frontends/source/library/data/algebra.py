@@ -210,6 +210,8 @@ def cast(array: Array, dtype: Maybe[str]) -> Array:
     fits = isinstance(values, Range) and holds(dtype, values) and dtype != "string"
     if dtype == "bool":
         fits = isinstance(values, Range) and values.low >= 0 and values.high <= 1
+    # Token ids of a vocabulary of unknown size fit any type that is meant for them.
+    fits = fits or (array.top is not None and dtype in ("int32", "int64"))
     if fits and (whole or array.raw_pixels):
         return result
     if dtype == "bool":

@@ -34,6 +34,7 @@ if TYPE_CHECKING:
 
 _WORTH_AN_EVENT = 2**24  # bytes
 _MOST_VIEWS = 200
+_MOST_UNPACKED = 16
 _MOST_VALUES = 2**63  # no array has more
 _WRITING_METHODS = frozenset({"fill", "put", "itemset", "partition", "setfield", "byteswap"})
 _WAYS_IN = frozenset({"flat", "view", "base", "ctypes"})  # to its memory, and not followed
@@ -126,8 +127,7 @@ class ArrayValue(Concrete):
         self.overwrite(vm, array, moved_only=name == "shape")
 
     def get_shape(self, vm: Interpreter) -> object:
-        shape = self.array.shape
-        return Lost(harmless=True) if isinstance(shape, Unknown) else tuple(map(number, shape))
+        return shape_seen(self)
 
     def get_ndim(self, vm: Interpreter) -> object:
         shape = self.array.shape
@@ -155,7 +155,10 @@ class ArrayValue(Concrete):
     def elements(self, vm: Interpreter) -> Elements:
         if self.items is not None:
             return self.items
-        return Bag(self.view(vm, algebra.row_of(self.array)), self.length(vm))
+        row, rows = algebra.row_of(self.array), self.length(vm)
+        if isinstance(rows, int) and rows <= _MOST_UNPACKED:  # each may hold another quantity
+            row = algebra.filtered(row)
+        return Bag(self.view(vm, row), rows)
 
     def item(self, vm: Interpreter, key: object) -> object:
         if isinstance(key, str) or vm.tensors_under(key):  # an archive, or a symbolic lookup
@@ -241,6 +244,15 @@ class ArrayValue(Concrete):
 def number(size: Dim) -> object:
     """A size, as the program sees it."""
     return size if isinstance(size, int) else Whole()
+
+
+def shape_seen(value: Concrete) -> object:
+    """A shape, as the program sees it."""
+    shape = value.array.shape
+    if isinstance(shape, Unknown):
+        return Lost(harmless=True)
+    sizes = tuple(map(number, shape))
+    return (value.counted_rows, *sizes[1:]) if shape and isinstance(shape[0], Unknown) else sizes
 
 
 def is_tensor(value: object) -> bool:

@@ -135,15 +135,24 @@ def variable_name(node: object) -> str | None:
     return None
 
 
-def is_quotient(node: nodes.NodeNG | None) -> bool:
-    """Whether the argument is a division, or a variable that is assigned one."""
+def expressions_for(node: nodes.NodeNG | None) -> list[nodes.NodeNG]:
+    """The argument itself, or what is assigned to it anywhere in the file if it is a variable."""
     node = node.value if isinstance(node, nodes.Keyword) else node
     if node is None:
-        return False
-    sources = [node]
-    if name := variable_name(node):
-        assignments = node.root().nodes_of_class(nodes.Assign)
-        sources = [each.value for each in assignments if variable_name(each.targets[0]) == name]
+        return []
+    name = variable_name(node)
+    assigned = [
+        each if isinstance(each, nodes.AugAssign) else each.value
+        for each in (node.root().nodes_of_class((nodes.Assign, nodes.AugAssign)) if name else ())
+        if variable_name(each.target if isinstance(each, nodes.AugAssign) else each.targets[0])
+        == name
+    ]
+    return assigned or [node]
+
+
+def is_quotient(node: nodes.NodeNG | None) -> bool:
+    """Whether the argument is a division, or a variable that is assigned one."""
+    sources = expressions_for(node)
     operations = (each for source in sources for each in source.nodes_of_class(nodes.BinOp))
     return any(each.op in ("/", "//") for each in operations)
 

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cached_property
 from typing import TYPE_CHECKING, TypeAlias
 
 from kerlint.frontends.source.library.data import algebra, arithmetic
 from kerlint.frontends.source.values.base import Bag, Elements, Value
 from kerlint.frontends.source.values.lists import ListValue
-from kerlint.frontends.source.values.lost import Lost, Text, is_whole, narrowed
+from kerlint.frontends.source.values.lost import Lost, Text, Whole, is_whole, narrowed
 from kerlint.model.data import Array, Range
 from kerlint.model.nodes import Gap
 from kerlint.model.unknown import UNKNOWN, Unknown
@@ -35,6 +36,11 @@ class Concrete(Value):
     def items(self) -> Items | None:
         """The values of a short vector, where each is known."""
         raise NotImplementedError
+
+    @cached_property
+    def counted_rows(self) -> Whole:
+        """Its `shape[0]` where that is unknown: always one object, so rules can know it again."""
+        return Whole()
 
 
 class Faint(Lost):

@@ -6,15 +6,17 @@ import math
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
+from astroid import nodes
+
 from kerlint.frontends.source.heap import MISSING
 from kerlint.frontends.source.library.data import algebra
 from kerlint.frontends.source.library.data.arrays import ArrayValue, like, made
-from kerlint.frontends.source.library.data.calls import dtype_of, size_of
-from kerlint.frontends.source.library.data.describing import described, items_of
+from kerlint.frontends.source.library.data.calls import argument_node, dtype_of, size_of
+from kerlint.frontends.source.library.data.describing import Concrete, described, items_of
 from kerlint.frontends.source.library.registry import function, handler
 from kerlint.frontends.source.values.base import Arguments, Value
 from kerlint.frontends.source.values.lists import ListValue
-from kerlint.frontends.source.values.lost import Lost, Whole
+from kerlint.frontends.source.values.lost import Lost, Undefined, Whole
 from kerlint.model.data import Array, Range
 from kerlint.model.shape import Shape
 from kerlint.model.unknown import UNKNOWN, Maybe, Unknown
@@ -124,11 +126,18 @@ class _Vocabulary(Value):
         return Lost(harmless=True) if name in ("get", "items", "keys", "values") else MISSING
 
 
+def _written_texts(vm: Interpreter, texts: object) -> str:
+    """`table["text"]` gives a new value each time, but the same texts. A variable may not."""
+    node = argument_node(vm, 0, "texts")
+    assigned = isinstance(node, nodes.Name) and not isinstance(texts, Undefined)
+    return "" if node is None or assigned else str(node.as_string())
+
+
 class _Tokenizer(Value):
     def __init__(self, vm: Interpreter, settings: Arguments) -> None:
         self._settings = settings
         limit = settings.get(0, "num_words", settings.get(None, "nb_words"))
-        self._state = vm.heap.store(limit=limit, texts=None, words=_Vocabulary(0))
+        self._state = vm.heap.store(limit=limit, texts=None, written=None, words=_Vocabulary(0))
 
     def attribute(self, vm: Interpreter, name: str) -> object:
         if name in ("num_words", "word_index"):
@@ -148,6 +157,10 @@ class _Tokenizer(Value):
         size = self._count_words(vm, texts) if first else None
         vm.heap.write(self._state, "words", _Vocabulary(Whole() if size is None else size))
         vm.heap.write(self._state, "texts", texts if first else Lost())
+        written = (
+            _written_texts(vm, texts) if first and isinstance(texts, Concrete | Unknown) else None
+        )
+        vm.heap.write(self._state, "written", written or None)
 
     def _count_words(self, vm: Interpreter, texts: object) -> int | None:
         listed = vm.elements(texts) if isinstance(texts, ListValue | tuple) else None
@@ -168,7 +181,8 @@ class _Tokenizer(Value):
         """The lists differ in length, so their shape is left unknown."""
         limit, words = self._state["limit"], self._state["words"]
         size = words.size if isinstance(words, _Vocabulary) else UNKNOWN
-        whole = texts is self._state["texts"] and (limit is None or isinstance(limit, int))
+        same = texts is self._state["texts"] or _written_texts(vm, texts) == self._state["written"]
+        whole = same and (limit is None or isinstance(limit, int))
         highs = [
             each
             for each in (size, limit - 1 if isinstance(limit, int) else None)
@@ -177,7 +191,8 @@ class _Tokenizer(Value):
         values = Range(
             0, min(highs, default=math.inf), whole and isinstance(size, int) and size > 0
         )
-        top = size if whole and limit is None and isinstance(size, Whole) else None
+        bounded = (whole and limit is None) or (isinstance(limit, int) and limit > 1)
+        top = size if bounded and isinstance(size, Whole) else None
         rows = size_of(vm.length(texts))
         return ArrayValue(
             vm,

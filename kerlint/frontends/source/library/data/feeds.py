@@ -7,10 +7,19 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
+from astroid import nodes
+
 from kerlint.frontends.source.library.data import algebra
-from kerlint.frontends.source.library.data.calls import batches_in, is_quotient, size_of
+from kerlint.frontends.source.library.data.calls import (
+    argument_node,
+    batches_in,
+    expressions_for,
+    is_quotient,
+    size_of,
+    variable_name,
+)
 from kerlint.frontends.source.library.data.datasets import Dataset
-from kerlint.frontends.source.library.data.describing import Concrete, Faint, described
+from kerlint.frontends.source.library.data.describing import Concrete, Faint, described, has_axes
 from kerlint.frontends.source.library.data.generators import makes_one_pass, yielded
 from kerlint.frontends.source.library.data.sequences import Batches, is_sequence
 from kerlint.frontends.source.library.data.unused import watch_for_unused
@@ -20,6 +29,7 @@ from kerlint.frontends.source.values.functions import Generator
 from kerlint.frontends.source.values.lists import ListValue
 from kerlint.frontends.source.values.lost import Whole, narrowed
 from kerlint.model.data import Array, Feed, Range
+from kerlint.model.events.feeding import InputsAsTargets, StepsCountSamples, WholeShapeDeclared
 from kerlint.model.events.pipelines import Use
 from kerlint.model.shape import differ
 from kerlint.model.training import Method, array_batch_size
@@ -29,6 +39,7 @@ if TYPE_CHECKING:
     from kerlint.frontends.source.interpreter import Interpreter
 
 _MOST_INPUTS = 64
+_LISTS_OF_SAMPLES = ("filenames", "filepaths", "classes", "labels")
 _USES: dict[Method, Use] = {"fit": "training", "evaluate": "evaluate", "predict": "predict"}
 
 
@@ -53,6 +64,11 @@ def feeds_of(
         feed, validation = _split(feed, share)
     elif method == "fit":
         watch_for_unused(vm)
+    for option, source in (("steps_per_epoch", x), ("validation_steps", held_out)):
+        if isinstance(options.get(option), Unknown) and _counts_samples(vm, option, source):
+            vm.emit(StepsCountSamples(option, vm.span))
+    if method == "fit" and feed.kind == "arrays":
+        _note_wording(vm, feed)
     size = options.get("batch_size")
     steps = options.get("steps_per_epoch" if method == "fit" else "steps")
     if feed.kind == "arrays":
@@ -66,6 +82,42 @@ def feeds_of(
             _batched(vm, validation, size, options.get("validation_steps")), shuffled=False
         )
     return feed, validation
+
+
+def _note_wording(vm: Interpreter, feed: Feed) -> None:
+    node = argument_node(vm, 0, "x")
+    if node is None or (name := variable_name(node)) is None:
+        return
+    if name == variable_name(argument_node(vm, 1, "y")):
+        vm.emit(InputsAsTargets(vm.span))
+    if isinstance(_first(feed.x).shape, tuple):
+        return
+    declared: list[nodes.NodeNG] = []
+    for each in node.scope().nodes_of_class((nodes.Keyword, nodes.AssignName, nodes.AssignAttr)):
+        if each is node.parent or each.fromlineno > node.fromlineno:
+            break
+        if not isinstance(each, nodes.Keyword):
+            declared = [] if variable_name(each) == name else declared
+        elif each.arg in ("input_shape", "shape") and variable_name(each.value) == f"{name}.shape":
+            declared += [each] if each.value.scope() is node.scope() else []
+    for shape in declared:
+        vm.emit(WholeShapeDeclared(vm.span_of(shape), vm.span))
+
+
+def _counts_samples(vm: Interpreter, option: str, source: object) -> bool:
+    """Whether the steps are written as the number of samples in their source."""
+    steps, validates = argument_node(vm, -1, option), option == "validation_steps"
+    places = (-1, "validation_data") if validates else (0, "x", "generator")
+    name = variable_name(argument_node(vm, *places))
+    arrays, counts = [], []
+    if isinstance(source, Batches):
+        arrays = [*source.array_names, *(f"{name}.{each}" for each in _LISTS_OF_SAMPLES)]
+        counts = [f"{name}.samples", f"{name}.n"]
+    elif not validates and (isinstance(source, Concrete) or argument_node(vm, 1, "y")):
+        arrays = [str(name), str(variable_name(argument_node(vm, 1, "y")))]
+    counts += [form.format(each) for each in arrays for form in ("len({})", "{}.shape[0]")]
+    written = [each.as_string() for each in expressions_for(steps)]
+    return bool(written) and all(each in counts for each in written)
 
 
 def _batched(vm: Interpreter, feed: Feed, size: object, steps: object) -> Feed:
@@ -89,7 +141,7 @@ def _split(feed: Feed, share: object) -> tuple[Feed, Feed]:
         sizes = (kept := math.floor(rows * (1 - share)), rows - kept)
 
     def cut(arrays: Maybe[tuple[Array, ...]], size: Maybe[int]) -> Maybe[tuple[Array, ...]]:
-        if isinstance(arrays, Unknown):
+        if isinstance(arrays, Unknown) or isinstance(rows, Unknown):
             return arrays
         return tuple(algebra.with_rows(array, size) for array in arrays)
 
@@ -153,8 +205,11 @@ def _parts(
     if value is None:
         return (), None
     if isinstance(value, Concrete | Faint):
-        opaque = value.array == Array(span=value.array.span)
-        return (UNKNOWN if opaque else (value.array,)), None  # it may be a list of arrays
+        array = value.array
+        if isinstance(value, Concrete) and has_axes(array) and isinstance(array.rows, Unknown):
+            array = replace(algebra.with_rows(array, value.counted_rows), join=array.join)
+        opaque = array == Array(span=array.span)
+        return (UNKNOWN if opaque else (array,)), None  # it may be a list of arrays
     if isinstance(value, DictValue):
         known = value.entries.known
         keys = tuple(key for key in known if isinstance(key, str))

@@ -10,6 +10,7 @@ from astroid import nodes
 
 from kerlint.frontends.source.library.data import algebra
 from kerlint.frontends.source.library.data.arrays import ArrayValue
+from kerlint.frontends.source.library.data.calls import expressions_for
 from kerlint.frontends.source.library.data.describing import Faint
 from kerlint.frontends.source.values.functions import Generator
 from kerlint.frontends.source.values.lists import ListValue
@@ -70,7 +71,9 @@ def _is_data(vm: Interpreter, generator: Generator, node: object) -> bool:
     if node.func.name == "range":
         words = {
             getattr(part, "name", None) or getattr(part, "attrname", None)
-            for part in node.nodes_of_class((nodes.Name, nodes.Attribute))
+            for bound in node.args
+            for expression in expressions_for(bound)
+            for part in expression.nodes_of_class((nodes.Name, nodes.Attribute))
         }
         return len(node.args) == 3 or bool(words & {"len", "shape"})
     return node.func.name in ("zip", "enumerate") and any(

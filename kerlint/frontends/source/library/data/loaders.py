@@ -8,7 +8,13 @@ from typing import TYPE_CHECKING
 
 from kerlint.frontends.source.library.data import algebra, arithmetic
 from kerlint.frontends.source.library.data.arrays import ArrayValue, number
-from kerlint.frontends.source.library.data.calls import batches_in, dtype_of, size_of
+from kerlint.frontends.source.library.data.calls import (
+    argument_node,
+    batches_in,
+    dtype_of,
+    size_of,
+    variable_name,
+)
 from kerlint.frontends.source.library.data.dataset_sources import windows
 from kerlint.frontends.source.library.data.datasets import Dataset, Shuffle
 from kerlint.frontends.source.library.data.describing import described
@@ -189,7 +195,7 @@ class _ImageDataGenerator(Value):
             num_classes=number(classes),
             n=number(UNKNOWN),
         )
-        if mode in ("categorical", "binary", "sparse") and not from_frame:
+        if mode in ("categorical", "binary", "sparse"):
             settings.update(classes=ids, labels=ids)
         label = _label(given.get(from_frame, "directory"), given.get(None, "subset"))
         return Batches(
@@ -208,6 +214,7 @@ class _ImageDataGenerator(Value):
         **rest: object,
     ) -> object:
         images, size = described(vm, x), size_of(batch_size)
+        arrays = (argument_node(vm, 0, "x"), argument_node(vm, 1, "y")) if subset is None else ()
         total = images.rows if subset is None and isinstance(images.rows, int) else UNKNOWN
         rows = min(size, total) if isinstance(size, int) and isinstance(total, int) else size
         image = self._standardized(vm, algebra.row_of(images))
@@ -225,6 +232,7 @@ class _ImageDataGenerator(Value):
             settings,
             vm.argument_span("batch_size"),
             _label(subset),
+            array_names=tuple(filter(None, map(variable_name, arrays))),
         )
 
 

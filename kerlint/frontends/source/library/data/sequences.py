@@ -36,6 +36,7 @@ class Batches(Value):
     batch_span: Span
     label: str = ""  # the folder and the subset that it was given
     used: bool = False
+    array_names: tuple[str, ...] = ()  # the variables whose rows it goes through
 
     @property
     def shuffled(self) -> Maybe[bool]:

@@ -10,14 +10,14 @@ from typing import TYPE_CHECKING, TypeAlias
 from kerlint.frontends.source.heap import MISSING, Store
 from kerlint.frontends.source.library.data import algebra
 from kerlint.frontends.source.library.data.arrays import ArrayValue, made
-from kerlint.frontends.source.library.data.calls import family, size_of
+from kerlint.frontends.source.library.data.calls import argument_node, family, size_of
 from kerlint.frontends.source.library.data.describing import described, items_of
-from kerlint.frontends.source.library.data.tables import Table
+from kerlint.frontends.source.library.data.tables import Table, is_frame
 from kerlint.frontends.source.library.registry import function
 from kerlint.frontends.source.values.base import Arguments, Bag, Value
 from kerlint.frontends.source.values.lists import ListValue
 from kerlint.frontends.source.values.lost import Lost
-from kerlint.model.data import Array, Range, Scaling
+from kerlint.model.data import Array, Encoding, Range, Scaling
 from kerlint.model.shape import Shape
 from kerlint.model.unknown import UNKNOWN, Maybe
 
@@ -117,7 +117,8 @@ def _binarized(job: _Job) -> Array:
 
 
 def _multi_label(job: _Job) -> Array:
-    return Array((job.given.rows, UNKNOWN), "int64", algebra.UNIT, "multi-label", span=job.vm.span)
+    encoding: Encoding = "one-hot" if job.table[1] == 1 else "multi-label"
+    return Array((job.given.rows, UNKNOWN), "int64", algebra.UNIT, encoding, span=job.vm.span)
 
 
 def _projected(job: _Job) -> Array:
@@ -144,6 +145,9 @@ class _Transformer(Value):
 
     def taint(self, vm: Interpreter) -> None:
         self.do_fit(vm, Lost())
+
+    def assign_attribute(self, vm: Interpreter, name: str, value: object) -> None:
+        self.transform = lambda job: Array(span=vm.span)
 
     def get_classes_(self, vm: Interpreter) -> object:
         return ListValue(vm, Bag(Lost(harmless=True), self._job(vm, None).classes))
@@ -211,7 +215,11 @@ def _get_dummies(
 ) -> object:
     """Of one column; of a frame, too little is known."""
     array = described(vm, data)
-    if not (isinstance(array.shape, tuple) and len(array.shape) == 1):
+    if is_frame(data):
+        return Table(vm, (UNKNOWN, UNKNOWN))
+    key = getattr(argument_node(vm, 0, "data"), "slice", None)
+    named = isinstance(data, Lost) and isinstance(getattr(key, "value", None), str)  # table["kind"]
+    if not named and not (isinstance(array.shape, tuple) and len(array.shape) == 1):
         return Lost(harmless=True)
     job = _Job(vm, "get_dummies", Arguments(), array, array, same=True)
     hot = algebra.one_hot(job.ids, job.classes, UNKNOWN, vm.span)

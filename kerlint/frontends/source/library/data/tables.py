@@ -2,12 +2,16 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from kerlint.frontends.source.library.data.arrays import ArrayValue, number
+from astroid import nodes
+
+from kerlint.frontends.source.library.data.arrays import ArrayValue, shape_seen
 from kerlint.frontends.source.library.data.calls import family
-from kerlint.frontends.source.library.data.describing import Concrete, Items
+from kerlint.frontends.source.library.data.describing import Concrete, Items, has_axes
 from kerlint.frontends.source.values.base import Arguments, Handler, Value
+from kerlint.frontends.source.values.functions import Function
 from kerlint.frontends.source.values.lists import ListValue
 from kerlint.frontends.source.values.lost import Lost, Text
 from kerlint.model.data import Array
@@ -21,8 +25,14 @@ _COLUMN: Shape = (UNKNOWN,)
 _FRAME: Shape = (UNKNOWN, UNKNOWN)
 _KEEP_THE_AXES = frozenset({
     "astype", "copy", "drop", "dropna", "drop_duplicates", "fillna", "map", "replace", "sample",
-    "sort_values",
+    "sort_values", "sort_index", "rename", "set_index", "ffill", "bfill", "interpolate", "query",
+    "select_dtypes", "assign",
 })  # fmt: skip
+_PROPERTIES = frozenset({
+    "T", "at", "attrs", "axes", "columns", "dtypes", "empty", "flags", "iat", "index", "ix", "ndim",
+    "plot", "size", "sparse", "style",
+})  # fmt: skip
+_NEARBY = 4  # statements
 
 
 class Table(Concrete):
@@ -59,20 +69,40 @@ class Table(Concrete):
 
     def attribute(self, vm: Interpreter, name: str) -> object:
         if name == "values":
-            return ArrayValue(vm, self.array)
-        if name == "to_numpy":
-            return Handler(lambda vm, given: ArrayValue(vm, self.array))
+            return _Numbers(vm, self.array)
+        if name in ("to_numpy", "as_matrix"):
+            return Handler(self._to_numpy)
         if name == "shape":
-            return tuple(map(number, self._shape))
-        if name == "iloc" and len(self._shape) == 2:
-            return _Positions()
+            return shape_seen(self)
+        if name == "iloc":
+            return _Positions(self)
+        if name == "loc" and len(self._shape) == 2:
+            self.taint(vm)  # a write to it may add a column
+            return _Labels(self)
+        if name == "cat" and len(self._shape) == 1:
+            return _Categories()
+        if len(self._shape) == 2 and name not in _PROPERTIES and _is_only_read(vm, name):
+            return Table(vm, _COLUMN)
         if name not in ("columns", "head", "astype", "copy"):
             self.taint(vm)  # a method may change it in place
-        if name in _KEEP_THE_AXES:
+        if name in _KEEP_THE_AXES or (name == "reset_index" and len(self._shape) == 2):
             return Handler(lambda vm, given: self.similar(vm))
+        if name == "apply" and len(self._shape) == 1:
+            return Handler(self._apply)
         if name == "pop" and len(self._shape) == 2:
             return Handler(lambda vm, given: self.item(vm, given.get(0, "item")))
         return Lost(harmless=True)
+
+    def _to_numpy(self, vm: Interpreter, given: Arguments) -> object:
+        picks = isinstance(given.get(0, "columns"), ListValue)  # as `as_matrix` could
+        return _Numbers(vm, Array(_FRAME, span=vm.span) if picks else self.array)
+
+    def _apply(self, vm: Interpreter, given: Arguments) -> object:
+        """A function that returns a Series would make a frame of a column."""
+        vm.escape(given.values)
+        function = given.get(0, "func")
+        plain = isinstance(function, Function) and "Series" not in function.node.as_string()
+        return self.similar(vm) if plain else Lost(harmless=True)
 
     def item(self, vm: Interpreter, key: object) -> object:
         if isinstance(key, slice):
@@ -93,34 +123,133 @@ class Table(Concrete):
         return self.similar(vm) if isinstance(other, int | float | str) else Lost(harmless=True)
 
 
-class _Positions(Value):
-    """`iloc`."""
+def _is_only_read(vm: Interpreter, name: str) -> bool:
+    """An attribute that is not called is a column."""
+    node = vm.node
+    if not isinstance(node, nodes.Attribute) or node.attrname != name:
+        return False
+    return getattr(node.parent, "func", None) is not node
+
+
+class _Categories(Value):
+    """`cat`."""
+
+    def attribute(self, vm: Interpreter, name: str) -> object:
+        return Table(vm, _COLUMN) if name == "codes" else Lost(harmless=True)
+
+
+class _Labels(Value):
+    """`loc`."""
+
+    def __init__(self, table: Table) -> None:
+        self._table = table
 
     def item(self, vm: Interpreter, key: object) -> object:
         rows, columns = key if isinstance(key, tuple) and len(key) == 2 else (key, slice(None))
-        if not isinstance(rows, slice) or not isinstance(columns, int | slice | ListValue):
+        if not isinstance(rows, slice | Table):
             return Lost(harmless=True)
-        return Table(vm, _COLUMN if isinstance(columns, int) else _FRAME)
+        return self._table.item(vm, columns)
 
 
-@family("pandas.", {"read_csv read_table read_parquet": None})
-def _read(_: None, vm: Interpreter, given: Arguments) -> object:
+def _width(vm: Interpreter, columns: object) -> Maybe[int]:
+    """A slice may end past the last column, unless the program reads one that far to the right."""
+    if isinstance(columns, ListValue):
+        listed = columns.contents
+        numbers = isinstance(listed, tuple) and all(type(each) is int for each in listed)
+        return columns.length(vm) if numbers else UNKNOWN
+    if not isinstance(columns, slice) or columns.step is not None:
+        return UNKNOWN
+    start, stop = 0 if columns.start is None else columns.start, columns.stop
+    if start == -1 and stop is None:
+        return 1
+    if not isinstance(start, int) or not isinstance(stop, int) or not 0 <= start < stop:
+        return UNKNOWN
+    return stop - start if stop == start + 1 or stop <= _columns_read(vm.node) else UNKNOWN
+
+
+def _columns_read(node: object) -> int:
+    """How many columns the statements next to `table[:, a:b]` show that table to have."""
+    if not isinstance(node, nodes.Subscript):
+        return 0
+    table, statement, count = node.value.as_string(), node.statement(), 0
+    for _ in range(_NEARBY):
+        for other in statement.nodes_of_class(nodes.Subscript):
+            parts = other.slice.elts if isinstance(other.slice, nodes.Tuple) else ()
+            if len(parts) == 2 and other.value.as_string() == table:
+                first = parts[1].lower if isinstance(parts[1], nodes.Slice) else parts[1]
+                if isinstance(first, nodes.Const) and isinstance(first.value, int):
+                    count = max(count, first.value + 1)
+        following = statement.next_sibling()
+        if not isinstance(following, nodes.Assign):
+            break
+        statement = following
+    return count
+
+
+class _Positions(Value):
+    """`iloc`."""
+
+    def __init__(self, table: Table) -> None:
+        self._table = table
+
+    def item(self, vm: Interpreter, key: object) -> object:
+        rows, columns = key if isinstance(key, tuple) and len(key) == 2 else (key, slice(None))
+        several = isinstance(rows, slice) or (isinstance(rows, ArrayValue) and has_axes(rows.array))
+        if not several or not isinstance(columns, int | slice | ListValue):
+            return Lost(harmless=True)
+        if columns == slice(None):
+            return self._table.similar(vm)
+        return Table(vm, _COLUMN if isinstance(columns, int) else (UNKNOWN, _width(vm, columns)))
+
+
+@family("pandas.", {"read_csv read_table read_parquet": False, "read_excel": True})
+def _read(sheets: bool, vm: Interpreter, given: Arguments) -> object:
+    if sheets and not isinstance(given.get(1, "sheet_name", 0), int | str):
+        return Lost(harmless=True)
     whole = given.complete and not given.keywords.keys() & {"chunksize", "iterator", "squeeze"}
     flat = not isinstance(given.get(None, "header"), ListValue | tuple)
     return Table(vm, _FRAME) if whole and flat else Lost(harmless=True)
+
+
+@family("pandas.", {"concat": None})
+def _concat(_: None, vm: Interpreter, given: Arguments) -> object:
+    parts = given.get(0, "objs")
+    tables = vm.elements(parts) if isinstance(parts, ListValue | tuple) else None
+    framed = isinstance(tables, tuple) and any(map(is_frame, tables))
+    return Table(vm, _FRAME) if framed and "keys" not in given.keywords else Lost(harmless=True)
+
+
+@family("pandas.", {"DataFrame": None})
+def _frame(_: None, vm: Interpreter, given: Arguments) -> object:
+    vm.escape(given.values)
+    return Table(vm, _FRAME)
+
+
+@family("pandas.", {"factorize": None})
+def _factorize(_: None, vm: Interpreter, given: Arguments) -> object:
+    return ArrayValue(vm, Array(_COLUMN, "int64", span=vm.span)), Lost(harmless=True)
+
+
+def is_frame(value: object) -> bool:
+    return isinstance(value, Table) and len(value._shape) == 2
 
 
 class _Numbers(ArrayValue):
     """A text file gives one axis or two; a key of two parts tells which."""
 
     def item(self, vm: Interpreter, key: object) -> object:
+        if not isinstance(key, tuple) or len(key) != 2 or any(p is None or p is ... for p in key):
+            return super().item(vm, key)
+        known = isinstance(self.array.shape, tuple)
+        table = self.view(vm, self.array if known else Array(_FRAME, span=self.array.span))
+        part = table.item(vm, key)
         if (
-            isinstance(key, tuple)
-            and len(key) == 2
-            and not any(part is None or part is ... for part in key)
+            isinstance(part, ArrayValue)
+            and part.array.shape == _FRAME
+            and isinstance(key[0], slice)
         ):
-            return self.view(vm, Array(_FRAME, span=self.array.span)).item(vm, key)
-        return super().item(vm, key)
+            return part.view(vm, replace(part.array, shape=(UNKNOWN, _width(vm, key[1]))))
+        return part
 
 
 @family("numpy.", {"loadtxt genfromtxt": None})

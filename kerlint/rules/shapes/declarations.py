@@ -1,0 +1,73 @@
+"""Input shapes that are taken from the data in a wrong way, whatever its sizes are."""
+
+from collections.abc import Iterator
+
+from kerlint.model.data import Array
+from kerlint.model.events.api import ApiCall
+from kerlint.model.events.feeding import WholeShapeDeclared
+from kerlint.model.nodes import Tensor
+from kerlint.model.span import Span
+from kerlint.model.unknown import UNKNOWN, Unknown
+from kerlint.rules.context import Context, Hit
+from kerlint.rules.shapes.feeding import Meal, checks_sizes
+
+_KEYWORDS = ("input_shape", "shape", "input_dim")
+_COUNTED = "the input is declared with the number of samples, shape[0]"
+_LEAVE_OUT = "an input shape leaves that out: use shape[1:]"
+
+
+def misdeclared(context: Context, meal: Meal) -> Iterator[tuple[object, Hit]]:
+    places = [(meal.run.span, "the data reaches the model here")]
+    for tensor in meal.graph.inputs:
+        # A shape of unknown rank declares no input of its own, and stays with the first layer.
+        spans = (tensor.span, *(each.layer.span for each in tensor.consumers[:1]))
+        call = next(filter(None, map(context.ask(_declarations).get, spans)), None)
+        array = meal.given.get(tensor)
+        if call is None:
+            continue
+        if _is_whole_shape(context, meal, call):
+            yield tensor, Hit(call.span, f"{_COUNTED}, so {meal.failure}; {_LEAVE_OUT}", places)
+        elif array is not None and (fault := _fault(context, meal, tensor, array, call)):
+            fact, proviso, edit = fault
+            message = f"{fact}, so {meal.failure}{proviso}; {edit}"
+            yield tensor, Hit(call.span, message, places, level="warning" if proviso else None)
+
+
+def _declarations(context: Context) -> dict[Span, ApiCall]:
+    calls = context.facts.events_of(ApiCall)
+    return {call.span: call for call in calls if _declared(call) is not None}
+
+
+def _declared(call: ApiCall) -> object:
+    if call.name.endswith(".Embedding"):  # its `input_dim` counts ids
+        return None
+    given = [call.keywords.get(name) for name in _KEYWORDS]
+    given += call.positional[:1] if call.name.endswith(".Input") else ()
+    return next((each for each in given if each is not None), None)
+
+
+def _is_whole_shape(context: Context, meal: Meal, call: ApiCall) -> bool:
+    own_step = meal.run.compile is not None and meal.run.compile.own_step
+    return not own_step and any(
+        event.fit == meal.run.span and event.span in call.spans.values()
+        for event in context.facts.events_of(WholeShapeDeclared)
+    )
+
+
+def _fault(
+    context: Context, meal: Meal, tensor: Tensor, array: Array, call: ApiCall
+) -> tuple[str, str, str] | None:
+    """The fact, the one case in which it does no harm, and the edit."""
+    found, wanted, declared = array.shape, tensor.shape, _declared(call)
+    if isinstance(found, Unknown) or isinstance(wanted, Unknown) or not found:
+        return None
+    first = declared[0] if isinstance(declared, tuple | list) and declared else declared
+    if isinstance(first, Unknown) and first is not UNKNOWN and first is array.rows:
+        if len(found) != len(wanted):
+            return _COUNTED, "", _LEAVE_OUT
+        if len(found) == 2 or checks_sizes(meal.graph, context.target.major):
+            return _COUNTED, " unless the next axis is just as long", _LEAVE_OUT
+    elif len(found) == 2 and found[1] != 1 and wanted[1:] == (1, UNKNOWN):
+        fact = f"the input is declared as one step of features, but {meal.subject} has two axes"
+        return fact, " unless there is only one feature", "add the axis of steps with x[:, None]"
+    return None
