@@ -186,7 +186,8 @@ rules:
       on a CPU, and make the loss NaN on a GPU or under XLA. Ids that were divided along with the
       pixels are cut to whole numbers. Binary cross-entropy needs targets from 0 to 1, and falls
       below 0 without end on others. A loss with `ignore_class` is not reported, nor are labels
-      that noise or smoothing takes just past a limit.
+      that noise or smoothing takes just past a limit, or that `sample_weight` may hide from the
+      binary loss.
     bad: |
       import keras
       import numpy as np
@@ -220,7 +221,8 @@ rules:
       Unless `from_logits=True`, a cross-entropy clips its input to the range from 0 to 1. The
       output of a linear, relu or tanh layer is mostly outside it, so the loss is wrong and the
       clipped values get no gradient. Keras says nothing. An activation applied later, in `call`
-      or in an outer model, counts. A last step that kerlint cannot follow is not reported.
+      or in an outer model, counts. A last step that kerlint cannot follow is not reported, nor is
+      a model in a program that only predicts.
     bad: |
       import keras
       import numpy as np
@@ -363,8 +365,9 @@ rules:
       arithmetic on predictions, `(N,)` against `(N, 1)` makes an N x N matrix. The rule also
       reports the wrong number of target arrays or rows and, as a warning, an output with more
       units than there are classes, or a Dense classifier on a feature map when the targets are
-      unknown. Inside `compile`, Keras itself adds or drops a last axis of 1, so that is not
-      reported; nor is anything under a custom loss or `train_step`.
+      unknown. In `fit(x, x)`, the targets have the shape of the input. Inside `compile`, Keras
+      itself adds or drops a last axis of 1, so that is not reported; nor is anything under a
+      custom loss or `train_step`.
     bad: |
       import keras
       import numpy as np
@@ -437,9 +440,10 @@ rules:
       A functional model holds only the layers between its inputs and its outputs. When the next
       line reads an earlier tensor by mistake, a layer drops out without a word, and the model is
       smaller than its code. A chain of such layers is one finding, which gives the weights that
-      are lost. Not reported: branches of a second model, an RNN used for its state, results that
-      a layer or a helper offers and only some callers take, and values given to code that kerlint
-      cannot follow.
+      are lost. A layer that is made between the `add` calls of a Sequential and never added is
+      reported too. Not reported: branches of a second model, an RNN used for its state, results
+      that a layer or a helper offers and only some callers take, and values given to code that
+      kerlint cannot follow.
     bad: |
       import keras
       from keras import layers
@@ -515,8 +519,8 @@ rules:
       no more than one, at the cost of both. A run of such layers is one finding. Not reported: a
       bottleneck, which is narrower than both its input and the next layer's output; the factors
       of a convolution; projections into attention, normalization or a merge; the output of a
-      model or a custom layer; and a model that is linear throughout and never trained, which only
-      stands in for one.
+      model or a custom layer; a loop that compares activations; and a model that is linear
+      throughout and never trained, which only stands in for one.
     bad: |
       import keras
       from keras import layers
@@ -547,7 +551,8 @@ rules:
       layer sees tiny values and the gradients fade. A second softmax on probabilities flattens
       them towards uniform. A head added to an application that kept its own top has the first
       fault. Not reported: attention weights and gates, weights for a table of vectors (a Dense
-      without bias), and a prediction that a second model takes.
+      without bias), an expected value (a frozen Dense), a loop that compares activations, and a
+      prediction that a second model takes.
     bad: |
       import keras
       from keras import layers
@@ -648,8 +653,8 @@ rules:
     explanation: >-
       Units that start alike compute the same thing, and only the layers after them can tell them
       apart, slowly if at all. At zero, relu passes no gradient, and the layer never learns. Not
-      reported: last layers, the zero-initialised end of a residual branch, frozen layers and
-      biases.
+      reported: last layers, the zero-initialised end of a residual branch, frozen layers, biases,
+      a loop that compares initializers, and programs that load or set weights.
     bad: |
       import keras
       from keras import layers
@@ -817,10 +822,10 @@ rules:
     explanation: >-
       The rule compares the data of `fit`, `evaluate`, `predict` and direct calls with the model's
       inputs: another size, no batch axis, a data set that is batched twice, the wrong number of
-      arrays, a missing key. Validation data that does not fit fails only after a whole epoch. A
-      built layer or model that is called on another size is reported too. What Keras accepts is
-      not: a last axis of 1 more or less and, in a Sequential of Keras 3, any size that its layers
-      can take.
+      arrays, a missing key, an input shape that counts the samples (`input_shape=x.shape`).
+      Validation data that does not fit fails only after a whole epoch. A built layer or model
+      that is called on another size is reported too. What Keras accepts is not: a last axis of 1
+      more or less and, in a Sequential of Keras 3, any size that its layers can take.
     bad: |
       import keras
       import numpy as np
@@ -855,8 +860,8 @@ rules:
       An Embedding has rows for the ids from 0 to `input_dim - 1`. A larger id fails on a CPU, and
       gives a wrong vector without a word on a GPU or under XLA. A Tokenizer numbers its words
       from 1, so `len(word_index)` is one too few. Where a TextVectorization, lookup or Hashing
-      layer may give more ids than there are rows, the finding is a warning. Ids whose range is
-      not known are not reported.
+      layer, or a Tokenizer with `num_words`, may give more ids than there are rows, the finding
+      is a warning. Ids whose range is not known are not reported.
     bad: |
       import keras
       import numpy as np
@@ -1197,10 +1202,12 @@ rules:
       When the steps ask for more batches than there are, Keras 2 stops training and Keras 3 cuts
       the epoch short. Steps that leave a remainder do the same a little later, because the next
       epoch goes on where the last one stopped: with any source on Keras 3, and with a dataset on
-      Keras 2. Also reported: steps that cover less than `share` of the data, a Python generator
-      that is used up before the last epoch, and an endless source without steps. Not reported:
-      any steps on a source that repeats, validation on a sample, and a few passes over a Sequence
-      in the `fit_generator` of Keras 2.3 or earlier, which starts it again.
+      Keras 2. Also reported: steps that count samples (`len(x)`, `generator.samples`), steps that
+      cover less than `share` of the data, a Python generator that is used up before the last
+      epoch, and an endless source without steps. Not reported: any steps on a source that
+      repeats, validation on a sample, short epochs that together get through a dataset, and a few
+      passes over a Sequence in the `fit_generator` of Keras 2.3 or earlier, which starts it
+      again.
     bad: |
       import keras
       import numpy as np
@@ -1224,13 +1231,14 @@ rules:
     summary: A callback watches a name that is not logged, or watches it the wrong way
     explanation: >-
       A metric is logged under the name that `compile` was given, after the output's name if there
-      are several, and with `val_` only when there is validation data. A callback that watches
-      another name does nothing, or makes `fit` raise; so does such a name in a checkpoint's path.
-      With the wrong `mode` it takes the worst epoch for the best. Under `mode="auto"`, Keras 2
-      minimises nearly every name without "acc" in it, and Keras 3 raises for a function of your
-      own or a metric of one output among several. Not reported: names that a metric class, an
-      earlier callback or a `train_step` of your own may log, and "acc" for "accuracy" on Keras 2,
-      unless the project pins 2.3 or later or uses layers that only those have.
+      are several, and with `val_` only when there is validation data, and then only after an
+      epoch, which a `save_freq` in batches misses. A callback that watches another name does
+      nothing, or makes `fit` raise; so does such a name in a checkpoint's path. With the wrong
+      `mode` it takes the worst epoch for the best. Under `mode="auto"`, Keras 2 minimises nearly
+      every name without "acc" in it, and Keras 3 raises for a function of your own or a metric of
+      one output among several. Not reported: names that a metric class, an earlier callback or a
+      `train_step` of your own may log, and "acc" for "accuracy" on Keras 2, unless the project
+      pins 2.3 or later or uses layers that only those have.
     bad: |
       import keras
       import numpy as np
@@ -1343,13 +1351,13 @@ rules:
     summary: cache() after a shuffle or a random map repeats the first epoch
     explanation: |
       `cache()` stores what reaches it in the first pass, and replays that ever after. Behind a
-      `shuffle`, every epoch gets the same batches in the same order. Behind a `map` that flips, crops
-      or otherwise draws random numbers, every epoch gets the same altered samples, and the
+      `shuffle`, every epoch gets the same batches in the same order. Behind a `map` that flips,
+      crops or otherwise draws random numbers, every epoch gets the same altered samples, and the
       augmentation is worth nothing. Cache first, then shuffle and augment.
 
       Silent when the data is shuffled again or is split after the cache, when the shuffle has
       `reshuffle_each_iteration=False` or is a loader's own, and when the dataset is only used for
-      validation or prediction.
+      validation or prediction, or for a single epoch.
     bad: |
       import tensorflow as tf
 
@@ -1369,7 +1377,8 @@ rules:
       model that is built once and fitted in each fold of a cross-validation has already learnt
       the rows of the later folds; compiling again does not reset it. Both make the scores look
       better than they are. Not reported: `reshuffle_each_iteration=False`, a `cache` before the
-      split, validation data cut into validation and test, and folds that load or set the weights.
+      split, validation data cut into validation and test, and folds that load or set the weights
+      or are never scored.
     bad: |
       import keras
       import numpy as np
