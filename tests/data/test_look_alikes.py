@@ -8,8 +8,10 @@ from tests.support import lint
 
 GIVEN = """
 import keras, numpy as np, pandas as pd, tensorflow as tf
-from sklearn.preprocessing import OneHotEncoder
+from sklearn.preprocessing import MinMaxScaler, MultiLabelBinarizer, OneHotEncoder
+from sklearn.metrics import accuracy_score
 from tensorflow.keras.preprocessing.image import ImageDataGenerator
+from tensorflow.keras.preprocessing.text import Tokenizer
 def net(units, activation, loss, shape=(8,)):
     model = keras.Sequential([keras.Input(shape), keras.layers.Flatten(), keras.layers.Dense(units, activation)])
     model.compile("adam", loss)
@@ -21,6 +23,15 @@ line = net(1, None, "mse")
 table = pd.read_csv("table.csv")
 """
 STREAM = "five.fit(tf.data.Dataset.from_generator(rows, output_signature=spec).batch(4))"
+EMBEDDED = """
+model = keras.Sequential([keras.layers.Embedding(len(words.word_index), 4)])
+model.predict(keras.utils.pad_sequences(words.texts_to_sequences(texts), 8))
+"""
+NOISY = """
+data = tf.data.Dataset.from_tensor_slices((x, x[:, 0]))
+def noisy(a, b):
+    return a + tf.random.normal((8,)), b
+"""
 JOINED = """
 def batches(files, batch_size=16):
     while True:
@@ -54,6 +65,17 @@ TWINS = [
     ("KL404", JOINED.replace("HOLE", "images").replace("load(name)", "HOLE"), "np.expand_dims(load(name), 0) - mean", "load(name) - mean"),
     ("KL404", JOINED.replace("HOLE", "images").replace("np.concatenate", "np.vstack").replace('net(1, None, "mse", (9, 9, 3))', "HOLE"), "keras.Sequential([keras.layers.Dense(1)])", "net(1, None, 'mse', (9, 9, 3))"),
     ("KL404", JOINED.replace("HOLE", "images").replace("load(name)", "HOLE"), "tf.expand_dims(load(name), 0)", "load(name)"),
+    ("KL104", "first, second = np.array([ids, ids % 5])\nfive.fit(x, HOLE)", "second", "ids"),
+    ("KL107", "one_of_four.fit(x, MultiLabelBinarizer().fit_transform(HOLE))", "[[each] for each in ids]", "tags"),
+    ("KL108", "scaler = MinMaxScaler((-1, 1))\nHOLE\nnet(1, 'sigmoid', 'mse').fit(x, scaler.fit_transform(x[:, :1]))", "scaler.feature_range = (0, 1)", ""),
+    ("KL305", "data = tf.data.Dataset.from_tensor_slices({'a': x, 'b': x}).batch(4)\ndef cut(row):\n    row.pop('b')\n    return row\nless = data.map(cut)\na, b = keras.Input((8,), name='a'), keras.Input((8,), name='b')\nkeras.Model([a, b], a + b).predict(HOLE)", "data", "less"),
+    ("KL506", f"{NOISY}line.fit(data.map(lambda a, b: noisy(a, b) if HOLE else (a, b)).cache().batch(4), epochs=2)", "training", "True"),
+    ("KL506", f"{NOISY}line.fit(dataHOLE.map(noisy).cache().batch(4), epochs=2)", ".repeat(10)", ""),
+    ("KL509", "data = tf.data.Dataset.from_tensor_slices((x, ids)).shuffle(9).batch(4)\naccuracy_score(HOLE, five.predict(data).argmax(1))", "np.zeros(900)", "ids"),
+    ("KL306", f"words = Tokenizer()\nwords.fit_on_texts(texts)\nHOLE\n{EMBEDDED}", "words.word_index['<pad>'] = 0", ""),
+    ("KL501", "rows = np.load('x.npy')\nsteps = len(rows)\nHOLE\nline.fit(rows, targets, batch_size=32, steps_per_epoch=steps)", "steps, rest = divmod(steps, 32)", ""),
+    ("KL501", "rows = np.load('x.npy')\nHOLE = ImageDataGenerator().flow(rows, targets, batch_size=32)\nline.fit(HOLE, steps_per_epoch=len(rows))", "rows", "flow"),
+    ("KL103", "names = HOLE\none_of_four.fit(x, pd.DataFrame(cells, columns=names)['y'])", "pd.MultiIndex.from_tuples(pairs)", "['x', 'y']"),
     ("KL405", "HOLE = open('list.txt').readlines()\ntf.data.Dataset.from_generator(rows, args=[HOLE])", "image_paths", "sentences"),
     ("KL402", "def step():\n    net(1, None, 'mse', (512, 512, 3)).fit(rows, targets, batch_size=9000)\nHOLE", "try:\n    step()\nexcept tf.errors.ResourceExhaustedError:\n    shrink()", "step()"),
     ("KL406", "row = np.zeros(10**5)\nHOLE", "np.broadcast_to(row, (10**6, 10**5))", "np.tile(row, (10**6, 1))"),

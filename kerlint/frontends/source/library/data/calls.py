@@ -141,13 +141,16 @@ def expressions_for(node: nodes.NodeNG | None) -> list[nodes.NodeNG]:
     if node is None:
         return []
     name = variable_name(node)
-    assigned = [
-        each if isinstance(each, nodes.AugAssign) else each.value
-        for each in (node.root().nodes_of_class((nodes.Assign, nodes.AugAssign)) if name else ())
-        if variable_name(each.target if isinstance(each, nodes.AugAssign) else each.targets[0])
-        == name
-    ]
+    bindings = node.root().nodes_of_class((nodes.AssignName, nodes.AssignAttr)) if name else ()
+    assigned = [_bound_by(each) for each in bindings if variable_name(each) == name]
     return assigned or [node]
+
+
+def _bound_by(target: nodes.NodeNG) -> nodes.NodeNG:
+    """A parameter, or a part of a tuple, stands for itself."""
+    if isinstance(target.parent, nodes.Assign):
+        return target.parent.value
+    return target.parent if isinstance(target.parent, nodes.AugAssign) else target
 
 
 def is_quotient(node: nodes.NodeNG | None) -> bool:

@@ -72,7 +72,7 @@ class Dataset(Value):
     shuffled: Maybe[bool] = UNKNOWN
     shuffle: Shuffle | None = None
     random_map: tuple[str, Span] | None = None
-    counted_out: bool = False  # from `range`, so that a random map makes the data itself
+    counted_out: bool = False  # by `range` or `repeat(n)`: a random map makes the data itself
     label: str = ""  # the folder and the subset that a loader was given
     class_names: object = UNKNOWN
     watchers: tuple[set[Use], ...] = ()  # of events that need to know what becomes of it
@@ -215,7 +215,8 @@ class Dataset(Value):
     def then_repeat(self, vm: Interpreter, count: object = None) -> Dataset:
         if count is None or count == -1 or self.count == math.inf:
             return replace(self, count=math.inf)
-        return replace(self, count=size_of(vm.binary("*", self.count, count)))
+        count = size_of(vm.binary("*", self.count, count))
+        return replace(self, count=count, counted_out=True)
 
     def then_shuffle(
         self,
@@ -282,10 +283,11 @@ class Dataset(Value):
     def then_map(
         self, vm: Interpreter, map_func: object, *how: object, **options: object
     ) -> Dataset:
-        draws = vm.service(Draws).names
+        draws = vm.service(Draws)
         before = len(draws)
         element = as_tensors(vm, applied(vm, map_func, self.element))
-        random = (draws[before], vm.span) if len(draws) > before and not self.counted_out else None
+        drawn = draws.first_sure(before)
+        random = (drawn, vm.span) if drawn and not self.counted_out else None
         return replace(self, element=element, random_map=self.random_map or random)
 
     def then_flat_map(

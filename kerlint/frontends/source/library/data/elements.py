@@ -26,7 +26,19 @@ class Draws:
     """What has drawn random numbers so far, by name."""
 
     def __init__(self, vm: Interpreter) -> None:
-        self.names: list[str] = []
+        self._builder = vm.builder
+        self._drawn: list[tuple[str, int]] = []  # with the conditions that were open
+
+    def __len__(self) -> int:
+        return len(self._drawn)
+
+    def note(self, name: str) -> None:
+        self._drawn.append((name, self._builder.doubt))
+
+    def first_sure(self, start: int) -> str | None:
+        """Of the draws from that one on, the first that no condition may have skipped."""
+        sure = (name for name, doubt in self._drawn[start:] if doubt <= self._builder.doubt)
+        return next(sure, None)
 
 
 def each_array(
@@ -64,6 +76,8 @@ def as_tensors(vm: Interpreter, result: object) -> object:
 def applied(vm: Interpreter, function: object, element: object) -> object:
     """The result of a function that is mapped over such elements."""
     parts = element if isinstance(element, tuple) else (element,)
+    # It may pop from a dict, which is its own copy.
+    parts = tuple(as_tensors(vm, part) if isinstance(part, DictValue) else part for part in parts)
     # It is given tensors, even where nothing else is known of them.
     given: list[object] = [
         ArrayValue(vm, Array(span=vm.span), tensor=True) if isinstance(part, Unknown) else part

@@ -120,7 +120,7 @@ class _Vocabulary(Value):
         return Whole()
 
     def taint(self, vm: Interpreter) -> None:
-        self.size = Whole()
+        self.size = Lost(harmless=True)  # an entry for padding makes its size the right one
 
     def attribute(self, vm: Interpreter, name: str) -> object:
         return Lost(harmless=True) if name in ("get", "items", "keys", "values") else MISSING

@@ -111,7 +111,8 @@ def _counts_samples(vm: Interpreter, option: str, source: object) -> bool:
     name = variable_name(argument_node(vm, *places))
     arrays, counts = [], []
     if isinstance(source, Batches):
-        arrays = [*source.array_names, *(f"{name}.{each}" for each in _LISTS_OF_SAMPLES)]
+        arrays = [each for each in source.array_names if each != name]  # `x = flow(x)`
+        arrays += [f"{name}.{each}" for each in _LISTS_OF_SAMPLES]
         counts = [f"{name}.samples", f"{name}.n"]
     elif not validates and (isinstance(source, Concrete) or argument_node(vm, 1, "y")):
         arrays = [str(name), str(variable_name(argument_node(vm, 1, "y")))]

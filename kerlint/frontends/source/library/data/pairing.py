@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from kerlint.model.data import Array
+from kerlint.model.data import Array, Range
 from kerlint.model.events.arrays import Broadcast, Misaligned
 from kerlint.model.shape import Shape, broadcast
 from kerlint.model.unknown import Unknown
@@ -45,5 +45,9 @@ def _cross(first: Shape, second: Shape) -> bool:
 def note_comparison(vm: Interpreter, comparison: str, *arrays: Array) -> None:
     """The arrays are compared row by row."""
     shuffled = [array.trail for array in arrays if array.trail.shuffled]
+    if any(
+        isinstance(each.values, Range) and each.values.low == each.values.high for each in arrays
+    ):
+        return  # one label for all, so that the order does not matter
     if len(shuffled) == 1 and shuffled[0].predicted and shuffled[0].shuffled:
         vm.emit(Misaligned(comparison, vm.span, shuffled[0].predicted, shuffled[0].shuffled))

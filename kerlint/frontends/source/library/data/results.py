@@ -152,6 +152,6 @@ def _note_draws(vm: Interpreter, chain: Sequence[Call], run: Run | None) -> None
     for call in chain:
         name = call.layer.type
         if name.startswith("Rand") and call.layer.kind == "layer":
-            vm.service(Draws).names.append(name)
+            vm.service(Draws).note(name)
         elif run is None and called.startswith("random") and name in (*_RANDOM_OPS, "adjust_image"):
-            vm.service(Draws).names.append(called)
+            vm.service(Draws).note(called)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from astroid import nodes
 
 from kerlint.frontends.source.library.data.arrays import ArrayValue, shape_seen
-from kerlint.frontends.source.library.data.calls import family
+from kerlint.frontends.source.library.data.calls import argument_node, expressions_for, family
 from kerlint.frontends.source.library.data.describing import Concrete, Items, has_axes
 from kerlint.frontends.source.values.base import Arguments, Handler, Value
 from kerlint.frontends.source.values.functions import Function
@@ -222,7 +222,9 @@ def _concat(_: None, vm: Interpreter, given: Arguments) -> object:
 @family("pandas.", {"DataFrame": None})
 def _frame(_: None, vm: Interpreter, given: Arguments) -> object:
     vm.escape(given.values)
-    return Table(vm, _FRAME)
+    columns = argument_node(vm, 2, "columns")
+    nested = any("MultiIndex" in each.as_string() for each in expressions_for(columns))
+    return Lost(harmless=True) if nested else Table(vm, _FRAME)
 
 
 @family("pandas.", {"factorize": None})

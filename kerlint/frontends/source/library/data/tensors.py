@@ -53,7 +53,7 @@ def _filled(fill: int, vm: Interpreter, given: Arguments) -> object:
 
 @handler("tensorflow.random.normal", "tensorflow.random_normal", "keras.random.normal")
 def _normal(vm: Interpreter, given: Arguments) -> object:
-    vm.service(Draws).names.append("random.normal")
+    vm.service(Draws).note("random.normal")
     shape = shape_of(vm, given.get(0, "shape"))
     array = normal(vm, shape, given.get(1, "mean", 0), given.get(2, "stddev", 1))
     return _tensor(vm, replace(array, dtype=dtype_of(given.get(3, "dtype"), "float32")))
@@ -61,7 +61,7 @@ def _normal(vm: Interpreter, given: Arguments) -> object:
 
 @handler("tensorflow.random.uniform", "tensorflow.random_uniform", "keras.random.uniform")
 def _uniform(vm: Interpreter, given: Arguments) -> object:
-    vm.service(Draws).names.append("random.uniform")
+    vm.service(Draws).note("random.uniform")
     shape, dtype = shape_of(vm, given.get(0, "shape")), dtype_of(given.get(3, "dtype"), "float32")
     low, high = given.get(1, "minval", 0), given.get(2, "maxval")
     if isinstance(dtype, Unknown):
