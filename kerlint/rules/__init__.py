@@ -26,7 +26,8 @@ def run_rules(
                 continue
             # Without a column, only the message tells two places apart.
             key = (rule.code, hit.span, hit.message if hit.span.column is None else None)
-            findings.setdefault(key, _finding(rule, hit))
+            if key not in findings:
+                findings[key] = _finding(rule, hit)
     return list(findings.values())
 
 

@@ -36,6 +36,7 @@ m = keras.Sequential([keras.Input((2,)), keras.layers.Dropout(0.1)])
 for _ in range(60):
     m = keras.Sequential([m, m])
 """,
+    "models that make models": "class N(keras.Model):\n    def call(self, x): return N()\nN()",
     "endless model": "m = keras.Sequential()\nwhile True:\n    m.add(keras.layers.Dropout(0.1))",
 }  # fmt: skip
 

@@ -80,6 +80,11 @@ if wanted():
         "keras.Model(x, layers.Dense(n)(x))",
         "def mixed(y, p): return keras.losses.binary_crossentropy(y, p) + dice(y, p)\n"
         "keras.Sequential([keras.Input((3,)), layers.Dense(5, 'softmax')]).compile('adam', mixed)",
+        "OLD = keras.__version__[0] == '2'\ndef save(m):\n  if not OLD: return\n  m.save('d')\n"
+        "save(keras.Sequential([layers.Dense(2)]))",
+        "class T:\n  def __init__(s): s.n = 1\n  def load(s, rows): s.n = len(rows)\n"
+        "  def build(s): return keras.Sequential([layers.Dense(s.n, 'softmax')])",
+        "x = keras.Input((3,))\nprint(layers.Dense(5)(x))\nkeras.Model(x, layers.Dense(2)(x))",
         "class ShapeTest(TestCase):\n  def test_any(self):\n"
         "    keras.Sequential([keras.Input((3,)), layers.Dense(1, 'softmax')])",
     ],

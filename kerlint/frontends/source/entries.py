@@ -14,7 +14,9 @@ from kerlint.frontends.source.modelling.models import unknown_input
 from kerlint.frontends.source.speculation import Speculation, is_unused_model_class, keras_bases
 from kerlint.frontends.source.values.base import Arguments, resolved
 from kerlint.frontends.source.values.classes import Class, Descriptor, Instance
+from kerlint.frontends.source.values.constants import is_constant
 from kerlint.frontends.source.values.functions import Function, Generator
+from kerlint.frontends.source.values.lost import Lost
 
 if TYPE_CHECKING:
     from kerlint.frontends.source.document import Document
@@ -28,6 +30,7 @@ _HOOKS = re.compile(r"__\w+__|setUp|setup_method")
 _KERAS_HOOKS = re.compile(r"call|build|compute_\w+|(get|from)_\w*config")
 _MAKES_MODEL = re.compile(r"\b(Model|Sequential)\(")
 _GLOBAL = re.compile(r"\bglobal ([\w, ]+)")
+_ASSIGNED = re.compile(r"\w\.(\w+)\s*[-+*/]?=(?!=)")
 _TEST_FILE = re.compile(r"(^|[/\\])(test_[^/\\]*|[^/\\]*_tests?)\.py$")
 
 
@@ -125,6 +128,7 @@ class Entries:
         if isinstance(declared, Descriptor) and declared.kind != "property":
             return (of,) if declared.kind == "classmethod" else ()
         if of.latest is not None and self._speculation.aim != "test":
+            _forget_later_settings(vm, of.latest, method)
             return (of.latest,)
         with vm.at(of.span):
             instance = vm.call(of, Arguments(made_up=True))
@@ -132,3 +136,15 @@ class Entries:
             if isinstance(instance, Instance) and (prepare := instance.method(vm, name)):
                 vm.invoke(prepare)
         return (instance,)
+
+
+def _forget_later_settings(vm: Interpreter, instance: Instance, method: Function) -> None:
+    """Another method may be called first, and change what `__init__` has set."""
+    others = [
+        each.text
+        for each in instance.of.members.values()
+        if isinstance(each, Function) and each is not method and each.name != "__init__"
+    ]
+    for name in _ASSIGNED.findall("\n".join(others)):
+        if name in instance.attributes and is_constant(instance.attributes[name]):
+            vm.heap.write(instance.attributes, name, Lost())

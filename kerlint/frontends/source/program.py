@@ -94,25 +94,28 @@ class Program:
         """Any variable may have been about to change, and any model may be half made."""
         vm, models = self.vm, self.models.open
         vm.facts.complete, vm.builder.doubt, vm.node = False, 0, None
-        for model in models[first_model:]:
-            if model.style != "functional" and model.state["compiled"] is None:
-                vm.facts.abandoned[model.layer.span] = Gap(model.layer.span, TOO_LONG)
-        models[first_model:] = [
-            m for m in models[first_model:] if m.layer.span not in vm.facts.abandoned
-        ]
+        made = models[first_model:]
+        self._abandon([m for m in made if m.style != "functional" and m.state["compiled"] is None])
         variables = self.module.namespace.variables
         for name, value in list(variables.items()):
             if not isinstance(value, Function | Class | External | Lazy) and name[:2] != "__":
                 vm.heap.write(variables, name, Lost(Gap(vm.span, "code that takes too many steps")))
 
+    def _abandon(self, models: list[ModelValue]) -> None:
+        for model in models:
+            self.vm.facts.abandoned[model.layer.span] = Gap(model.layer.span, TOO_LONG)
+        given_up = set(models)
+        self.models.open[:] = [model for model in self.models.open if model not in given_up]
+
     def _finish(self, first_model: int, first_instance: int) -> None:
         vm, models = self.vm, self.models.open
-        while len(models) > first_model:  # building one may make others
+        for _ in range(limits.RECURSION_DEPTH):  # building one may make others
             waiting, models[first_model:] = models[first_model:], []
             # An outer model gives their shapes to those inside it, so it goes first.
             for model in sorted(waiting, key=_size_if_unbuilt, reverse=True):
                 with vm.at(model.layer.span):
                     model.finish(vm)
+        self._abandon(models[first_model:])
         with suppress(*_GIVEN_UP):  # methods that were not followed may use what objects hold
             vm.escape(
                 tuple(tuple(each.attributes.values()) for each in vm.instances[first_instance:])

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Literal, TypeVar
 from kerlint.frontends.source import limits
 from kerlint.frontends.source.heap import MISSING, Trial
 from kerlint.frontends.source.values.base import Raised
+from kerlint.frontends.source.values.lost import Lost
 
 if TYPE_CHECKING:
     from astroid import nodes
@@ -32,8 +33,10 @@ class Jump:
     value: object = None
 
 
-def tests_version(vm: Interpreter, test: nodes.NodeNG) -> bool:
+def tests_version(vm: Interpreter, test: nodes.NodeNG, value: object) -> bool:
     """One arm of such a condition may be meant for another Keras than the target."""
+    if isinstance(value, Lost) and value.gap and "__version__" in value.gap.reason:
+        return True
     return bool(_VERSION_TEST.search(vm.frame.unit.text_of(test)))
 
 

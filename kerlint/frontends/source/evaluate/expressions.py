@@ -13,7 +13,7 @@ from kerlint.frontends.source.evaluate import comprehensions, definitions, opera
 from kerlint.frontends.source.evaluate.loops import times
 from kerlint.frontends.source.frames import Yield
 from kerlint.frontends.source.library.external import External
-from kerlint.frontends.source.library.guesses import passed_module
+from kerlint.frontends.source.library.guesses import module_named
 from kerlint.frontends.source.modelling.components import ComponentValue
 from kerlint.frontends.source.modelling.tensors import TensorValue
 from kerlint.frontends.source.values.base import Arguments, Bag, Elements
@@ -41,7 +41,7 @@ def _attribute(vm: Interpreter, node: nodes.Attribute) -> object:
     owner = vm.evaluate(node.expr)
     vm.node = node
     if isinstance(owner, Lost) and isinstance(node.expr, nodes.Name):
-        owner = passed_module(node.expr.name, node.attrname) or owner
+        owner = module_named(node.expr.name, node.attrname) or owner
     if isinstance(owner, TensorValue) and isinstance(node.expr, nodes.Call):
         owner.escape(vm)  # the call was made only to look at its result
     value = vm.attribute(owner, node.attrname)

@@ -36,7 +36,7 @@ def unary(vm: Interpreter, node: nodes.UnaryOp) -> object:
     value = vm.evaluate(node.operand)
     vm.node = node
     if node.op == "not":
-        return _negated(vm.truth(value))
+        return Lost(value.gap) if type(value) is Lost else _negated(vm.truth(value))
     if is_scalar(value):
         return attempt(_UNARY[node.op], value)
     if isinstance(value, Value):
@@ -57,7 +57,7 @@ def boolean(vm: Interpreter, node: nodes.BoolOp, start: int = 0) -> object:
 
 
 def _undecided(vm: Interpreter, node: nodes.BoolOp, index: int, first: object) -> object:
-    with guarded(vm, tests_version(vm, node.values[index])):
+    with guarded(vm, tests_version(vm, node.values[index], first)):
         rest = vm.branch(lambda: boolean(vm, node, index + 1))
     decisive = node.op == "or"
     if vm.truth(rest) is decisive and _only_tested(node):  # `unknown and False`
@@ -74,9 +74,10 @@ def _only_tested(node: nodes.NodeNG) -> bool:
 
 
 def conditional(vm: Interpreter, node: nodes.IfExp) -> object:
-    truth = vm.truth(vm.evaluate(node.test))
+    condition = vm.evaluate(node.test)
+    truth = vm.truth(condition)
     if isinstance(truth, Unknown):
-        with guarded(vm, tests_version(vm, node.test)):
+        with guarded(vm, tests_version(vm, node.test, condition)):
             return vm.branch(lambda: vm.evaluate(node.body), lambda: vm.evaluate(node.orelse))
     escape_named(vm, node.orelse if truth else node.body)
     return vm.evaluate(node.body if truth else node.orelse)

@@ -45,19 +45,20 @@ def run_block(vm: Interpreter, body: Sequence[nodes.NodeNG]) -> Jump | None:
     for index, node in enumerate(body):
         vm.spend(1)
         if type(node) is nodes.If:
-            truth = vm.truth(vm.evaluate(node.test))
+            condition = vm.evaluate(node.test)
+            truth = vm.truth(condition)
             if not isinstance(truth, Unknown):
                 _skip(vm, node.orelse if truth else node.body)
                 jump = run_block(vm, node.body if truth else node.orelse)
-            elif tests_version(vm, node.test):
-                with guarded(vm):
-                    jump = _either(vm, node, [node.body, node.orelse])
-            elif _jumps(node.body) == _jumps(node.orelse):
-                jump = _either(vm, node, [node.body, node.orelse])
-            else:  # the rest of the block belongs to the arm that goes on
-                rest = body[index + 1 :]
-                arms = [arm if _jumps(arm) else [*arm, *rest] for arm in (node.body, node.orelse)]
-                return _either(vm, node, arms)
+            else:
+                arms: list[Sequence[nodes.NodeNG]] = [node.body, node.orelse]
+                forks = _jumps(node.body) != _jumps(node.orelse)
+                if forks:  # the rest of the block belongs to the arm that goes on
+                    arms = [arm if _jumps(arm) else [*arm, *body[index + 1 :]] for arm in arms]
+                with guarded(vm, tests_version(vm, node.test, condition)):
+                    jump = _either(vm, node, arms)
+                if forks:
+                    return jump
         else:
             jump = HANDLERS[type(node)](vm, node)
         if jump:

@@ -51,6 +51,8 @@ def bind(vm: Interpreter, name: str, value: object) -> None:
 
 def assign(vm: Interpreter, target: nodes.NodeNG, value: object) -> None:
     if isinstance(target, nodes.AssignName):
+        if target.name == "_":  # dropped on purpose
+            vm.escape(value)
         bind(vm, target.name, value)
     elif isinstance(target, nodes.AssignAttr):
         owner = vm.evaluate(target.expr)

@@ -7,6 +7,8 @@ from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING
 
+from astroid import nodes
+
 from kerlint.frontends.source.library.registry import function, handler
 from kerlint.frontends.source.values.base import Arguments, Bag, Elements, Raised, Value
 from kerlint.frontends.source.values.constants import attempt, is_constant, is_scalar
@@ -217,7 +219,10 @@ def _next(vm: Interpreter, iterator: object, *default: object) -> object:
 
 @handler("builtins.print", "builtins.repr", "builtins.id", "IPython.display.display")
 def _show(vm: Interpreter, arguments: Arguments) -> object:
-    """To look at a tensor is not to use it."""
+    """To look at a tensor is not to use it, unless it was made only for that."""
+    for position, value in enumerate(arguments.positional):
+        if isinstance(arguments.places.get(position), nodes.Call):
+            vm.escape(value)
     return Lost(harmless=True)
 
 

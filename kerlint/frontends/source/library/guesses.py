@@ -52,14 +52,22 @@ def guess(name: str) -> External | None:
     return External(dotted, "bare") if dotted else None
 
 
-def passed_module(variable: str, member: str) -> External | None:
-    """Code for several versions of Keras is handed its modules: `layers.Dense` is still Keras's."""
+def module_named(variable: str, member: str) -> External | None:
+    """The module that an unknown variable stands for, to judge by its name and a member's.
+
+    Its import may be missing, or it was handed in, as code for several versions of Keras does.
+    """
     if variable == "backend":
-        is_keras = member in ("image_data_format", "int_shape")
-    else:
-        home = home_of(member) if variable in ("layers", "models") else None
-        is_keras = home is not None and home.startswith(("keras.layers.", *_MODEL_PARTS))
-    return External(f"keras.{variable}", "private") if is_keras else None
+        known = member in ("image_data_format", "int_shape")
+        return External("keras.backend", "private") if known else None
+    home = home_of(member) or ""
+    if variable in ("layers", "models"):
+        known = home.startswith(("keras.layers.", *_MODEL_PARTS))
+        return External(f"keras.{variable}", "private") if known else None
+    module = home.rpartition(".")[0]
+    if variable == "image" and module == "keras.utils":
+        module = "keras.preprocessing.image"
+    return External(module, "private") if module.endswith(f".{variable}") else None
 
 
 def home_of(name: str) -> str | None:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 from kerlint.frontends.source import limits
+from kerlint.frontends.source.heap import MISSING
 from kerlint.frontends.source.library import data
 from kerlint.frontends.source.modelling.api import note_call
 from kerlint.frontends.source.modelling.components import components
@@ -92,16 +93,15 @@ def method(vm: Interpreter, model: ModelValue, name: str, arguments: Arguments) 
     return run(vm, model, name, arguments)
 
 
-def on_unknown_object(vm: Interpreter, receiver: object, name: str, arguments: Arguments) -> bool:
-    """Record a call that its name or keywords show to be Keras's, and say whether it was one."""
+def on_unknown_object(vm: Interpreter, receiver: object, name: str, arguments: Arguments) -> object:
+    """Record a call that its name or keywords show to be Keras's; `MISSING` for any other."""
     marked = name == "fit" and _MARKS_OF_FIT & arguments.keywords.keys()
     if not marked and name not in _ONLY_KERAS:
-        return False
+        return MISSING
     # An object from elsewhere may be a wrapper with methods of its own; an undefined one is not.
     if isinstance(receiver, Undefined):
         note_call(vm, f"keras.Model.{name}", f"keras.Model.{name}", "bare", arguments)
-    run(vm, None, name, arguments)
-    return True
+    return run(vm, None, name, arguments)
 
 
 def _compile(vm: Interpreter, model: ModelValue, arguments: Arguments) -> None:

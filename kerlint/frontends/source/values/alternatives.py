@@ -61,10 +61,9 @@ def call(vm: Interpreter, callee: object, arguments: Arguments) -> object:
     harmless = lost.harmless
     if lost.member:
         receiver, name = lost.member
-        if training.on_unknown_object(vm, receiver, name, arguments):
-            return Lost(lost.gap)
-        if (known := data.method_of_unknown(vm, receiver, name, arguments)) is not MISSING:
-            return known
+        for recognise in (training.on_unknown_object, data.method_of_unknown):
+            if (known := recognise(vm, receiver, name, arguments)) is not MISSING:
+                return known
         harmless |= name.startswith(_READERS)
         if isinstance(receiver, Value | Either) and not isinstance(
             receiver, Instance | Class | Super
