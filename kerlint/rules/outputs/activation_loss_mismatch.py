@@ -95,7 +95,8 @@ def _exclusive_classes(objective: Objective) -> int | None:
     """Two sigmoids work as well as a softmax, and an autoencoder predicts no classes."""
     for labels in objective.labels:
         count = class_count(labels)
-        if isinstance(count, Unknown):  # with any other number of units, the model would not run
+        flat = isinstance(labels.predicted, tuple) and len(labels.predicted) == 2
+        if isinstance(count, Unknown) and flat:  # with other units, the model would not run
             count = objective.units
         copies_input = any(array == labels.array for array in labels.meal.given.values())
         one_hot = labels.array.encoding == "one-hot" and not copies_input

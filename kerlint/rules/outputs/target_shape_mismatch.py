@@ -128,17 +128,19 @@ def _per_sample(labels: Labels) -> bool:
 def _unflattened(objective: Objective, runs: list[Run]) -> Hit | None:
     """Dense on a shrunken feature map suits neither one label an image nor one a pixel."""
     graph = objective.graph
-    # A discriminator that judges patches is trained batch by batch.
-    fitted = any(run.method == "fit" and run.compile is objective.compile for run in runs)
-    classifies = objective.family in (CROSS_ENTROPIES if fitted else ("categorical", "sparse"))
-    if not classifies or not graph.followed or not graph.inputs:
+    if objective.family not in CROSS_ENTROPIES or not graph.followed or not graph.inputs:
         return None
     shape, image = graph.outputs[objective.index].shape, graph.inputs[0].shape
     if isinstance(shape, Unknown) or isinstance(image, Unknown) or not len(shape) == len(image) > 2:
         return None
     unseen = all(isinstance(labels.array.shape, Unknown) for labels in objective.labels)
     maker, dense = dense_tail(objective)
-    if len(shape) == 3 and not (fitted and maker and _shortens(maker)):
+    # Frames and patches do get labels of their own, but not through a stack of plain Dense layers.
+    fitted = any(run.method == "fit" and run.compile is objective.compile for run in runs)
+    stacked = fitted and len(dense) > 1 and all(call.layer.type == "Dense" for call in dense)
+    if objective.family == "binary" and not stacked:
+        return None
+    if len(shape) == 3 and not (stacked and maker and _shortens(maker)):
         return None
     if not unseen or not dense or not all(map(differ, shape[1:-1], image[1:-1])):
         return None

@@ -65,6 +65,8 @@ def _fault(
     if isinstance(first, Unknown) and first is not UNKNOWN and first is array.rows:
         if len(found) != len(wanted):
             return _COUNTED, "", _LEAVE_OUT
+        if meal.feed.y == (array,):  # an autoencoder of a square matrix, such as a graph's
+            return None
         if len(found) == 2 or checks_sizes(meal.graph, context.target.major):
             return _COUNTED, " unless the next axis is just as long", _LEAVE_OUT
     elif len(found) == 2 and found[1] != 1 and wanted[1:] == (1, UNKNOWN):

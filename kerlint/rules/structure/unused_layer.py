@@ -105,13 +105,17 @@ def _outermost_dead(call: Call, living: _Living) -> Call | Scope:
 
 
 def _is_redone(chain: DeadChain, living: _Living) -> bool:
-    """A later round of its loop starts from the same tensor, where it should take the result."""
+    """A later round of its loop starts from the same tensor, where it should take the result.
+
+    Heads that are made in a loop are there to be chosen from.
+    """
     first = chain.calls[0]
     return first.span.column is not None and any(
         call in living.calls
         and call.serial > first.serial
         and _path(call.span) == _path(first.span)
         for call in chain.fork.consumers
+        if any(taker in living.calls for output in call.outputs for taker in output.consumers)
     )
 
 

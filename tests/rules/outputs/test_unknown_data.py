@@ -63,9 +63,11 @@ def test_an_autoencoder_has_to_restore_its_input():
 
 def test_a_missing_flatten_before_one_sigmoid():
     stack = "Conv1D(4, 3, input_shape=(20, 1)), {}Dense(1, 'sigmoid')".format
-    assert codes("", stack(""), "binary_crossentropy") == ["KL109"]
-    assert codes("", stack("Flatten(), "), "binary_crossentropy") == []
-    assert codes("", stack(""), "binary_crossentropy", "train_on_batch(x, y)") == []
+    hidden, loss = "Dense(8, 'relu'), ", "binary_crossentropy"
+    assert codes("", stack(hidden), loss) == ["KL109"]
+    assert codes("", stack("Flatten(), " + hidden), loss) == []
+    assert codes("", stack(""), loss) == []
+    assert codes("", stack(hidden), loss, "train_on_batch(x, y)") == []
 
 
 def test_labels_that_do_no_harm():

@@ -166,6 +166,7 @@ def test_an_input_shape_that_counts_the_samples():
         x = pd.read_csv("wells.csv").drop(columns="depth")
         Sequential([Dense(1, input_shape=x.shape)]).fit(x, y)  # expect: KL305
         Sequential([Dense(1, input_dim=x.shape[0])]).fit(x, y)  # expect: KL305
+        Sequential([Dense(1, input_dim=len(x))]).fit(x, y)  # expect: KL305
         Sequential([LSTM(1, input_shape=(1, x.shape[1]))]).fit(x, y)  # expect: KL305
         Sequential([Dense(1, input_dim=x.shape[1])]).fit(x, y)
         Sequential([Dense(1, input_dim=x.shape[0])]).fit(x.values.T, y)

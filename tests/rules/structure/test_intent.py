@@ -11,7 +11,9 @@ def test_a_loop_that_starts_from_the_input_each_round():
         inputs = Input((4,))
         for _ in range(3):
             x = Dense(8, "relu")(inputs)  # expect: KL201
-        Model(inputs, x)
+        Model(inputs, Dense(1)(x))
+        heads = [Dense(units)(inputs) for units in (1, 2, 3)]
+        Model(inputs, heads[-1])
         """
     )
 

@@ -125,6 +125,7 @@ class ArrayValue(Concrete):
         changed = vm.invoke(self.attribute(vm, "reshape"), value) if name == "shape" else None
         array = changed.array if isinstance(changed, ArrayValue) else Array()
         self.overwrite(vm, array, moved_only=name == "shape")
+        vars(self).pop("counted_rows", None)
 
     def get_shape(self, vm: Interpreter) -> object:
         return shape_seen(self)
@@ -141,7 +142,7 @@ class ArrayValue(Concrete):
 
     def length(self, vm: Interpreter) -> Maybe[int]:
         rows = self.array.rows
-        return rows if isinstance(rows, int) else UNKNOWN
+        return rows if isinstance(rows, int) else self.counted_rows
 
     def truth(self, vm: Interpreter) -> Maybe[bool]:
         return UNKNOWN

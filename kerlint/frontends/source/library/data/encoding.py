@@ -191,7 +191,8 @@ class _Tokenizer(Value):
         values = Range(
             0, min(highs, default=math.inf), whole and isinstance(size, int) and size > 0
         )
-        bounded = (whole and limit is None) or (isinstance(limit, int) and limit > 1)
+        by_word = self._settings.get(4, "char_level", False) is False
+        bounded = (whole and limit is None) or (by_word and isinstance(limit, int) and limit > 1)
         top = size if bounded and isinstance(size, Whole) else None
         rows = size_of(vm.length(texts))
         return ArrayValue(

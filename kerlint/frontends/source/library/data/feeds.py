@@ -97,7 +97,7 @@ def _note_wording(vm: Interpreter, feed: Feed) -> None:
         if each is node.parent or each.fromlineno > node.fromlineno:
             break
         if not isinstance(each, nodes.Keyword):
-            declared = [] if variable_name(each) == name else declared
+            declared = [] if variable_name(each) in (name, f"{name}.shape") else declared
         elif each.arg in ("input_shape", "shape") and variable_name(each.value) == f"{name}.shape":
             declared += [each] if each.value.scope() is node.scope() else []
     for shape in declared:

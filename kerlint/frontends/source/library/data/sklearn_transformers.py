@@ -211,7 +211,7 @@ def _at_once(transform: _Transform, vm: Interpreter, given: Arguments) -> object
 
 @function("pandas.get_dummies")
 def _get_dummies(
-    vm: Interpreter, data: object, *, dtype: object = None, prefix: object = None
+    vm: Interpreter, data: object, *, dtype: object = None, prefix: object = None, **rest: object
 ) -> object:
     """Of one column; of a frame, too little is known."""
     array = described(vm, data)
@@ -219,7 +219,7 @@ def _get_dummies(
         return Table(vm, (UNKNOWN, UNKNOWN))
     key = getattr(argument_node(vm, 0, "data"), "slice", None)
     named = isinstance(data, Lost) and isinstance(getattr(key, "value", None), str)  # table["kind"]
-    if not named and not (isinstance(array.shape, tuple) and len(array.shape) == 1):
+    if rest or not (named or (isinstance(array.shape, tuple) and len(array.shape) == 1)):
         return Lost(harmless=True)
     job = _Job(vm, "get_dummies", Arguments(), array, array, same=True)
     hot = algebra.one_hot(job.ids, job.classes, UNKNOWN, vm.span)

@@ -59,6 +59,10 @@ class Table(Concrete):
 
     def taint(self, vm: Interpreter) -> None:
         self._array = Array(_FRAME[: len(self._shape)], span=self._array.span)
+        vars(self).pop("counted_rows", None)
+
+    def length(self, vm: Interpreter) -> Maybe[int]:
+        return self.counted_rows
 
     def truth(self, vm: Interpreter) -> Maybe[bool]:
         return UNKNOWN
