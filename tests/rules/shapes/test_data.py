@@ -181,6 +181,10 @@ def test_an_input_shape_that_counts_the_samples():
     )
 
 
+def test_early_keras_takes_a_list_of_samples_in_a_list_of_inputs():
+    check("Sequential([Dense(1, input_dim=4)]).predict([[np.ones(4), np.ones(4)]])", keras=2)
+
+
 def test_inputs_that_were_not_followed_may_be_several():
     check(
         """

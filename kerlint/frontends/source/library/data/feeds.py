@@ -219,6 +219,13 @@ def _parts(
     elif isinstance(value, ListValue | tuple):
         elements = vm.elements(value)
         listed = _listed(vm, value)
+        wrapped = isinstance(elements, tuple) and len(elements) == 1
+        if (
+            wrapped
+            and isinstance(listed[0], ListValue)
+            and any(map(_is_array, _listed(vm, *listed)))
+        ):
+            return UNKNOWN, None  # to early Keras, `[[a, b]]` is one input with two samples
         if not any(_is_array(each) or isinstance(each, Unknown) for each in listed):
             array = described(vm, value)
             return ((array,) if isinstance(array.shape, tuple) else UNKNOWN), None
