@@ -125,7 +125,7 @@ def _listed_nodes(vm: Interpreter) -> Sequence[object] | None:
 
 def _growth(vm: Interpreter, listed: Sequence[object] | None) -> tuple[int, _Loop] | None:
     """In `a = concatenate([a, b])`, which operand a loop carries from round to round; the loop."""
-    statement = vm.node.statement() if vm.node and listed else None
+    statement, listed = _as_assigned(vm, listed) if listed else (None, None)
     if not isinstance(statement, nodes.Assign) or not listed or len(listed) != 2:
         return None
     name, operands = variable_name(statement.targets[0]), list(map(variable_name, listed))
@@ -145,6 +145,21 @@ def _growth(vm: Interpreter, listed: Sequence[object] | None) -> tuple[int, _Loo
     return None
 
 
+def _as_assigned(vm: Interpreter, listed: Sequence[object]) -> tuple[object, Sequence[object]]:
+    """The statement and its operands; for a helper that only returns the join, its caller's."""
+    statement, caller = vm.node.statement() if vm.node else None, vm.frame.caller
+    helper = statement.parent if isinstance(statement, nodes.Return) else None
+    if not (vm.loops and caller and isinstance(helper, nodes.FunctionDef)) or helper.body[1:]:
+        return statement, listed
+    for each in helper.root().nodes_of_class(nodes.Assign):
+        call = each.value
+        here = call.lineno == caller.line
+        if here and isinstance(call, nodes.Call) and variable_name(call.func) == helper.name:
+            given = dict(zip(map(variable_name, helper.args.args or ()), call.args, strict=False))
+            return each, [given.get(variable_name(operand)) for operand in listed]
+    return statement, listed
+
+
 def _assigns(node: nodes.NodeNG, name: str) -> bool:
     if isinstance(node, nodes.If):
         return False  # the first round's start
@@ -160,7 +175,8 @@ def _grown_parts(vm: Interpreter, loop: _Loop, carried: Array) -> Maybe[int]:
         return UNKNOWN
     if carried.join and carried.join.span == vm.span:  # an earlier round has worked it out
         return carried.join.parts
-    starts_inside = vm.node.parent not in loop.body
+    returned = isinstance(vm.node.parent, nodes.Return)
+    starts_inside = (_as_assigned(vm, ())[0] if returned else vm.node.parent) not in loop.body
     empty = carried.rows == 0 or (carried.join is not None and carried.join.parts == 0)
     return rounds if starts_inside or empty else rounds + 1
 
