@@ -12,6 +12,7 @@ from kerlint.model.target import Target
 from kerlint.rules.context import Context, Hit, Machine
 
 FAMILIES = ("reading", "outputs", "structure", "shapes", "memory", "training", "api")
+_MOST_RELATED = 50
 
 
 def run_rules(
@@ -50,7 +51,10 @@ def _check_of(rule: Rule) -> Callable[[Context], Iterable[Hit]]:
 
 def _finding(rule: Rule, hit: Hit) -> Finding:
     span = hit.span
-    places = [*hit.related, *((caller, "called from here") for caller in span.callers)]
+    places = [
+        *hit.related[:_MOST_RELATED],
+        *((caller, "called from here") for caller in span.callers),
+    ]
     related = [Related(at.path, at.cell, at.line, text) for at, text in places if at.line]
     return Finding(
         code=rule.code,

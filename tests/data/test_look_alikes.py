@@ -92,6 +92,7 @@ def test_only_the_wrong_twin_is_reported(code, program, correct, wrong):
 @pytest.mark.parametrize(
     "program",
     [
+        "rows, targets = iterator.get_next()\nfive.fit(rows, targets, steps_per_epoch=100)",
         # One value that is not known may be a list of two arrays.
         "a, b = keras.Input((8,)), keras.Input((8,))\nkeras.Model([a, b], a + b).predict(np.load('both.npz')['x'])",
         # A batch that is larger than the folder holds all of it, however much that is.

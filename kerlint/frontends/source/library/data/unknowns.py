@@ -9,7 +9,7 @@ from kerlint.frontends.source.library import registry
 from kerlint.frontends.source.library.data.arrays import ArrayValue, operate
 from kerlint.frontends.source.library.data.datasets import Dataset
 from kerlint.frontends.source.library.data.describing import Faint
-from kerlint.frontends.source.values.base import Arguments, Bag
+from kerlint.frontends.source.values.base import Arguments, Bag, Value
 from kerlint.frontends.source.values.functions import Bound, Function
 from kerlint.frontends.source.values.lists import ListValue
 from kerlint.frontends.source.values.lost import Either, Lost, is_whole
@@ -18,6 +18,16 @@ if TYPE_CHECKING:
     from kerlint.frontends.source.interpreter import Interpreter
 
 _PIXEL_DIVISORS = (255, 256, 127.5)
+
+
+class NextBatch(Value):
+    """The tensors of a TensorFlow 1 iterator: `fit` takes them as `x` and `y`, like arrays."""
+
+    def item(self, vm: Interpreter, key: object) -> object:
+        return self
+
+    def elements(self, vm: Interpreter) -> Bag:
+        return Bag(self)
 
 
 def method_of_unknown(vm: Interpreter, receiver: object, name: str, arguments: Arguments) -> object:
@@ -36,6 +46,8 @@ def method_of_unknown(vm: Interpreter, receiver: object, name: str, arguments: A
         )
     if name in ("readlines", "splitlines") or (name == "split" and arguments.positional == ("\n",)):
         return ListValue(vm, Bag(Lost(harmless=True)))
+    if name == "get_next":
+        return NextBatch()
     if _is_dataset_method(name, arguments):
         return vm.call(Dataset(vm.span).method(vm, name), arguments)
     return MISSING
