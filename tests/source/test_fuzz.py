@@ -5,6 +5,7 @@
 
 import ast
 import random
+import signal
 import sys
 import time
 import traceback
@@ -121,14 +122,18 @@ def test_mutated_and_generated_programs():
     assert sum(bool(lint_one(seed)) for seed in range(600)) > 100
 
 
+def too_slow(*_):
+    raise TimeoutError
+
+
 if __name__ == "__main__":
+    signal.signal(signal.SIGVTALRM, too_slow)
     first = seed = random.randrange(10**12)
     end, seen = time.monotonic() + float(sys.argv[1]), set()
     while time.monotonic() < end:
-        start = time.process_time()
+        signal.setitimer(signal.ITIMER_VIRTUAL, 10)
         try:
             lint_one(seed)
-            assert time.process_time() - start < 10, "slow"
         except Exception as error:
             places = [f"{f.filename}:{f.lineno}" for f in traceback.extract_tb(error.__traceback__)]
             if places[-1] not in seen:

@@ -37,6 +37,11 @@ for _ in range(60):
     m = keras.Sequential([m, m])
 """,
     "models that make models": "class N(keras.Model):\n    def call(self, x): return N()\nN()",
+    "model in itself": """
+m = keras.Sequential([keras.Input((4, 2)), keras.layers.LSTM(2)])
+for _ in range(3):
+    m.add(m)
+""",
     "endless model": "m = keras.Sequential()\nwhile True:\n    m.add(keras.layers.Dropout(0.1))",
 }  # fmt: skip
 

@@ -12,10 +12,10 @@ def faults_of(context: Context, kind: FaultKind) -> list[ShapeFault]:
     """The first at each place: a loop or a nested model repeats its fault."""
     firsts: dict[object, ShapeFault] = {}
     for fault in context.facts.faults:
-        if fault.kind == kind and not _on_constants(fault.call):
+        if fault.kind == kind:
             span = fault.call.span
             firsts.setdefault((span, span.guard) if span.column else fault.call.layer, fault)
-    return list(firsts.values())
+    return [fault for fault in firsts.values() if not _on_constants(fault.call)]
 
 
 def _on_constants(call: Call) -> bool:
