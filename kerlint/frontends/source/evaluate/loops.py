@@ -210,7 +210,7 @@ class _Body:
         return self.leaves or self.continues
 
 
-@lru_cache(maxsize=256)
+@lru_cache(maxsize=64)
 def _body_of(loop: nodes.NodeNG) -> _Body:
     body = _Body({}, set(), [])
     statements = loop.body if isinstance(loop, nodes.For | nodes.While) else []

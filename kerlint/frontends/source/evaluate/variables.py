@@ -39,7 +39,7 @@ def escape_named(vm: Interpreter, node: nodes.NodeNG) -> None:
             vm.escape(value)
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=256)  # each entry keeps a whole file's tree alive
 def _names_in(node: nodes.NodeNG) -> tuple[str, ...]:
     return tuple({name.name: None for name in node.nodes_of_class(nodes.Name)})
 
