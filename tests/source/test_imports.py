@@ -71,6 +71,10 @@ def test_layers_of_the_past(step, params):
     assert facts.graphs[0].params == params
 
 
+def test_arguments_from_before_keras_1_give_no_shape_fault():
+    assert not facts_of("Sequential([MaxoutDense(8, 4), BatchNormalization((4,))])", keras=2).faults
+
+
 def test_an_unknown_star_import_may_define_any_name():
     assert not facts_of("from mine import *\nSequential([Dense(1, 'softmax')])").graphs
 

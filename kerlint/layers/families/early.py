@@ -33,7 +33,8 @@ class MaxoutDense(KerasLayer):
         return super().configure(positional, keywords, complete)
 
     def shape_after(self, call: Call, shape: Maybe[Shape]) -> Maybe[Shape]:
-        return axis_size(shape, 0), size(call.config, "output_dim")
+        units = size(call.config, "output_dim")
+        return UNKNOWN if isinstance(units, Unknown) else (axis_size(shape, 0), units)
 
     def own_weights(self, call: Call, shape: Maybe[Shape]) -> list[Weight]:
         pieces, units = size(call.config, "nb_feature"), size(call.config, "output_dim")
