@@ -228,17 +228,11 @@ class GraphBuilder:
         return min([self.doubt, *(tensor.doubt for tensor in call.inputs)])
 
     def _infer(self, spec: Spec, call: Call) -> None:
-        layer = call.layer
         call.role = spec.role_of(call)
         call.activation = spec.activation(call)
         call.activation_axis = spec.activation_axis(call)
         shapes = spec.output_shapes(call)
-        if layer.built_for is None:
-            try:
-                layer.weights = spec.weights(call)
-            except Untraceable:
-                layer.weights_known = False
-            layer.built_for = tuple(tensor.shape for tensor in call.inputs)
+        spec.build(call)
         self._produce(call, shapes, spec.output_dtype(call))
 
     def _produce(self, call: Call, shapes: Sequence[Maybe[Shape]], dtype: Maybe[str]) -> None:

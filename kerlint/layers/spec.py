@@ -79,6 +79,16 @@ class Spec:
         """Made at the first call. Raise `Untraceable` if it is not known which there are."""
         return []
 
+    def build(self, call: Call) -> None:
+        """Give the layer its weights, if this is its first call."""
+        layer = call.layer
+        if layer.built_for is None:
+            try:
+                layer.weights = self.weights(call)
+            except Untraceable:
+                layer.weights_known = False
+            layer.built_for = tuple(tensor.shape for tensor in call.inputs)
+
     def role_of(self, call: Call) -> Role:
         return self.role
 

@@ -1,5 +1,6 @@
 """The value that kerlint does not know. It is not Keras's `None`, which is a known fact."""
 
+from collections.abc import Sequence
 from typing import TypeAlias, TypeVar
 
 T = TypeVar("T")
@@ -32,6 +33,13 @@ def _unknown() -> Unknown:
 def or_none(value: Maybe[T]) -> T | None:
     """For reports, where unknown is written as null."""
     return None if isinstance(value, Unknown) else value
+
+
+def any_true(verdicts: Sequence[Maybe[bool]]) -> Maybe[bool]:
+    """As `any`: false only if each of them surely is."""
+    if any(verdict is True for verdict in verdicts):
+        return True
+    return False if all(verdict is False for verdict in verdicts) else UNKNOWN
 
 
 def agreed(first: Maybe[T], second: Maybe[T]) -> Maybe[T]:

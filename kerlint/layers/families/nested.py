@@ -30,12 +30,7 @@ def build_inner(outer: Call, spec: Spec, call: Call) -> None:
     layer = call.layer
     if layer not in outer.layer.sublayers:
         outer.layer.sublayers.append(layer)
-    if layer.built_for is None:
-        try:
-            layer.weights = spec.weights(call)
-        except Untraceable:
-            layer.weights_known = False
-        layer.built_for = tuple(tensor.shape for tensor in call.inputs)
+    spec.build(call)
 
 
 def unbuilt_copy(value: object) -> object:

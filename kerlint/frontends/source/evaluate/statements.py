@@ -16,7 +16,7 @@ from kerlint.frontends.source.heap import MISSING
 from kerlint.frontends.source.values.base import Raised, Value
 from kerlint.frontends.source.values.lost import Lost
 from kerlint.model.span import Guard
-from kerlint.model.unknown import UNKNOWN, Maybe, Unknown
+from kerlint.model.unknown import UNKNOWN, Maybe, Unknown, any_true
 
 if TYPE_CHECKING:
     from kerlint.frontends.source.interpreter import Interpreter
@@ -221,9 +221,7 @@ def _matches(vm: Interpreter, pattern: nodes.NodeNG, subject: object) -> Maybe[b
         return vm.truth(vm.binary("==", subject, vm.evaluate(pattern.value)))
     if isinstance(pattern, nodes.MatchOr):
         verdicts = [_matches(vm, each, subject) for each in pattern.patterns]
-        if any(verdict is True for verdict in verdicts):
-            return True
-        return False if all(verdict is False for verdict in verdicts) else UNKNOWN
+        return any_true(verdicts)
     return True if isinstance(pattern, nodes.MatchAs) and pattern.pattern is None else UNKNOWN
 
 

@@ -14,7 +14,7 @@ from kerlint.frontends.source.values.dicts import DictValue
 from kerlint.frontends.source.values.functions import Bound, Function
 from kerlint.frontends.source.values.lists import ListValue
 from kerlint.frontends.source.values.lost import Either, Lost, Text
-from kerlint.model.unknown import UNKNOWN, Maybe, Unknown
+from kerlint.model.unknown import UNKNOWN, Maybe, Unknown, any_true
 
 if TYPE_CHECKING:
     from kerlint.frontends.source.interpreter import Interpreter
@@ -35,9 +35,7 @@ def is_instance(vm: Interpreter, value: object, kinds: object) -> Maybe[bool]:
         return first if all(other is first for other in others) else UNKNOWN
     if isinstance(kinds, tuple):
         verdicts = [is_instance(vm, value, kind) for kind in kinds]
-        if any(verdict is True for verdict in verdicts):
-            return True
-        return False if all(verdict is False for verdict in verdicts) else UNKNOWN
+        return any_true(verdicts)
     value = "" if isinstance(value, Text) else value
     if isinstance(value, Unknown):
         return UNKNOWN

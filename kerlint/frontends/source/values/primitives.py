@@ -18,7 +18,7 @@ from kerlint.frontends.source.values.constants import (
 )
 from kerlint.frontends.source.values.lists import ListValue, indexed, joined, multiplied, sliced
 from kerlint.frontends.source.values.lost import Lost, Whole, is_whole, linear
-from kerlint.model.unknown import UNKNOWN, Maybe, Unknown
+from kerlint.model.unknown import UNKNOWN, Maybe, Unknown, any_true
 
 if TYPE_CHECKING:
     from kerlint.frontends.source.interpreter import Interpreter
@@ -83,9 +83,7 @@ def contains(vm: Interpreter, container: object, item: object) -> Maybe[bool]:
     if isinstance(container, tuple):
         vm.spend(len(container) // 4)
         verdicts = [each is item or vm.truth(vm.binary("==", each, item)) for each in container]
-        if any(verdict is True for verdict in verdicts):
-            return True
-        return False if all(verdict is False for verdict in verdicts) else UNKNOWN
+        return any_true(verdicts)
     if isinstance(container, str) and isinstance(item, str):
         return item in container
     if isinstance(container, range) and isinstance(item, int):
