@@ -45,7 +45,10 @@ def run(arguments: Namespace) -> int:
     settings = settings_from(arguments, [path])
     facts = _read(path, call, settings)
     memory = settings.device_memory or Machine().device_memory
-    graphs = [*facts.graphs, *(_stand_in(span, gap) for span, gap in facts.abandoned.items())]
+    graphs = [
+        *facts.graphs,
+        *(_stand_in(span, gap) for span, gap in ((gap.span, gap) for gap in facts.abandoned)),
+    ]
     profiles = [Profile(facts, g, settings.batch_size, memory, settings.device) for g in graphs]
     if not profiles:
         print_error(f"{arguments.target}: no model was found")

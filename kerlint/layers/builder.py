@@ -12,26 +12,37 @@ from kerlint.layers.registry import layer_specs, spec_of
 from kerlint.layers.signature import bind
 from kerlint.layers.spec import Refused, Spec, Untraceable
 from kerlint.model.copying import replace
-from kerlint.model.facts import Facts, ShapeFault
+from kerlint.model.facts import Draft, ShapeFault
 from kerlint.model.graph import Graph
 from kerlint.model.nodes import Call, Gap, Layer, Role, Scope, Tensor, map_tensors, tensors_in
+from kerlint.model.origin import ALWAYS, Branch
 from kerlint.model.shape import Shape, either
 from kerlint.model.span import NOWHERE, Span
 from kerlint.model.unknown import UNKNOWN, Maybe, Unknown, agreed
 
 
 class GraphBuilder:
-    def __init__(self, facts: Facts | None = None) -> None:
-        self.facts = facts or Facts()
+    def __init__(self, facts: Draft | None = None) -> None:
+        self.facts = facts or Draft()
         self.scope: Scope | None = None
-        self.doubt = 0  # how many unknown conditions are open
-        self.policy: Maybe[str] = "float32"  # Keras's global settings
-        self.data_format: Maybe[str] = "channels_last"
+        self.doubt = ALWAYS  # the arm of an unknown condition that is being followed
+        # Keras's global settings. A front end may put a mapping of its own here.
+        self.settings: dict[str, object] = {"policy": "float32", "data_format": "channels_last"}
         self.layers_made = 0
-        self.layers_built = 0  # by a first call
-        self.gaps = 0  # calls that could not be followed
-        self.progress = 0  # layers and calls that no unknown condition or value stood in the way of
+        self._built_in: dict[Layer, Branch] = {}  # for those that only one arm has built
         self._names: Counter[str] = Counter()
+
+    @property
+    def policy(self) -> Maybe[str]:
+        return self._setting("policy")
+
+    @property
+    def data_format(self) -> Maybe[str]:
+        return self._setting("data_format")
+
+    def _setting(self, name: str) -> Maybe[str]:
+        value = self.settings[name]
+        return value if isinstance(value, str) else UNKNOWN
 
     def fresh_name(self, class_name: str) -> str:
         """The name that Keras gives when the user gives none: conv2d, conv2d_1..."""
@@ -72,7 +83,6 @@ class GraphBuilder:
     ) -> Layer:
         """A custom layer, whose body the front end follows inside `inside`."""
         self.layers_made += 1
-        self.progress += not self.doubt
         name, trainable, policy = config.get("name"), config.get("trainable"), config.get("dtype")
         if policy is None:
             policy = self.policy
@@ -85,6 +95,7 @@ class GraphBuilder:
             named=name is not None,
             trainable=trainable if isinstance(trainable, (bool, Unknown)) else True,
             policy=policy if isinstance(policy, str) else UNKNOWN,
+            branch=self.doubt,
         )
 
     def apply(
@@ -97,7 +108,6 @@ class GraphBuilder:
         """Call a layer as Python would: `apply(attention, [x, x], {"training": False})`."""
         spec = spec_of(layer)
         signature = spec.call_signature if spec else "inputs, second=None, third=None"
-        self.layers_built += layer.built_for is None
         return self.call(layer, bind(signature, positional, keywords or {}), span)
 
     def operate(self, op: str, arguments: Mapping[str, object], span: Span = NOWHERE) -> Call:
@@ -112,8 +122,10 @@ class GraphBuilder:
                 raise Untraceable(f"{layer.type} is not a layer that kerlint knows")
             if not call.inputs and layer.kind != "op":
                 raise Untraceable(f"{layer.type} is not called on a tensor")
+            earlier = self._unbuild(layer) if self._built_in or self.doubt.outer else None
             self._infer(spec, call)
-            self.progress += not call.conditional
+            if earlier not in (None, layer.built_for):
+                _forget_sizes(layer)
         except Refused as refusal:
             call.failed, layer.weights_known = True, layer.built_for is not None
             self.refuse(call, refusal)
@@ -121,6 +133,19 @@ class GraphBuilder:
         except Untraceable as reason:
             self._lose(call, Gap(span, str(reason)), [UNKNOWN])
         return call
+
+    def _unbuild(self, layer: Layer) -> tuple[Maybe[Shape], ...] | None:
+        """Undo a build in an arm that need not have run, and give the shapes that it was for."""
+        earlier = layer.built_for
+        if earlier is not None and self.doubt.implies(self._built_in.get(layer, ALWAYS)):
+            return None
+        if layer.kind != "op" and not layer.branch.implies(self.doubt):
+            self._built_in[layer] = self.doubt
+        else:
+            self._built_in.pop(layer, None)
+        for each in layer.family() if earlier is not None else ():
+            each.built_for = None
+        return earlier
 
     def refuse(self, call: Call, refusal: Refused) -> None:
         # The arm of an unknown condition may be meant for other shapes than these.
@@ -157,7 +182,6 @@ class GraphBuilder:
     ) -> Iterator[Scope]:
         """Calls made in the block belong to a nested model or custom layer. End with `leave`."""
         outer = self.scope
-        self.layers_built += layer.built_for is None
         self.scope = scope = Scope(layer, span, outer, tuple(inputs), training=training)
         try:
             yield scope
@@ -215,13 +239,14 @@ class GraphBuilder:
             return [self.choose(inputs[0], inputs[1], call.span)]
         if call.layer.type == _PASS_ON:
             return [self._link("reshape", inputs, inputs[0].shape, inputs[0].dtype, call.span)]
-        self.doubt += call.conditional
+        outer = self.doubt
+        self.doubt = Branch(outer) if call.conditional else outer
         try:
             if _is_same_case(call, inputs):
                 return self._copy(call, arguments).outputs
             again = self.call(call.layer, arguments, call.span)
         finally:
-            self.doubt -= call.conditional
+            self.doubt = outer
         return again.outputs * len(call.outputs) if again.failed else again.outputs
 
     def _copy(self, call: Call, arguments: dict[str, object]) -> Call:
@@ -234,9 +259,10 @@ class GraphBuilder:
     def _record(self, layer: Layer, arguments: Mapping[str, object], span: Span) -> Call:
         arguments, calls = dict(arguments), self.facts.calls
         call = Call(layer, arguments, tuple(tensors_in(arguments)), span, len(calls), self.scope)
+        call.branch = branch = self.doubt
         for tensor in call.inputs:
             tensor.consumers.append(call)
-            if tensor.doubt < self.doubt:
+            if tensor.doubt is not branch and not tensor.doubt.implies(branch):
                 call.conditional = True
         calls.append(call)
         return call
@@ -250,14 +276,15 @@ class GraphBuilder:
         self._produce(call, shapes, spec.output_dtype(call))
 
     def _produce(self, call: Call, shapes: Sequence[Maybe[Shape]], dtype: Maybe[str]) -> None:
-        doubt = min([each.doubt for each in call.inputs]) if call.conditional else self.doubt
+        doubt = self.doubt
+        if call.conditional:
+            doubt = min((each.doubt for each in call.inputs), key=lambda branch: branch.depth)
         outputs = []
         for shape in shapes:
             outputs.append(Tensor(shape, dtype, "result", call, call.span, doubt=doubt))
         call.outputs = tuple(outputs)
 
     def _lose(self, call: Call, gap: Gap, shapes: Sequence[Maybe[Shape]]) -> None:
-        self.gaps += 1
         call.role, call.activation, call.gap = "opaque", UNKNOWN, gap
         call.layer.weights_known &= call.layer.built_for is not None
         self._produce(call, shapes, UNKNOWN)
@@ -274,6 +301,14 @@ class GraphBuilder:
 
 
 _PASS_ON = "pass_on"
+
+
+def _forget_sizes(layer: Layer) -> None:
+    """It was built for other shapes in another arm, and the graphs of both arms share it."""
+    for each in layer.family():
+        each.built_for = each.built_for and (UNKNOWN,) * len(each.built_for)
+        for weight in each.weights:
+            weight.shape = UNKNOWN
 
 
 def _is_same_case(call: Call, inputs: Sequence[Tensor]) -> bool:

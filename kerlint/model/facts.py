@@ -3,16 +3,18 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal, TypeAlias, TypeVar
 
 from kerlint.model.graph import Graph
+from kerlint.model.lazy import lazy
 from kerlint.model.nodes import Call, Gap
 from kerlint.model.span import Span
 from kerlint.model.training import Compile, Run
 
 E = TypeVar("E", bound="Event")
+FrontEnd: TypeAlias = Literal["source", "built", "saved"]
 
 # "weights" is a built layer, or a functional model, given another size than it was made for.
 FaultKind: TypeAlias = Literal["collapse", "merge", "rank", "reshape", "weights", "argument"]
@@ -32,29 +34,64 @@ class ShapeFault:
     numbers: Mapping[str, object]  # the same for programs; see `kerlint.layers.spec.Refused`
 
 
-@dataclass(eq=False)
+@dataclass(frozen=True, eq=False)
 class Facts:
-    origin: Literal["source", "built", "saved"] = "source"
-    graphs: list[Graph] = field(default_factory=list)  # one a model, in the order they were made
-    calls: list[Call] = field(default_factory=list)  # all, whether in a model or not
-    faults: list[ShapeFault] = field(default_factory=list)
-    compiles: list[Compile] = field(default_factory=list)
-    runs: list[Run] = field(default_factory=list)
-    events: list[Event] = field(default_factory=list)  # in the order they happen
-    abandoned: dict[Span, Gap] = field(default_factory=dict)  # models with no graph, by place
+    origin: FrontEnd = "source"
+    graphs: tuple[Graph, ...] = ()  # one a model, in the order they were made
+    calls: tuple[Call, ...] = ()  # all, whether in a model or not
+    faults: tuple[ShapeFault, ...] = ()
+    compiles: tuple[Compile, ...] = ()
+    runs: tuple[Run, ...] = ()
+    events: tuple[Event, ...] = ()  # in the order they happen
+    abandoned: tuple[Gap, ...] = ()  # where a limit left a model with no graph
+    cuts: tuple[Gap, ...] = ()  # where a limit stopped code that was building none
     distributed: bool = False  # batches may be split over several devices
     complete: bool = True  # False if part of the program was skipped: absence proves nothing
-    _sorted: tuple[int, Mapping[type, list[Any]]] = field(default=(0, {}), init=False, repr=False)
+    # Reads the program again and assumes nothing. `None` if this reading assumed nothing either.
+    without_assumptions: Callable[[], Facts] | None = None
+
+    @lazy
+    def _events_by_kind(self) -> Mapping[type, list[Any]]:
+        by_kind: defaultdict[type, list[Any]] = defaultdict(list)
+        for event in self.events:
+            by_kind[type(event)].append(event)
+        return by_kind
 
     def events_of(self, kind: type[E]) -> list[E]:
-        if self._sorted[0] != len(self.events):  # events are only ever added
-            by_kind: defaultdict[type, list[Any]] = defaultdict(list)
-            for event in self.events:
-                by_kind[type(event)].append(event)
-            self._sorted = len(self.events), by_kind
-        return self._sorted[1].get(kind, [])[:]
+        return self._events_by_kind.get(kind, [])[:]
+
+    def followed_places(self) -> dict[Span, bool]:
+        """For each place that makes a model: some call of it was followed, and no limit cut one."""
+        trails = self.lost_trails()
+        followed = {model: False for model, _ in trails}
+        followed |= {graph.span: True for graph in self.graphs if graph.followed}
+        return followed | {model: False for model, gap in trails if gap.by_limit}
 
     def lost_trails(self) -> list[tuple[Span, Gap]]:
         """Where each model that was followed in part is made, with each of its gaps."""
         partial = [(graph.span, gap) for graph in self.graphs for gap in graph.gaps]
-        return [*partial, *self.abandoned.items()]
+        return [*partial, *((gap.span, gap) for gap in self.abandoned)]
+
+
+@dataclass(eq=False)
+class Draft:
+    """The facts while a front end gathers them."""
+
+    origin: FrontEnd = "source"
+    graphs: list[Graph] = field(default_factory=list)
+    calls: list[Call] = field(default_factory=list)
+    faults: list[ShapeFault] = field(default_factory=list)
+    compiles: list[Compile] = field(default_factory=list)
+    runs: list[Run] = field(default_factory=list)
+    events: list[Event] = field(default_factory=list)
+    abandoned: list[Gap] = field(default_factory=list)
+    cuts: list[Gap] = field(default_factory=list)
+    distributed: bool = False
+    complete: bool = True
+
+    def frozen(self) -> Facts:
+        parts: dict[str, Any] = {
+            name: tuple(part) if isinstance(part, list) else part
+            for name, part in vars(self).items()
+        }
+        return Facts(**parts)

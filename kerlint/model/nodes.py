@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from typing import Literal, TypeAlias
 
+from kerlint.model.origin import ALWAYS, Branch
 from kerlint.model.shape import Shape, element_count, total
 from kerlint.model.span import NOWHERE, Span
 from kerlint.model.unknown import UNKNOWN, Maybe
@@ -39,6 +40,7 @@ class Gap:
 
     span: Span
     reason: str
+    by_limit: bool = False  # kerlint could have gone on, but for one of its limits
 
 
 @dataclass(eq=False, slots=True)
@@ -71,6 +73,7 @@ class Layer:
     sublayers: list[Layer] = field(default_factory=list)
     built_for: tuple[Maybe[Shape], ...] | None = None  # the input shapes of its first call
     application: str | None = None  # the keras.applications model that it is, or is a part of
+    branch: Branch = ALWAYS  # where it was made
 
     def family(self) -> Iterator[Layer]:
         """This layer and all below it, each once."""
@@ -108,7 +111,7 @@ class Tensor:
     weight: Weight | None = None
     consumers: list[Call] = field(default_factory=list)  # in any model, or in none
     escaped: bool = False  # given to code that was not followed, which may use it
-    doubt: int = 0  # how many unknown conditions were open when its inputs were made
+    doubt: Branch = ALWAYS  # where the inputs that it comes from were made
 
     def __repr__(self) -> str:
         return f"<tensor {self.shape}>"
@@ -147,6 +150,7 @@ class Call:
     role: Role = "other"
     activation: Maybe[str] = "linear"  # the last thing that it does to its output
     activation_axis: Maybe[int | tuple[int, ...]] = -1  # of a softmax
+    branch: Branch = ALWAYS
     conditional: bool = False  # under an unknown condition that its inputs were not under
     failed: bool = False  # Keras would refuse it; the outputs are unknown
     gap: Gap | None = None

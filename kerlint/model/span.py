@@ -3,11 +3,8 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
-from typing import Literal, TypeAlias
 
-# "try": a handler would catch a failure here. "test": a failure here is what a test expects.
-# "sample": it is elsewhere in a test, whose models need not make sense.
-Guard: TypeAlias = Literal["try", "test", "sample"] | None
+from kerlint.model.origin import PROGRAM, Origin
 
 
 @dataclass(unsafe_hash=True, slots=True)  # never changed, but frozen ones are slow to make
@@ -24,7 +21,19 @@ class Span:
     end_column: int | None = None
     cell: int | None = None
     caller: Span | None = field(default=None, compare=False, repr=False)
-    guard: Guard = field(default=None, compare=False, repr=False)
+    origin: Origin = field(default=PROGRAM, compare=False, repr=False)
+
+    @property
+    def guard(self) -> str | None:
+        origin = self.origin
+        if origin.in_test:
+            return "test" if "*" in origin.caught else "sample"
+        return (
+            "try"
+            if origin.version_test
+            or origin.caught & {"*", "ValueError", "TypeError", "ImportError", "AttributeError"}
+            else None
+        )
 
     @property
     def callers(self) -> list[Span]:

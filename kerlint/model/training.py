@@ -10,6 +10,7 @@ from kerlint.model.component import Component
 from kerlint.model.data import Feed
 from kerlint.model.graph import Graph
 from kerlint.model.nodes import Layer
+from kerlint.model.origin import ALWAYS, Branch
 from kerlint.model.span import NOWHERE, Span
 from kerlint.model.unknown import UNKNOWN, Maybe, Unknown
 
@@ -82,6 +83,7 @@ class Run:
     loops: tuple[Loop, ...] = ()  # around it, outermost first
     taped: bool = False  # inside a `GradientTape`
     conditional: bool = False  # under a condition that is not known
+    branch: Branch = ALWAYS
 
     def option(self, name: str, default: object = None) -> object:
         """An argument's value: `default` only if it surely was not given."""

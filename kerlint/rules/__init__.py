@@ -1,7 +1,6 @@
 """The rules. Each is a module named after it, with a function `check(context)` that yields hits."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import replace
 from functools import cache
 from importlib import import_module
 
@@ -9,10 +8,10 @@ from kerlint.catalogue import Rule
 from kerlint.model.facts import Facts
 from kerlint.model.finding import SEVERITIES, Finding, Related
 from kerlint.model.target import Target
+from kerlint.rules import gate
 from kerlint.rules.context import Context, Hit, Machine
 
 FAMILIES = ("reading", "outputs", "structure", "shapes", "memory", "training", "api")
-_JUDGE_SAMPLES = ("reading", "api")
 _MOST_RELATED = 50
 
 
@@ -20,33 +19,29 @@ def run_rules(
     facts: Facts, rules: Iterable[Rule], target: Target, machine: Machine
 ) -> list[Finding]:
     """The findings of the given rules: one for each code and place."""
-    shared = Context(_without_samples(facts), target, machine)
-    whole = shared if shared.facts is facts else Context(facts, target, machine)
-    findings: dict[object, Finding] = {}
-    for rule in rules:
-        context = whole if _family(rule.code) in _JUDGE_SAMPLES else shared
-        context.thresholds = rule.thresholds
-        for hit in _check_of(rule.code, rule.name)(context):
-            if _is_deliberate(rule, hit):
-                continue
+    context = Context(facts, target, machine)
+    found = [(rule, hits) for rule in rules if (hits := _hits(rule, context))]
+    # Few programs have both a finding and an assumption, so few are read twice.
+    second = facts.without_assumptions() if facts.without_assumptions and found else None
+    sure_context = second and Context(second, target, machine)
+    findings = []
+    for rule, hits in found:
+        sure = _hits(rule, sure_context) if sure_context else hits
+        for place, hit in hits.items():
+            if reported := sure.get(place) or gate.unconfirmed(rule, hit):
+                findings.append(_finding(rule, gate.stated(reported)))
+    return findings
+
+
+def _hits(rule: Rule, context: Context) -> dict[object, Hit]:
+    """The first that the gate admits at each place."""
+    context.thresholds = rule.thresholds
+    hits: dict[object, Hit] = {}
+    for hit in _check_of(rule.code, rule.name)(context):
+        if gate.admits(rule, hit):
             # Without a column, only the message tells two places apart.
-            key = (rule.code, hit.span, hit.message if hit.span.column is None else None)
-            if key not in findings:
-                findings[key] = _finding(rule, hit)
-    return list(findings.values())
-
-
-def _without_samples(facts: Facts) -> Facts:
-    """Nothing would be reported on models that only tests make, so they need not be looked at."""
-    if facts.calls and all(call.span.guard in ("sample", "test") for call in facts.calls):
-        return replace(facts, graphs=[], calls=[], faults=[], compiles=[], runs=[])
-    return facts
-
-
-def _is_deliberate(rule: Rule, hit: Hit) -> bool:
-    if hit.span.guard == "sample":
-        return _family(rule.code) not in _JUDGE_SAMPLES
-    return hit.span.guard == "test" or (hit.span.guard == "try" and rule.raises)
+            hits.setdefault((hit.span, hit.message if hit.span.column is None else None), hit)
+    return hits
 
 
 def module_name(code: str, name: str) -> str:

@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 
 from kerlint.model.facts import Facts
 from kerlint.model.finding import Severity
+from kerlint.model.origin import Branch
 from kerlint.model.span import Span
 from kerlint.model.target import Target
 
@@ -31,6 +32,10 @@ class Hit:
     related: Sequence[tuple[Span, str]] = ()
     memory_bytes: int | None = None
     level: Severity | None = None  # where this case is milder than the rule's level
+    # What it rests on; see `kerlint.rules.gate`.
+    assumes: str | None = None  # about data that is unknown; completes "this assumes that"
+    branches: Sequence[Branch] = ()  # of facts that show a fault only if they hold together
+    fails_at: Sequence[Span] = ()  # where the program would raise, if that is not the place to edit
 
 
 @dataclass

@@ -69,7 +69,8 @@ def _models(results: Sequence[FileResult]) -> list[bool]:
 
 
 def _followed(results: Sequence[FileResult]) -> set[Place]:
-    return {place for result in results for place, whole in result.followed.items() if whole}
+    followed = {place for result in results for place, whole in result.followed.items() if whole}
+    return followed.difference(*(result.cut_short for result in results))
 
 
 def _closed_gaps(results: Sequence[FileResult]) -> set[Place]:

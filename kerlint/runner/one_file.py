@@ -35,6 +35,7 @@ class FileResult:
     followed: dict[Place, bool] = field(default_factory=dict)  # by where each model is made
     reached: set[Place] = field(default_factory=set)  # the models that its own lines lead to
     gaps: set[tuple[Place, Place]] = field(default_factory=set)  # a model, and where it was lost
+    cut_short: set[Place] = field(default_factory=set)  # the models that a limit stopped at
     error: str | None = None
 
 
@@ -88,7 +89,7 @@ def _relevance_of(run: Settings) -> Relevance:
 def _project_of(run: Settings) -> Project:
     from kerlint.frontends.source.project import Project
 
-    return Project()
+    return Project(run.folders)
 
 
 def _unreadable(path: str, reason: str) -> Facts:
@@ -96,19 +97,20 @@ def _unreadable(path: str, reason: str) -> Facts:
     from kerlint.model.facts import Facts
 
     span = Span(path) if is_saved_model(path) else Span(path, 1, 1)
-    return Facts(events=[Unreadable(reason, span)])
+    return Facts(events=(Unreadable(reason, span),))
 
 
 def _result(path: str, facts: Facts, findings: list[Finding]) -> FileResult:
     result = FileResult(path, findings)
-    models = [(graph.span, graph.followed) for graph in facts.graphs]
-    for span, followed in [*models, *((span, False) for span in facts.abandoned)]:
-        place = place_of(span, path)
-        result.followed[place] = followed or result.followed.get(place, False)
+    for span, followed in facts.followed_places().items():
+        result.followed[place_of(span, path)] = followed
+    for span in (*(graph.span for graph in facts.graphs), *(gap.span for gap in facts.abandoned)):
         if any(caller.path == path for caller in span.callers):
-            result.reached.add(place)
+            result.reached.add(place_of(span, path))
     for model, gap in facts.lost_trails():
         result.gaps.add((place_of(model, path), place_of(gap.span, path)))
+        if gap.by_limit:
+            result.cut_short.add(place_of(model, path))
     return result
 
 

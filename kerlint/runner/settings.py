@@ -24,6 +24,7 @@ class Settings:
     """
 
     root: str = "."  # the folder of pyproject.toml
+    folders: tuple[str, ...] = ()  # those that were named, in which imports are looked for too
     format: str = "text"
     select: tuple[str, ...] | None = None
     ignore: tuple[str, ...] = ()
@@ -80,10 +81,11 @@ _CHECKS: dict[str, Callable[[object], object]] = {
 
 def load_settings(given: Mapping[str, object], paths: Iterable[str] = ()) -> Settings:
     """The settings for work on `paths`. A value of `None` in `given` counts as not given."""
-    chosen: dict[str, Any] = {}
+    paths = list(paths)
+    chosen: dict[str, Any] = {"folders": tuple(map(os.path.abspath, filter(os.path.isdir, paths)))}
     if project := _find_project(paths):
         file, table = project
-        chosen = _checked(table, f"{os.path.relpath(file)}: [tool.kerlint] ")
+        chosen |= _checked(table, f"{os.path.relpath(file)}: [tool.kerlint] ")
         _anchor_patterns(chosen, str(file.parent))
         chosen["root"] = str(file.parent)
         for name in {"rules", "baseline"} & set(chosen):

@@ -24,7 +24,7 @@ def test_figures_are_those_recorded_from_keras(name):
     assert len(cases) >= 5
     for case in cases:
         builder = GraphBuilder()
-        builder.data_format = case["data_format"]
+        builder.settings["data_format"] = case["data_format"]
         found = figures_of_graph(build(name, builder, **case["options"]))
         assert found == {key: case[key] for key in found}, case["options"]
         assert not builder.facts.faults
@@ -101,7 +101,7 @@ def test_an_unknown_width_is_followed_without_a_count(option):
 @pytest.mark.parametrize("name", ["ConvNeXtTiny", "MobileNet", "EfficientNetB0"])
 def test_unread_arguments_leave_a_gap(name):
     builder = GraphBuilder()
-    builder.data_format = UNKNOWN
+    builder.settings["data_format"] = UNKNOWN
     assert len(build(name, builder, complete=False).gaps) == 1
     assert not builder.facts.faults
 

@@ -1,12 +1,10 @@
-"""How far a check follows one file into the others."""
-
-import json
+"""Following one file into the others."""
 
 import pytest
 
 from kerlint.frontends.source import tree
 
-# A helper that takes more idle steps than any file may spend.
+# Helpers that take many steps and build nothing.
 CHORES = """
 def chore(n):
     total = 0
@@ -33,57 +31,60 @@ def block(x):
 def head(x, units):
     return keras.layers.Dense(units, activation="softmax")(x)
 """
-IN_THE_HEAD = [("net.py", 13, "KL101")]
 
 
-@pytest.fixture
-def library(project):
-    """The budgets hold only in a large package."""
-    return project.write({"__init__.py": "", "large.py": "#" * 250_000})
+@pytest.mark.parametrize("notes", ["", "#" * 250_000, "# model.fit(x)\n" * 20_000], ids=len)
+def test_a_package_is_followed_all_the_way_whatever_else_it_holds(project, notes):
+    show = "from lib import net, chores\nchores.chores()\nnet.build(3)\nnet.build(1)"
+    package = {"__init__": "", "net": DEEP, "chores": f"import torch\n{CHORES}", "notes": notes}
+    project.write({f"lib/{name}.py": text for name, text in package.items()} | {"show.py": show})
+    assert project.found("show.py") == [("lib/net.py", 13, "KL101")]
 
 
-def test_an_ordinary_project_is_followed_all_the_way(project):
-    show = "import net, chores\nchores.chores()\nnet.build(3)\nnet.build(1)"
-    project.write({"net.py": DEEP, "chores.py": CHORES, "show.py": show})
-    assert project.found("show.py") == IN_THE_HEAD
+def test_imports_are_found_from_a_named_folder_as_from_the_working_directory(project, tmp_path):
+    (tmp_path / "other/scripts").mkdir(parents=True)
+    (tmp_path / "other/nets.py").write_text(DEEP)
+    (tmp_path / "other/scripts/train.py").write_text("import nets\nnets.build(1)")
+    assert project.found("../other") == [("../other/nets.py", 13, "KL101")]
 
 
-def test_a_module_of_pytorch_counts_as_a_library(project):
-    setup = f"import torch\n{CHORES}\ndef units():\n    chores()\n    return one()\none = lambda: 1"
-    train = "import setup\nSequential([Dense(setup.units(), 'softmax')])"
-    assert project.write({"setup.py": setup, "train.py": train}).found() == []
-    project.write({"setup.py": f"import os, keras\n{setup}"})
-    assert project.found() == [("train.py", 2, "KL101")]
+@pytest.mark.parametrize(
+    "shim",
+    [
+        "from keras import layers, ops",
+        "from keras import *",
+        "from keras import layers\nfrom . import star as ops",
+        "from keras import layers\nfrom . import passing as ops",
+        "from keras import layers\nfrom . import chosen as ops",
+        "import keras, tensorflow as tf\nlayers = keras.layers\n"
+        "ops = keras.ops if hasattr(keras, 'ops') else tf",
+        "try:\n    from keras import layers, ops\nexcept:\n    import tensorflow as ops",
+        "import keras\nlayers = keras.layers\nclass Ops:\n"
+        "    def __getattr__(self, name):\n        return getattr(keras.ops, name)\nops = Ops()",
+    ],
+)
+def test_a_packages_own_shim_over_keras_is_followed(project, shim):
+    chosen = """import keras
+if keras.version().startswith("3."):
+    from keras.ops import *
+else:
+    from tensorflow import *
+"""
+    train = """import keras
+from shim import layers, ops
+x = keras.Input((6, 4))
+keras.Model(x, layers.LSTM(2)(ops.reshape(x, (-1, 24))))
+"""
+    passing = "import keras\ndef __getattr__(name):\n    return getattr(keras.ops, name)"
+    modules = {"__init__": shim, "star": "from keras.ops import *", "passing": passing}
+    project.write({f"shim/{name}.py": text for name, text in modules.items()})
+    project.write({"shim/chosen.py": chosen, "train.py": train})
+    assert project.found("train.py") == [("train.py", 4, "KL303")]
 
 
-def test_a_librarys_late_variants_are_cut_short_and_its_model_still_counts(library):
-    variants = "".join(f"\ndef variant_{n}():\n    return build({n})\n" for n in range(2, 8))
-    longest = "\ndef longest(x):\n" + "    x = block(x)\n" * 200 + "    return build(1)"
-    report = library.write({"net.py": DEEP + variants + longest}).report()
-    assert (report["findings"], report["models"]) == ([], {"followed": 1, "partial": 0})
-    assert library.write({"large.py": ""}).found() == IN_THE_HEAD
-
-
-def test_layers_pay_for_their_steps_and_a_builder_is_followed_after_chores(library):
-    train = "import net, chores\nchores.chores()\nnet.build(1).fit(x, y, epochs=2)"
-    library.write({"net.py": DEEP, "chores.py": CHORES, "train.py": train})
-    assert library.found("train.py") == IN_THE_HEAD
-
-
-def test_a_file_that_only_starts_the_training_is_followed_as_far(library):
-    trainer = "import net\n\ndef run(units):\n    net.build(units).fit(x, y)"
-    library.write({"net.py": DEEP, "trainer.py": trainer})
-    assert library.write({"main.py": "import trainer\ntrainer.run(1)"}).found() == IN_THE_HEAD
-
-
-def test_a_large_model_that_is_only_used_is_left_to_its_own_file_but_is_summarised(library):
-    library.write({"net.py": DEEP, "show.py": "import net\nmodel = net.build(3)"})
-    assert library.report("show.py")["models"] == {"followed": 0, "partial": 1}
-    assert library.report()["models"] == {"followed": 1, "partial": 0}
-    assert {code for _, _, code in library.found("show.py", "--select", "KL003")} == {"KL003"}
-    assert library.found("--select", "KL003") == []
-    [model] = json.loads(library.run("summary", "show.py", "--format", "json").out)["models"]
-    assert model["params"] == 400 * 72 + 27
+def test_a_folder_of_exercises_called_keras_is_not_the_project(project):
+    project.write({"keras/__init__.py": "", "keras/first.py": DEEP + "build(1)"})
+    assert project.found() == [("keras/first.py", 13, "KL101")]
 
 
 @pytest.mark.parametrize(
@@ -99,7 +100,7 @@ def test_a_large_model_that_is_only_used_is_left_to_its_own_file_but_is_summaris
     ],
 )
 @pytest.mark.parametrize("changed", [True, False])
-def test_what_a_call_that_is_left_out_may_change_is_unknown(library, change, units, changed):
+def test_what_a_helper_in_another_file_changes_is_seen(project, change, units, changed):
     setup = f"""import config
 UNITS, OPTIONS = 1, {{"units": 1}}
 {CHORES}
@@ -119,8 +120,8 @@ setup.prepare()
 keras.Sequential([keras.Input((3,)), keras.layers.Dense({units}, "softmax")])
 """
     config = "UNITS = 1\ndef widen():\n    global UNITS\n    UNITS = 10"
-    library.write({"config.py": config, "setup.py": setup, "train.py": train})
-    assert library.found("train.py") == ([] if changed else [("train.py", 3, "KL101")])
+    project.write({"config.py": config, "setup.py": setup, "train.py": train})
+    assert project.found("train.py") == ([] if changed else [("train.py", 3, "KL101")])
 
 
 @pytest.mark.parametrize(
@@ -130,7 +131,7 @@ keras.Sequential([keras.Input((3,)), keras.layers.Dense({units}, "softmax")])
         "for i, block in enumerate(self.blocks):\n            x = block(x)",
     ],
 )
-def test_a_long_stack_of_blocks_is_unrolled_however_the_loop_is_written(library, loop):
+def test_a_long_stack_of_blocks_is_unrolled_however_the_loop_is_written(project, loop):
     program = f"""import keras
 
 class Block(keras.layers.Layer):
@@ -146,7 +147,7 @@ class Stack(keras.Model):
         {loop}
         return x
 """
-    assert library.write({"a.py": program}).report()["models"] == {"followed": 1, "partial": 0}
+    assert project.write({"a.py": program}).report()["models"] == {"followed": 1, "partial": 0}
 
 
 def test_a_def_in_an_imported_class_overrides_an_earlier_attribute(project):

@@ -18,7 +18,7 @@ from kerlint.frontends.plan.assembler import Assembler
 from kerlint.frontends.plan.parts import Body, Part, Port, Step, chain, keys_of, ports_in
 from kerlint.frontends.plan.training import read_compile
 from kerlint.model.data import Array, Feed
-from kerlint.model.facts import Facts
+from kerlint.model.facts import Draft, Facts
 from kerlint.model.graph import Graph
 from kerlint.model.nodes import Tensor
 from kerlint.model.shape import as_shape
@@ -47,7 +47,7 @@ class Reading:
     def __init__(self, dialect: Dialect, span_of: Callable[[object], Span] = lambda _: NOWHERE):
         self._dialect = dialect
         self._inspector = Inspector(dialect, span_of)
-        self._assembler = Assembler(Facts("built"))
+        self._assembler = Assembler(Draft("built"))
         self._later: list[Callable[[], None]] = []
 
     def add_model(self, model: Any, fit: Fit | None = None, compiled_at: Span = NOWHERE) -> Graph:
@@ -92,7 +92,7 @@ class Reading:
         # Which layers are frozen is known only now that all have been found.
         for add in self._later:
             add()
-        return self._assembler.facts
+        return self._assembler.facts.frozen()
 
     def _graph(self, model: Any, feed: Feed) -> Graph:
         part = self._inspector.part(model)

@@ -4,13 +4,13 @@ from collections import defaultdict
 from functools import cache
 
 from kerlint.layers.applications.recording import application_names, recording_of
-from kerlint.model.facts import Facts
+from kerlint.model.facts import Draft
 from kerlint.model.nodes import Call, Layer, Scope
 
 _LEAST_NAMES = 8  # in common; InceptionV3 names only 11 of its layers
 
 
-def mark_applications(facts: Facts) -> None:
+def mark_applications(facts: Draft) -> None:
     by_scope: dict[Scope | None, list[Call]] = defaultdict(list)
     for call in facts.calls:
         by_scope[call.scope].append(call)

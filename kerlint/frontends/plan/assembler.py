@@ -13,7 +13,7 @@ from kerlint.layers.builder import GraphBuilder
 from kerlint.layers.ops import resolve_op
 from kerlint.layers.registry import layer_specs
 from kerlint.model.errors import KerlintError
-from kerlint.model.facts import Facts
+from kerlint.model.facts import Draft
 from kerlint.model.graph import Graph
 from kerlint.model.nodes import Call, Gap, Layer, Tensor
 from kerlint.model.shape import Shape, differ
@@ -27,7 +27,7 @@ Values: TypeAlias = dict[Step | Port, list[object]]
 
 
 class Assembler:
-    def __init__(self, facts: Facts) -> None:
+    def __init__(self, facts: Draft) -> None:
         self.facts = facts
         self.builder = GraphBuilder(facts)
         self.layers: dict[Part, Layer] = {}

@@ -8,7 +8,7 @@ from kerlint.frontends.plan.training import read_compile
 from kerlint.frontends.saved.files import Saved, open_saved
 from kerlint.frontends.saved.topology import Topology
 from kerlint.model.errors import KerlintError
-from kerlint.model.facts import Facts
+from kerlint.model.facts import Draft, Facts
 from kerlint.model.span import Span
 from kerlint.model.unknown import Unknown
 
@@ -23,7 +23,7 @@ def read_saved(path: str | os.PathLike[str]) -> Facts:
 
 
 def facts_from(saved: Saved, span: Span) -> Facts:
-    facts = Facts("saved")
+    facts = Draft("saved")
     # Any value of the JSON may be missing or of the wrong type.
     try:
         model = Topology(span, saved.major).part(saved.model)
@@ -40,4 +40,4 @@ def facts_from(saved: Saved, span: Span) -> Facts:
     except (LookupError, TypeError, ValueError, AttributeError, ArithmeticError) as error:
         detail = f"{error} is missing" if isinstance(error, KeyError) else str(error)
         raise KerlintError(f"the model's description is damaged: {detail:.100}") from error
-    return facts
+    return facts.frozen()

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING, TypeVar
 
 if TYPE_CHECKING:
@@ -25,11 +27,17 @@ def read_source(
 ) -> Facts:
     """With `expression`, a call such as `unet(classes=3)`, only the models that it makes.
 
-    With `project`, the file is one of many that are checked, so it may follow less of the others.
+    Files that are read with one `project` share what it has parsed.
     """
     from kerlint.frontends.source.program import Program
 
-    return _on_a_deep_stack(lambda: Program(document, target, project).follow(expression))
+    def read(may_assume: bool) -> Facts:
+        program = Program(document, target, project, may_assume)
+        facts = _on_a_deep_stack(lambda: program.follow(expression))
+        again = partial(read, may_assume=False) if program.vm.has_assumed else None
+        return replace(facts, without_assumptions=again)
+
+    return read(may_assume=True)
 
 
 def _on_a_deep_stack(action: Callable[[], T]) -> T:

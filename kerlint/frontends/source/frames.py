@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from kerlint.frontends.source.heap import MISSING, Store
+from kerlint.model.origin import ALWAYS, Branch
 from kerlint.model.span import Span
 from kerlint.model.unknown import Maybe
 
@@ -52,4 +53,4 @@ class Frame:
     early_returns: list[object] = field(default_factory=list)  # under unknown conditions
     yields: list[Yield] | None = None
     repeats: Maybe[float] = 1  # how many rounds of loops the current statement stands for
-    doubt_outside: int = 0  # unknown conditions that were open when a generator began
+    doubt_outside: Branch = ALWAYS  # where a generator began

@@ -56,6 +56,12 @@ class Heap:
         store.born = self._serial
         return store
 
+    def lasting_store(self, **initial: object) -> Store:
+        """For state that is made on demand, but stands for something that was always there."""
+        store = Store(initial)
+        store.born = 0
+        return store
+
     def write(self, store: Store, key: object, value: object) -> None:
         """Writing `MISSING` deletes."""
         trial = self.open_trial

@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from astroid import nodes
 from astroid.nodes import Name
 
 from kerlint.frontends.source import limits
-from kerlint.frontends.source.evaluate import branches, effects, statements
+from kerlint.frontends.source.evaluate import branches, statements
 from kerlint.frontends.source.evaluate.expressions import HANDLERS
 from kerlint.frontends.source.frames import Frame, Namespace
 from kerlint.frontends.source.heap import MISSING, Heap
@@ -23,20 +24,19 @@ from kerlint.frontends.source.values.base import Arguments, Bag, Elements, Lazy,
 from kerlint.frontends.source.values.classes import Class, Instance
 from kerlint.frontends.source.values.constants import SCALAR_TYPES, calculate
 from kerlint.frontends.source.values.functions import Function
-from kerlint.frontends.source.values.lost import Either, Lost, narrowed, window
+from kerlint.frontends.source.values.lost import Either, Lost, VersionTest, narrowed, window
 from kerlint.layers.builder import GraphBuilder
 from kerlint.model.facts import Event
 from kerlint.model.nodes import Gap, Tensor
-from kerlint.model.span import NOWHERE, Guard, Span
+from kerlint.model.origin import ALWAYS, PROGRAM, Assumption, Branch, Origin
+from kerlint.model.span import NOWHERE, Span
 from kerlint.model.target import Target
 from kerlint.model.training import Loop
 from kerlint.model.unknown import UNKNOWN, Maybe, Unknown
 
 if TYPE_CHECKING:
-    from kerlint.frontends.source.borrowing import Borrowing
     from kerlint.frontends.source.project import Project
     from kerlint.frontends.source.tree import Unit
-    from kerlint.frontends.source.unused.aims import Part, Sample
 
 T = TypeVar("T")
 
@@ -50,32 +50,33 @@ class Interpreter:
         frame: Frame
 
     # For the modules that these import, and that so cannot import them.
-    forget_effects = effects.forget_effects
     operate = ops.operate
     call_library = dispatch.call_library
     core_for = dispatch.core_for
 
-    def __init__(self, path: str, target: Target, project: Project, borrowing: Borrowing) -> None:
+    def __init__(self, path: str, target: Target, project: Project, may_assume: bool) -> None:
         self.path = path  # of the file that is linted
         self.target = target
         self.project = project
-        self.borrowing = borrowing
+        self.may_assume, self.has_assumed = may_assume, False
         self.builder = GraphBuilder()
         self.facts = self.builder.facts
         self.heap = Heap()
+        self.settings = self.builder.settings = self.heap.store(**self.builder.settings)
         self.steps_left = limits.FILE_STEPS
         self.node: nodes.NodeNG | None = None  # the call, or other operation, that is under way
         self.place: Span | None = None
         self.arguments = Arguments()  # of that call
-        self.guard: Guard = None
+        self.origin = PROGRAM
+        self.versions_read = 0  # how often an expression has given a `VersionTest`
         self.loops: tuple[Loop, ...] = ()
-        self.environment: dict[object, object] = {}  # the variables that the program sets
-        self.patches: dict[str, object] = {}  # the names that it assigns in libraries
+        self.environment = self.heap.store()  # the variables that the program sets
+        self.patches = self.heap.store()  # the names that it assigns in libraries
         self.taped = False  # inside a GradientTape
-        # For each function that was called: the doubt at the start of its calls that still run.
-        self.called: dict[nodes.NodeNG, list[int]] = {}
+        # For each function that was called: the branch of each of its calls that still run.
+        self.called: dict[nodes.NodeNG, list[Branch]] = {}
         self.defined: list[Function | Class] = []  # in that file, and not yet tried out
-        self.aim: Part | Sample | None = None  # of a function that nobody calls
+        self.on_constructed: Callable[[Class], None] | None = None  # told of each new object
         self.instances: list[Instance] = []
         self.at_end: list[Callable[[], None]] = []  # run once the whole program was followed
         self._services: dict[object, Any] = {}
@@ -97,8 +98,8 @@ class Interpreter:
         self.facts.events.append(event)
 
     def is_first_time(self, what: str) -> bool:
-        """That the current node comes to this, under the current guard."""
-        key = what, self.node, self.guard
+        """That the current node comes to this, in the current circumstances."""
+        key = what, self.node, self.origin
         if key in self._met:
             return False
         self._met.add(key)
@@ -107,7 +108,7 @@ class Interpreter:
     @property
     def span(self) -> Span:
         if self.node is not None:
-            return self.frame.unit.span(self.node, self.frame.caller, self.guard)
+            return self.frame.unit.span(self.node, self.frame.caller, self.origin)
         return self.place or NOWHERE
 
     @contextmanager
@@ -123,21 +124,50 @@ class Interpreter:
     def at_import(self, unit: Unit, namespace: Namespace, action: Callable[[], T]) -> T:
         """For code that ran when its module was imported, whatever is under way by now."""
         builder = self.builder
-        place = self.frame, self.node, self.loops, self.taped, self.guard, self.aim
+        place = self.frame, self.node, self.loops, self.taped, self.origin, self.on_constructed
         around = builder.scope, builder.doubt, self.heap.open_trial
         self.frame = Frame(unit, namespace, None, self.frame.depth)
-        self.loops, self.taped, self.guard, self.aim = (), False, None, None
-        builder.scope, builder.doubt, self.heap.open_trial = None, 0, None
+        self.loops, self.taped, self.origin, self.on_constructed = (), False, PROGRAM, None
+        builder.scope, builder.doubt, self.heap.open_trial = None, ALWAYS, None
         try:
             return action()
         finally:
-            self.frame, self.node, self.loops, self.taped, self.guard, self.aim = place
+            self.frame, self.node, self.loops, self.taped, self.origin, self.on_constructed = place
             builder.scope, builder.doubt, self.heap.open_trial = around
 
-    @property
-    def in_others_sample(self) -> bool:
-        """A test has led into another file, where all that matters is what the model is made of."""
-        return self.guard == "sample" and self.frame.unit.path != self.path
+    def assume(self, assumption: Assumption) -> bool:
+        """The one way to take something for granted: whether the caller may go on as if it held.
+
+        It marks the places that are reached until `origin` is next restored. A finding rests on an
+        assumption if a second reading, in which this is always false, does not give it.
+        """
+        self.has_assumed |= self.may_assume
+        earlier = self.origin.assumptions
+        if self.may_assume and assumption not in earlier:
+            self.origin = replace(self.origin, assumptions=(*earlier, assumption))
+        return self.may_assume
+
+    def origin_with(
+        self, caught: Iterable[str] = (), version_test: bool = False, in_test: bool = False
+    ) -> Origin:
+        now = self.origin
+        return Origin(
+            now.assumptions,
+            now.caught.union(caught),
+            now.version_test or version_test,
+            now.in_test or in_test,
+        )
+
+    @contextmanager
+    def circumstances(
+        self, caught: Iterable[str] = (), version_test: bool = False, in_test: bool = False
+    ) -> Iterator[None]:
+        """Add to `origin` for a block. What is assumed in the block ends with it."""
+        outer, self.origin = self.origin, self.origin_with(caught, version_test, in_test)
+        try:
+            yield
+        finally:
+            self.origin = outer
 
     @property
     def in_layer(self) -> bool:
@@ -145,7 +175,7 @@ class Interpreter:
         return isinstance(getattr(self.frame.receiver, "core", None), LayerValue)
 
     def span_of(self, node: nodes.NodeNG) -> Span:
-        return self.frame.unit.span(node, self.frame.caller, self.guard)
+        return self.frame.unit.span(node, self.frame.caller, self.origin)
 
     def argument_span(self, name: str, position: int | None = None) -> Span:
         """Where an argument of the current call stands, or else the call."""
@@ -157,10 +187,15 @@ class Interpreter:
         self.steps_left -= 1
         if type(node) is Name:  # a local variable is the commonest expression by far
             value = self.frame.namespace.variables.get(node.name, _ELSEWHERE)
-            if not isinstance(value, Lazy):
-                return value
-        return HANDLERS[type(node)](self, node)
+            if isinstance(value, Lazy):
+                value = HANDLERS[Name](self, node)
+        else:
+            value = HANDLERS[type(node)](self, node)
+        if type(value) is VersionTest:
+            self.versions_read += 1
+        return value
 
+    run_block = statements.run_block
     run_body = statements.run_body
     run_module = statements.run_module
 

@@ -5,39 +5,53 @@ from __future__ import annotations
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
+from typing import NamedTuple
 
 from astroid import nodes
 
 from kerlint.frontends.source import limits
-from kerlint.frontends.source.borrowing import Borrowing
 from kerlint.frontends.source.document import Document, document_from_text
 from kerlint.frontends.source.evaluate.imports import Modules
 from kerlint.frontends.source.frames import Frame
 from kerlint.frontends.source.interpreter import Interpreter
 from kerlint.frontends.source.library.external import External
 from kerlint.frontends.source.modelling.layers import layer_value
-from kerlint.frontends.source.modelling.models import TOO_LONG, Models, ModelValue
+from kerlint.frontends.source.modelling.models import Models, ModelValue, too_long
 from kerlint.frontends.source.project import Project
 from kerlint.frontends.source.tree import Unit, parse
-from kerlint.frontends.source.unused.entries import Entries
+from kerlint.frontends.source.unused.entries import FINAL_STATE, Entries
 from kerlint.frontends.source.values.base import Lazy, Raised
 from kerlint.frontends.source.values.classes import Class
+from kerlint.frontends.source.values.constants import is_constant
 from kerlint.frontends.source.values.functions import Function
 from kerlint.frontends.source.values.lost import Lost
 from kerlint.model.errors import KerlintError
-from kerlint.model.events.structure import Unreadable
+from kerlint.model.events.api import Registration
+from kerlint.model.events.structure import CallbackMade, Unreadable
 from kerlint.model.facts import Facts
 from kerlint.model.nodes import Gap
+from kerlint.model.origin import ALWAYS
+from kerlint.model.span import Span
 from kerlint.model.target import Target
 
 _GIVEN_UP = (limits.Exhausted, RecursionError)
 
 
+class _Progress(NamedTuple):
+    """How many of each there were when a piece of the program began."""
+
+    models: int
+    layers: int
+    calls: int
+    events: int
+
+
 class Program:
-    def __init__(self, document: Document, target: Target, project: Project | None) -> None:
+    def __init__(
+        self, document: Document, target: Target, project: Project | None, may_assume: bool
+    ) -> None:
         self.document = document
-        borrowing = Borrowing(document, checked=project is not None)
-        self.vm = vm = Interpreter(document.path, target, project or Project(), borrowing)
+        self.vm = vm = Interpreter(document.path, target, project or Project(), may_assume)
         self.module = vm.service(Modules).main
         self.units: list[Unit] = []
         self.models = vm.service(Models)
@@ -48,6 +62,7 @@ class Program:
         if expression is not None:  # only its definitions are wanted
             self.module.namespace.variables["__name__"] = "module"
         self._run_top_level()
+        self._doubt_final_state()
         if self.units and expression is not None:
             self.models.open.clear()
             self._evaluate(expression)
@@ -61,7 +76,7 @@ class Program:
             for action in vm.at_end:
                 action()
         vm.facts.graphs.sort(key=lambda graph: self.models.order[graph.layer])
-        return vm.facts
+        return vm.facts.frozen()
 
     def _run_top_level(self) -> None:
         vm = self.vm
@@ -75,38 +90,73 @@ class Program:
             for statement in unit.statements:
                 if vm.steps_left < limits.PLAIN_LOOP_STEPS:
                     vm.facts.complete = False
-                    break
-                self._attempt(partial(vm.run_module, [statement]), vm.steps_left // 2)
+                    self._give_up(_Progress(0, 0, 0, 0), unit.span(statement))
+                    return
+                run = partial(vm.run_module, [statement])
+                self._attempt(run, unit.span(statement), vm.steps_left // 2)
 
-    def _attempt(self, action: Callable[[], object], steps: int = limits.ENTRY_STEPS) -> object:
+    def _doubt_final_state(self) -> None:
+        """What is followed from here on may really run earlier, when objects had other settings."""
+        vm = self.vm
+        changed = [(each.attributes, name) for each in vm.instances for name in each.reassigned]
+        changed = [(store, name) for store, name in changed if is_constant(store.get(name))]
+        with vm.circumstances():
+            for store, name in changed if changed and not vm.assume(FINAL_STATE) else ():
+                vm.heap.write(store, name, Lost())
+
+    def _attempt(
+        self, action: Callable[[], object], span: Span, steps: int = limits.ENTRY_STEPS
+    ) -> object:
         """What runs out of its steps is given up, and the rest of the file goes on without it."""
-        vm, first = self.vm, len(self.models.open)
+        vm, start = self.vm, self._progress()
         reserve = max(0, vm.steps_left - steps)
         vm.steps_left -= reserve
         try:
             return action()
         except Raised:
-            vm.facts.complete = False
+            pass
         except _GIVEN_UP:
-            self._give_up(first)
+            self._give_up(start, span)
         finally:
             vm.steps_left = max(vm.steps_left, 0) + reserve
         return None
 
-    def _give_up(self, first_model: int) -> None:
-        """Any variable may have been about to change, and any model may be half made."""
-        vm, models = self.vm, self.models.open
-        vm.facts.complete, vm.builder.doubt, vm.node = False, 0, None
-        made = models[first_model:]
-        self._abandon([m for m in made if m.style != "functional" and m.state["compiled"] is None])
+    def _progress(self) -> _Progress:
+        facts, layers = self.vm.facts, self.vm.builder.layers_made
+        return _Progress(len(self.models.open), layers, len(facts.calls), len(facts.events))
+
+    def _give_up(self, start: _Progress, span: Span) -> None:
+        """The code that is left out may finish any model, use any value and change any variable."""
+        vm, facts = self.vm, self.vm.facts
+        vm.builder.doubt, vm.node = ALWAYS, None
+        made = self.models.open[start.models :]
+        unfinished = [m for m in made if m.style != "functional" and m.state["compiled"] is None]
+        self._abandon(unfinished)
+        if not unfinished:
+            was_building = vm.builder.layers_made > start.layers
+            (facts.abandoned if was_building else facts.cuts).append(too_long(span))
+        for call in facts.calls[start.calls :]:
+            for tensor in (*call.inputs, *call.outputs):
+                tensor.escaped = True
+        for event in facts.events[start.events :]:
+            if isinstance(event, CallbackMade):
+                event.escaped = True
+        vm.emit(Registration(None))
         variables = self.module.namespace.variables
+        left, vm.steps_left = vm.steps_left, limits.ENTRY_STEPS
+        try:
+            vm.escape(tuple(variables.values()))
+        except _GIVEN_UP:
+            facts.complete = False
+        vm.steps_left = left
         for name, value in list(variables.items()):
             if not isinstance(value, (Function, Class, External, Lazy)) and name[:2] != "__":
-                vm.heap.write(variables, name, Lost(Gap(vm.span, "code that takes too many steps")))
+                gap = Gap(span, "code that takes too many steps", by_limit=True)
+                vm.heap.write(variables, name, Lost(gap))
 
     def _abandon(self, models: list[ModelValue]) -> None:
         for model in models:
-            self.vm.facts.abandoned[model.layer.span] = Gap(model.layer.span, TOO_LONG)
+            self.vm.facts.abandoned.append(too_long(model.layer.span))
         if given_up := set(models):
             self.models.open[:] = [model for model in self.models.open if model not in given_up]
 
@@ -135,34 +185,31 @@ class Program:
         if isinstance(name, nodes.Name) and name.name not in self.module.namespace.variables:
             raise KerlintError(f"{self.document.path} does not define {name.name!r}")
         vm.frame = Frame(unit, self.module.namespace)
-        result = self._attempt(lambda: vm.evaluate(node))
+        result = self._attempt(lambda: vm.evaluate(node), unit.span(node))
         if isinstance(result, (Function, Class)):
-            result = self._attempt(partial(vm.invoke, result))
+            result = self._attempt(partial(vm.invoke, result), unit.span(node))
         model = layer_value(result)
         if isinstance(model, ModelValue) and model not in self.models.open:
             self.models.open.append(model)
 
     def _run_unused(self) -> None:
-        vm = self.vm
-        vm.borrowing.leave_top_level()
+        vm, span = self.vm, Span(self.document.path, 1, 1)
         try:
-            for entry in Entries(vm, self.document):
+            for entry, span in Entries(vm, self.units):
                 vm.spend(1)
-                self._run_entry(entry)
+                self._run_entry(entry, span)
         except _GIVEN_UP:
             vm.facts.complete = False
+            self._give_up(self._progress(), span)
 
-    def _run_entry(self, entry: Callable[[], object]) -> None:
+    def _run_entry(self, entry: Callable[[], object], span: Span) -> None:
         """Each starts from the state that the top level left, and has a budget of its own."""
         vm = self.vm
         models, instances = len(self.models.open), len(vm.instances)
-        settings = vm.builder.policy, vm.builder.data_format
         vm.node = None
-        with vm.heap.trial():
-            self._attempt(lambda: vm.escape(entry()), vm.borrowing.entry_steps(vm))
-            vm.aim = None  # a model is followed to its end
+        with vm.heap.trial(), vm.circumstances():
+            self._attempt(lambda: vm.escape(entry()), span)
             self._finish(models, instances)
-        vm.builder.policy, vm.builder.data_format = settings
 
 
 def _size_if_unbuilt(model: ModelValue) -> int:

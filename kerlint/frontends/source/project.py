@@ -3,19 +3,19 @@
 from __future__ import annotations
 
 import os
-from functools import cache, lru_cache
+from collections.abc import Sequence
+from functools import cache, lru_cache, partial
 
-from kerlint.frontends.source import limits
 from kerlint.frontends.source.document import Document, is_test_file, read_document
-from kerlint.frontends.source.trace import is_pytorch
+from kerlint.frontends.source.queries import mentions
 from kerlint.frontends.source.tree import Unit, parse
 from kerlint.model.events.structure import Unreadable
 from kerlint.model.paths import relative
 
-_GLOBAL_EFFECTS = (
-    "set_image_d", "set_global_policy", "set_floatx", "get_custom_objects",
-    "register_keras_serializable",
-)  # fmt: skip
+_GLOBAL_EFFECTS = frozenset({
+    "set_image_data_format", "set_image_dim_ordering", "set_global_policy", "set_dtype_policy",
+    "set_floatx", "get_custom_objects", "register_keras_serializable",
+})  # fmt: skip
 _PROJECT_MARKS = (".git", "pyproject.toml", "setup.py")
 _TEXTS_KEPT = 2_000
 _CHARACTERS_KEPT = 7_000_000  # of code, whose trees take some 30 bytes for each
@@ -24,33 +24,22 @@ _CHARACTERS_KEPT = 7_000_000  # of code, whose trees take some 30 bytes for each
 class Project:
     """The files as one run sees them: the disk is asked each question once."""
 
-    def __init__(self) -> None:
-        self.search_path = cache(_search_path)
+    def __init__(self, roots: Sequence[str] = ()) -> None:
+        """A file under one of `roots`, or the working directory, may import from there."""
+        self.search_path = cache(partial(_search_path, (*roots, os.getcwd())))
         self.place_of = cache(_place_of)
         self.locate = cache(_locate)
-        self.modules_in = cache(_modules_in)
-        self.in_library = cache(self._in_library)
-        self._is_large = cache(_is_large)
         self._read = lru_cache(_TEXTS_KEPT)(_read)
         self.configures_keras = cache(self._configures_keras)
 
-    def text_of(self, path: str) -> str:
-        """Empty if the module cannot be read."""
-        document = self._read(path)
-        return "\n".join([cell.code for cell in document.cells]) if document else ""
-
     def _configures_keras(self, path: str) -> bool:
         """Importing the module may change how Keras behaves, even if nothing in it is used."""
-        return any(map(self.text_of(path).__contains__, _GLOBAL_EFFECTS))
-
-    def _in_library(self, path: str) -> bool:
-        """The file is in a large package, which many others call into, or is PyTorch code."""
-        folder, top = self.place_of(path)[0], None
-        while folder != top and self.locate(folder, "__init__"):
-            folder, top = os.path.dirname(folder), folder
-        if top is not None and self._is_large(top):
-            return True
-        return is_pytorch(self.text_of(self.place_of(path)[1]))
+        document = self._read(path)
+        codes = [cell.code for cell in document.cells] if document else []
+        if not any(name in code for code in codes for name in _GLOBAL_EFFECTS):
+            return False  # and it need not be parsed
+        found = mentions(*(each for unit in self.units_of(path) or () for each in unit.statements))
+        return not _GLOBAL_EFFECTS.isdisjoint([*found.read, *found.attributes])
 
     def units_of(self, path: str) -> list[Unit] | None:
         """`None` if the module cannot be read."""
@@ -96,7 +85,7 @@ def _size(document: Document) -> int:
     return sum(len(cell.code) for cell in document.cells)
 
 
-def _search_path(folder: str) -> list[str]:
+def _search_path(roots: Sequence[str], folder: str) -> list[str]:
     """Where a file's absolute imports may be: in its folder, or above it within the project."""
     folders = []
     while True:
@@ -104,7 +93,7 @@ def _search_path(folder: str) -> list[str]:
         parent = os.path.dirname(folder)
         is_package = os.path.isfile(os.path.join(folder, "__init__.py"))
         at_root = any(os.path.exists(os.path.join(folder, mark)) for mark in _PROJECT_MARKS)
-        inside = folder.startswith(os.path.join(os.getcwd(), ""))
+        inside = folder.startswith(tuple(os.path.join(root, "") for root in roots))
         if parent == folder or at_root or not (is_package or inside):
             break
         folder = parent
@@ -128,25 +117,6 @@ def _locate(folder: str, dotted: str) -> str | None:
     if os.path.isfile(base + ".py"):
         return base + ".py"
     return base if is_folder else None
-
-
-def _is_large(package: str) -> bool:
-    size = 0
-    for folder, inner, _ in os.walk(package):
-        modules = _modules_in(folder)
-        size += sum(map(os.path.getsize, filter(os.path.isfile, modules)))
-        if size > limits.LIBRARY_BYTES:
-            return True
-        if not modules:  # it may hold a data set
-            inner.clear()
-    return False
-
-
-def _modules_in(folder: str) -> list[str]:
-    try:
-        return [os.path.join(folder, name) for name in os.listdir(folder) if name.endswith(".py")]
-    except OSError:
-        return []
 
 
 def _read(path: str) -> Document | None:

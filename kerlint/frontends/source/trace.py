@@ -43,7 +43,7 @@ def mentions_keras(code: str) -> bool:
     """Generous: pasted code often has no imports."""
     if "keras" in code or any(map(code.lower().__contains__, _WORDS)):
         return True
-    code = without_docstrings(code)
+    code = _without_docstrings(code)
     called = {name[::-1] for name in set(_CALLED_BACKWARDS.findall(code[::-1]))}
     known = called & _NAMES | set(filter(re.compile(_FAMILIES).fullmatch, called))
     # A name that the file defines is its own, as `Concatenate` is in typing_extensions.
@@ -53,13 +53,6 @@ def mentions_keras(code: str) -> bool:
     return any(re.search(rf"{word}(?<!\w{word}){after}", code) for word, after in words.items())
 
 
-def without_docstrings(code: str) -> str:
+def _without_docstrings(code: str) -> str:
     parts = code.split('"""')
     return "".join(parts[::2]) if len(parts) % 2 else code
-
-
-def is_pytorch(code: str) -> bool:
-    """It always imports PyTorch, and never Keras."""
-    if "torch" not in code or not re.search(r"(?m)^(?:import|from) torch\b", code):
-        return False
-    return not re.search(r"(?m)^[ \t]*+(?:import|from) [^#\n]*(?:keras|tensorflow)", code)

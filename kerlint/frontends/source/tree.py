@@ -10,7 +10,8 @@ from astroid import nodes
 from kerlint.frontends.source.document import Cell, Document, parse_cell
 from kerlint.frontends.source.rebuilding import rebuild
 from kerlint.model.events.structure import Unreadable
-from kerlint.model.span import Guard, Span
+from kerlint.model.origin import PROGRAM, Origin
+from kerlint.model.span import Span
 
 N = TypeVar("N", bound=nodes.NodeNG)
 T = TypeVar("T")
@@ -37,19 +38,17 @@ class Unit:
         answer: T = self._answers[key]
         return answer
 
-    def text_of(self, node: nodes.NodeNG) -> str:
-        """The whole lines that a node stands on."""
-        return "\n".join(self.cell.lines[(node.lineno or 1) - 1 : node.end_lineno])
-
-    def span(self, node: nodes.NodeNG, caller: Span | None = None, guard: Guard = None) -> Span:
+    def span(
+        self, node: nodes.NodeNG, caller: Span | None = None, origin: Origin = PROGRAM
+    ) -> Span:
         last = self._places.get(node)
         if last is None:
             line, start, end_line, end = self._place(node)
-        elif last.caller is caller and last.guard == guard:
+        elif last.caller is caller and last.origin is origin:
             return last
         else:
             line, start, end_line, end = last.line, last.column, last.end_line, last.end_column
-        span = Span(self.path, line, start, end_line, end, self.cell.number, caller, guard)
+        span = Span(self.path, line, start, end_line, end, self.cell.number, caller, origin)
         self._places[node] = span
         return span
 

@@ -2,28 +2,19 @@
 
 from __future__ import annotations
 
-import re
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 from typing import TYPE_CHECKING, Literal, TypeVar
 
 from kerlint.frontends.source import limits
 from kerlint.frontends.source.heap import MISSING, Change, Trial
 from kerlint.frontends.source.values.base import Raised
-from kerlint.frontends.source.values.lost import Lost
+from kerlint.model.origin import Branch
 
 if TYPE_CHECKING:
-    from astroid import nodes
-
     from kerlint.frontends.source.interpreter import Interpreter
 
 T = TypeVar("T")
-
-_VERSION_TEST = re.compile(
-    r"version|hasattr|is_tf|backend\(\)|tf_?[12]|keras_?([23]|tensor)|legacy"
-)
 
 
 @dataclass(slots=True)
@@ -34,43 +25,14 @@ class Jump:
     value: object = None
 
 
-def tests_version(vm: Interpreter, test: nodes.NodeNG, value: object) -> bool:
-    """One arm of such a condition may be meant for another Keras than the target."""
-    if isinstance(value, Lost) and value.gap and "__version__" in value.gap.reason:
-        return True
-    return _is_about_versions(vm.frame.unit.text_of(test))
-
-
-@lru_cache(maxsize=4096)
-def _is_about_versions(text: str) -> bool:
-    return bool(_VERSION_TEST.search(text.lower()))
-
-
-def guarded(vm: Interpreter, applies: bool) -> AbstractContextManager[None]:
-    """What would raise in the block is no fault."""
-    return _guarded(vm) if applies and not vm.guard else _UNGUARDED
-
-
-_UNGUARDED = nullcontext()
-
-
-@contextmanager
-def _guarded(vm: Interpreter) -> Iterator[None]:
-    vm.guard = "try"
-    try:
-        yield
-    finally:
-        vm.guard = None
-
-
 def explore(vm: Interpreter, arms: Sequence[Callable[[], T]]) -> list[T]:
     """The results of the arms that do not raise."""
     doubt = vm.builder.doubt
-    if doubt >= limits.OPEN_CONDITIONS:
+    if doubt.depth >= limits.OPEN_CONDITIONS:
         raise limits.Exhausted
     trials, staying, results = [], [], []
     for arm in arms:
-        vm.builder.doubt = doubt + 1
+        vm.builder.doubt = Branch(doubt)
         try:
             with vm.heap.trial() as trial:
                 result = arm()
@@ -122,7 +84,7 @@ def either_block(vm: Interpreter, arms: Sequence[Callable[[], Jump | None]]) -> 
         return Jump("return", returned)
     if returned is not MISSING:
         if not vm.frame.early_returns:
-            vm.builder.doubt += 1  # the rest of the function may not run
+            vm.builder.doubt = Branch(vm.builder.doubt)  # the rest of the function may not run
         vm.frame.early_returns.append(returned)
     if all(jump == others[0] for jump in others):
         return others[0]

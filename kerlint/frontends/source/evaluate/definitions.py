@@ -17,7 +17,6 @@ from kerlint.frontends.source.values.base import Lazy, Raised, Value
 from kerlint.frontends.source.values.classes import Class
 from kerlint.frontends.source.values.functions import Function
 from kerlint.frontends.source.values.lost import Either, Lost
-from kerlint.model.events.api import Registration
 
 if TYPE_CHECKING:
     from kerlint.frontends.source.interpreter import Interpreter
@@ -48,24 +47,16 @@ def binding(vm: Interpreter, node: nodes.FunctionDef | nodes.ClassDef) -> object
     frame = vm.frame
     if frame.function or frame.unit.path == vm.path or node.name in frame.namespace.variables:
         return _defined(vm, node)
-    if node.decorators and not frame.namespace.owner:
-        if not all(map(_only_exports, node.decorators.nodes)):  # one may put it in a table
-            return _defined(vm, node)
-        vm.emit(Registration(node.name))
+    if node.decorators and not frame.namespace.owner:  # one may put it in a table
+        return _defined(vm, node)
     return _Postponed(vm, node)
-
-
-def _only_exports(decorator: nodes.NodeNG) -> bool:
-    """As `@keras_export("keras.layers.Dense")`, with which libraries publish their names."""
-    callee = decorator.func if isinstance(decorator, nodes.Call) else None
-    return isinstance(callee, nodes.Name) and callee.name.endswith("_export")
 
 
 def _defined(vm: Interpreter, node: nodes.FunctionDef | nodes.ClassDef) -> object:
     value = _class(vm, node) if isinstance(node, nodes.ClassDef) else function(vm, node)
     namespace = vm.frame.namespace
     stands_alone = namespace.owner is None and (isinstance(value, Function) or not namespace.parent)
-    if stands_alone and vm.frame.unit.path == vm.path and vm.guard != "sample":
+    if stands_alone and vm.frame.unit.path == vm.path and not vm.origin.in_test:
         vm.defined.append(value)
     return _decorated(vm, node, value)
 
@@ -138,8 +129,6 @@ def _decorated(vm: Interpreter, node: nodes.FunctionDef | nodes.ClassDef, value:
     """A decorator that is not followed, such as `tf.function`, is taken to change nothing."""
     result: object = value
     for expression in reversed(node.decorators.nodes if node.decorators else []):
-        if vm.frame.unit.path != vm.path and _only_exports(expression):
-            continue
         decorator = vm.evaluate(expression)
         if isinstance(decorator, Value) and not (
             isinstance(decorator, External) and not decorator.modelled

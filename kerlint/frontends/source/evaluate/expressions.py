@@ -13,7 +13,7 @@ from kerlint.frontends.source.evaluate import comprehensions, definitions, opera
 from kerlint.frontends.source.evaluate.loops import times
 from kerlint.frontends.source.frames import Yield
 from kerlint.frontends.source.library.external import External
-from kerlint.frontends.source.library.guesses import module_named
+from kerlint.frontends.source.library.guesses import module_behind
 from kerlint.frontends.source.modelling.components import ComponentValue
 from kerlint.frontends.source.modelling.tensors import TensorValue
 from kerlint.frontends.source.values.base import Arguments, Bag, Elements
@@ -47,7 +47,7 @@ def _attribute(vm: Interpreter, node: nodes.Attribute) -> object:
     if type(owner) is TensorValue and type(node.expr) is nodes.Call:
         owner.escape(vm)  # the call was made only to look at its result
     elif type(node.expr) is nodes.Name and isinstance(owner, Lost):
-        owner = module_named(node.expr.name, node.attrname) or owner
+        owner = module_behind(vm, owner, node.attrname) or owner
     value = vm.attribute(owner, node.attrname)
     named_here = type(owner) is External and type(node.parent) is not nodes.Attribute
     if named_here and type(value) is External and value.package:
@@ -160,7 +160,7 @@ def _yield(vm: Interpreter, node: nodes.Yield) -> object:
 def _give(vm: Interpreter, node: nodes.NodeNG, value: object, count: Maybe[float]) -> None:
     frame = vm.frame
     if frame.yields is not None:
-        count = count if vm.builder.doubt == frame.doubt_outside else UNKNOWN
+        count = count if vm.builder.doubt is frame.doubt_outside else UNKNOWN
         frame.yields.append(Yield(value, times(frame.repeats, count), vm.span_of(node)))
 
 

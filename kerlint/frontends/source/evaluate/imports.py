@@ -19,7 +19,6 @@ from kerlint.frontends.source.library.guesses import guess
 from kerlint.frontends.source.values.base import Lazy, Value, resolved
 from kerlint.frontends.source.values.constants import is_constant
 from kerlint.frontends.source.values.lost import Lost, Undefined
-from kerlint.model.nodes import Gap
 
 if TYPE_CHECKING:
     from kerlint.frontends.source.interpreter import Interpreter
@@ -59,6 +58,8 @@ class Module(Value):
                 return value.resolve()
             if value is MISSING:
                 value = self.submodule(vm, name) or _from_stars(vm, self.namespace, name)
+            if value is MISSING and (fallback := self.namespace.variables.get("__getattr__")):
+                value = vm.invoke(resolved(fallback), name)
             return value
         finally:
             self._searching.discard(name)
@@ -98,6 +99,20 @@ class Modules:
         """As `sys.path.append`. A script is taken to be run in its own folder, or in this one."""
         for start in (os.path.dirname(self.main.path), os.curdir):
             self._folders.append(os.path.abspath(os.path.join(start, folder)))
+
+    def is_library(self, module: str) -> bool:
+        """A project's own package called `keras` stands in the way of the library."""
+        root = module.partition(".")[0]
+        return is_library(root) and not (root in ("keras", "tf_keras") and self._holds_own(root))
+
+    def _holds_own(self, name: str) -> bool:
+        """A folder of exercises may have that name too, and then has none of Keras's modules."""
+        locate, beside = self._vm.project.locate, os.path.dirname(self.main.path)
+        return any(
+            locate(folder, f"{name}.__init__")
+            and any(locate(folder, f"{name}.{part}") for part in ("layers", "models", "src"))
+            for folder in (*self._folders, beside)
+        )
 
     def find(self, importer: str, name: str, level: int) -> Module | None:
         """The module that `importer` means, if it is the program's own."""
@@ -149,6 +164,7 @@ def run_import(vm: Interpreter, node: nodes.Import | nodes.ImportFrom) -> dict[s
     if path == vm.path:
         _run_for_effects(vm, node)
     bound: dict[str, object] = {}
+    is_library = vm.service(Modules).is_library
     if isinstance(node, nodes.Import):
         for name, alias in node.names:
             target = name if alias else name.partition(".")[0]
@@ -177,19 +193,18 @@ def run_import(vm: Interpreter, node: nodes.Import | nodes.ImportFrom) -> dict[s
 
 
 def _run_for_effects(vm: Interpreter, node: nodes.Import | nodes.ImportFrom) -> None:
-    find, names = vm.service(Modules).find, [name for name, _ in node.names]
+    find, is_library = vm.service(Modules).find, vm.service(Modules).is_library
+    names = [name for name, _ in node.names]
     if isinstance(node, nodes.Import):
         modules = [find(vm.path, name, 0) for name in names if not is_library(name)]
-    elif node.level or not is_library(node.modname):
+    elif node.level or not is_library(node.modname or ""):
         package = find(vm.path, node.modname or "", node.level or 0)
         modules = [package, *(package.submodule(vm, name) for name in names)] if package else []
     else:
         return
     for module in modules:
-        if module and not module.started:
-            vm.borrowing.meet(vm, module.path, vm.project.text_of(module.path))
-            if vm.project.configures_keras(module.path):
-                module.run(vm)
+        if module and not module.started and vm.project.configures_keras(module.path):
+            module.run(vm)
 
 
 def _settings(namespace: Namespace) -> list[str]:
@@ -244,7 +259,7 @@ def unbound(vm: Interpreter, name: str) -> object:
     if value is MISSING and not any(_hides_names(vm, star) for star in module.stars):
         value = guess(name) or MISSING
     if value is MISSING:
-        return Undefined(Gap(vm.span, f"the name '{name}', which is not defined here"))
+        return Undefined(name, vm.span)
     if isinstance(value, External):
         value.note_use(vm)
     return value

@@ -28,7 +28,6 @@ if TYPE_CHECKING:
 
 Round: TypeAlias = Callable[[], Jump | None]
 
-UNKNOWN_LOOP = "a loop whose rounds are not known"
 _LOOPS = (nodes.For, nodes.While)
 _OWN_SCOPES = (nodes.FunctionDef, nodes.ClassDef, nodes.Lambda, nodes.Comprehension)
 _SHORT_ROUND = 60  # steps
@@ -43,7 +42,7 @@ class _Budget:
         self.vm, self.over_objects, self.rounds = vm, over_objects, rounds
         self.start = vm.steps_left
         self.calls, self.runs = len(vm.facts.calls), len(vm.facts.runs)
-        self.layers, self.built = vm.builder.layers_made, vm.builder.layers_built
+        self.layers = vm.builder.layers_made
 
     def allows(self, done: int) -> bool:
         vm = self.vm
@@ -55,23 +54,13 @@ class _Budget:
         if len(vm.facts.runs) > self.runs:  # training repeats itself, a search less so
             searches = vm.builder.layers_made > self.layers
             return spent < limits.PLAIN_LOOP_STEPS * 5 if searches else done < 2
-        # A few rounds show what all of them would cost.
-        expected = max(spent, spent * self.rounds // done if done >= _TELLING_ROUNDS else 0)
-        if vm.builder.layers_made > self.layers:
-            return spent < limits.BUILDING_LOOP_STEPS
-        if len(vm.facts.calls) > self.calls:
-            if self._repeats_a_step(done):
-                return expected < limits.INNER_LOOP_STEPS
+        if vm.builder.layers_made > self.layers or len(vm.facts.calls) > self.calls:
             return spent < limits.BUILDING_LOOP_STEPS
         if self.over_objects:  # such as one that freezes layers: worth it while rounds are short
             return spent < limits.PLAIN_LOOP_STEPS + done * _SHORT_ROUND
+        # A few rounds show what all of them would cost.
+        expected = max(spent, spent * self.rounds // done if done >= _TELLING_ROUNDS else 0)
         return self.rounds <= _LONG and expected < limits.PLAIN_LOOP_STEPS
-
-    def _repeats_a_step(self, done: int) -> bool:
-        """In a library's layer, it goes over time or the like, and not over a stack of layers."""
-        vm = self.vm
-        stacks = self.over_objects or vm.builder.layers_built - self.built >= done
-        return bool(vm.builder.scope) and not stacks and vm.project.in_library(vm.frame.unit.path)
 
 
 def for_each(
@@ -203,11 +192,18 @@ def _widen(vm: Interpreter, change: Change, rounds: Maybe[float], forgotten: boo
     return _unknown(vm, before, after)
 
 
+def skipped_rounds(vm: Interpreter) -> Gap:
+    """For what the innermost loop makes in the rounds that are not unrolled."""
+    if vm.loops and isinstance(vm.loops[-1].rounds, int):
+        return Gap(vm.span, "a loop that takes too many steps to unroll", by_limit=True)
+    return Gap(vm.span, "a loop whose rounds are not known")
+
+
 def _unknown(vm: Interpreter, *values: object) -> Lost:
     if all(type(value) is int for value in values):
         return Whole()
     vm.escape(values)
-    return Lost(Gap(vm.span, UNKNOWN_LOOP), vm.tensors_under(values))
+    return Lost(skipped_rounds(vm), vm.tensors_under(values))
 
 
 @dataclass

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Any
 
 from astroid import nodes
 
-from kerlint.frontends.source.evaluate.branches import guarded, tests_version
 from kerlint.frontends.source.evaluate.variables import escape_named
+from kerlint.frontends.source.evaluate.versions import Condition
 from kerlint.frontends.source.library.external import External
 from kerlint.frontends.source.values.base import Value
 from kerlint.frontends.source.values.constants import attempt, is_scalar
@@ -47,23 +47,23 @@ def unary(vm: Interpreter, node: nodes.UnaryOp) -> object:
 def boolean(vm: Interpreter, node: nodes.BoolOp, start: int = 0) -> object:
     decisive = node.op == "or"
     for index in range(start, len(node.values) - 1):
-        value = vm.evaluate(node.values[index])
-        truth = vm.truth(value)
+        operand = Condition(vm, node.values[index])
+        truth = vm.truth(operand.value)
         if truth is decisive:
-            return value
+            return operand.value
         if isinstance(truth, Unknown):
-            return _undecided(vm, node, index, value)
+            return _undecided(vm, node, index, operand)
     return vm.evaluate(node.values[-1])
 
 
-def _undecided(vm: Interpreter, node: nodes.BoolOp, index: int, first: object) -> object:
-    with guarded(vm, tests_version(vm, node.values[index], first)):
+def _undecided(vm: Interpreter, node: nodes.BoolOp, index: int, first: Condition) -> object:
+    with first.undecided():
         rest = vm.branch(lambda: boolean(vm, node, index + 1))
     decisive = node.op == "or"
     if vm.truth(rest) is decisive and _only_tested(node):  # `unknown and False`
         return decisive
     vm.node = node
-    return vm.merge(first, rest)
+    return vm.merge(first.value, rest)
 
 
 def _only_tested(node: nodes.NodeNG) -> bool:
@@ -74,10 +74,10 @@ def _only_tested(node: nodes.NodeNG) -> bool:
 
 
 def conditional(vm: Interpreter, node: nodes.IfExp) -> object:
-    condition = vm.evaluate(node.test)
-    truth = vm.truth(condition)
+    condition = Condition(vm, node.test)
+    truth = vm.truth(condition.value)
     if isinstance(truth, Unknown):
-        with guarded(vm, tests_version(vm, node.test, condition)):
+        with condition.undecided():
             return vm.branch(lambda: vm.evaluate(node.body), lambda: vm.evaluate(node.orelse))
     escape_named(vm, node.orelse if truth else node.body)
     return vm.evaluate(node.body if truth else node.orelse)

@@ -2,32 +2,28 @@
 
 from __future__ import annotations
 
-import re
 from collections import defaultdict
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from astroid import nodes
 
 from kerlint.frontends.source import limits
-from kerlint.frontends.source.evaluate import definitions, imports, loops, variables
-from kerlint.frontends.source.evaluate.branches import Jump, either_block, guarded, tests_version
+from kerlint.frontends.source.evaluate import definitions, exceptions, imports, loops, variables
+from kerlint.frontends.source.evaluate.branches import Jump, either_block
+from kerlint.frontends.source.evaluate.versions import Condition, evaluate_marked
 from kerlint.frontends.source.heap import MISSING
 from kerlint.frontends.source.rebuilding import FunctionDef
 from kerlint.frontends.source.values.base import Raised, Value
-from kerlint.frontends.source.values.lost import Lost
-from kerlint.model.span import Guard
 from kerlint.model.unknown import UNKNOWN, Maybe, any_true
 
 if TYPE_CHECKING:
     from kerlint.frontends.source.interpreter import Interpreter
 
 _JUMPS = (nodes.Return, nodes.Continue, nodes.Break)
-_EXPECTS_FAILURE = re.compile(r"assert_?(raises|warns|logs)|raises$|warns$", re.IGNORECASE)
-_NOT_FROM_KERAS = re.compile(
-    r"KeyboardInterrupt|SystemExit|StopIteration|OutOfRange|FileNotFound|FileExists|\b(OS|IO)Error"
-)
+_COMPOUND = (nodes.If, nodes.For, nodes.While, nodes.With, nodes.Try, nodes.Match)
 
 
 def run_body(vm: Interpreter, body: Sequence[nodes.NodeNG]) -> object:
@@ -45,30 +41,44 @@ def run_body(vm: Interpreter, body: Sequence[nodes.NodeNG]) -> object:
 
 
 def run_block(vm: Interpreter, body: Sequence[nodes.NodeNG]) -> Jump | None:
-    for node in body:
+    for position, node in enumerate(body):
         vm.steps_left -= 1
         if vm.steps_left < 0:
             raise limits.Exhausted
-        if type(node) is not nodes.If:
-            jump = HANDLERS[type(node)](vm, node)
-        elif isinstance(truth := vm.truth(condition := vm.evaluate(node.test)), bool):
-            taken, skipped = (node.body, node.orelse) if truth else (node.orelse, node.body)
-            for statement in skipped:  # what it would use is there for another setting
+        try:
+            if type(node) is nodes.If:
+                jump, ran_rest = _if(vm, node, body, position)
+                if ran_rest:
+                    return jump
+            else:
+                jump = HANDLERS[type(node)](vm, node)
+        except Raised:
+            # The program may get further with other input, and then use what these statements name.
+            for statement in body[position + isinstance(node, _COMPOUND) :]:
                 variables.escape_named(vm, statement)
-            jump = run_block(vm, taken) if taken else None
-        else:
-            arms: list[Sequence[nodes.NodeNG]] = [node.body, node.orelse]
-            forks = _jumps(node.body) != _jumps(node.orelse)
-            if forks:  # the rest of the block belongs to the arm that goes on
-                rest = body[body.index(node) + 1 :]
-                arms = [arm if _jumps(arm) else [*arm, *rest] for arm in arms]
-            with guarded(vm, tests_version(vm, node.test, condition)):
-                jump = _either(vm, node, arms)
-            if forks:
-                return jump
+            raise
         if jump:
             return jump
     return None
+
+
+def _if(
+    vm: Interpreter, node: nodes.If, block: Sequence[nodes.NodeNG], position: int
+) -> tuple[Jump | None, bool]:
+    """How it ends, and whether the rest of its block was run as a part of it."""
+    condition = Condition(vm, node.test)
+    truth = vm.truth(condition.value)
+    if isinstance(truth, bool):
+        taken, skipped = (node.body, node.orelse) if truth else (node.orelse, node.body)
+        for statement in skipped:  # what it would use is there for another setting
+            variables.escape_named(vm, statement)
+        return run_block(vm, taken), False
+    arms: list[Sequence[nodes.NodeNG]] = [node.body, node.orelse]
+    forks = _jumps(node.body) != _jumps(node.orelse)
+    if forks:  # the rest of the block belongs to the arm that goes on
+        arms = [arm if _jumps(arm) else [*arm, *block[position + 1 :]] for arm in arms]
+    with condition.undecided():
+        return _either(vm, node, arms), forks
 
 
 def _jumps(block: Sequence[nodes.NodeNG]) -> bool:
@@ -91,14 +101,14 @@ def _expression(vm: Interpreter, node: nodes.Expr) -> None:
 
 
 def _assign(vm: Interpreter, node: nodes.Assign) -> None:
-    value = vm.evaluate(node.value)
+    value = evaluate_marked(vm, node.value)
     for target in node.targets:
         variables.assign(vm, target, value)
 
 
 def _annotated(vm: Interpreter, node: nodes.AnnAssign) -> None:
     if node.value is not None:
-        variables.assign(vm, node.target, vm.evaluate(node.value))
+        variables.assign(vm, node.target, evaluate_marked(vm, node.value))
 
 
 def _augmented(vm: Interpreter, node: nodes.AugAssign) -> None:
@@ -136,85 +146,20 @@ def _after_loop(vm: Interpreter, node: nodes.For | nodes.While, jump: Jump | Non
     return _either(vm, node, [node.orelse, []]) if node.orelse else None
 
 
-def _with(vm: Interpreter, node: nodes.With) -> Jump | None:
-    outer = vm.guard, vm.taped
-    try:
-        for expression, target in node.items:
-            manager = vm.evaluate(expression)
-            value = manager.enter(vm) if isinstance(manager, Value) else manager
-            vm.guard = _guard_of(expression) or vm.guard
-            if target is not None:
-                variables.assign(vm, target, value)
-        return run_block(vm, node.body)
-    except Raised:
-        if vm.guard == outer[0]:
-            raise
-        return None
-    finally:
-        vm.guard, vm.taped = outer
-
-
-def _guard_of(manager: nodes.NodeNG) -> Guard:
-    callee = manager.func if isinstance(manager, nodes.Call) else None
-    name = getattr(callee, "attrname", None) or getattr(callee, "name", "")
-    if _EXPECTS_FAILURE.match(name):
-        return "test"
-    return "try" if name == "suppress" else None
-
-
-def _try(vm: Interpreter, node: nodes.Try) -> Jump | None:
-    try:
-        jump = _try_and_handle(vm, node)
-    except Raised:
-        run_block(vm, node.finalbody)
-        raise
-    return run_block(vm, node.finalbody) or jump
-
-
-def _try_and_handle(vm: Interpreter, node: nodes.Try) -> Jump | None:
-    try:
-        with guarded(vm, any(map(_catches_keras, node.handlers))):
-            jump = run_block(vm, node.body)
-    except Raised:
-        if not node.handlers:
-            raise
-        return _either(vm, node, [handler.body for handler in node.handlers])
-    # What follows a failed import is for another set of libraries than the one checked against.
-    if any(isinstance(each, (nodes.Import, nodes.ImportFrom)) for each in node.body):
-        return jump or run_block(vm, node.orelse)
-    arms = [partial(_fall_back, vm, handler) for handler in node.handlers]
-    for handler in node.handlers:
-        if handler.name:
-            variables.assign(vm, handler.name, Lost(harmless=True))
-    if not arms:
-        return jump
-    return either_block(vm, [lambda: jump or run_block(vm, node.orelse), *arms])
-
-
-def _fall_back(vm: Interpreter, handler: nodes.ExceptHandler) -> Jump | None:
-    """A handler may be for a version of Keras in which the body fails."""
-    with guarded(vm, _catches_keras(handler)):
-        return run_block(vm, handler.body)
-
-
-def _catches_keras(handler: nodes.ExceptHandler) -> bool:
-    if isinstance(handler.body[-1], nodes.Raise):
-        return False
-    caught = handler.type.elts if isinstance(handler.type, nodes.Tuple) else [handler.type]
-    return any(each is None or not _NOT_FROM_KERAS.search(each.as_string()) for each in caught)
-
-
 def _match(vm: Interpreter, node: nodes.Match) -> Jump | None:
-    subject, candidates = vm.evaluate(node.subject), []
+    subject, candidates = Condition(vm, node.subject), []
     for case in node.cases:
-        matches = _matches(vm, case.pattern, subject)
+        matches = _matches(vm, case.pattern, subject.value)
         if matches is not False:
             candidates.append(case.body)
         if matches is True and case.guard is None:
             break
     else:
         candidates.append([])
-    return run_block(vm, candidates[0]) if len(candidates) == 1 else _either(vm, node, candidates)
+    if len(candidates) == 1:
+        return run_block(vm, candidates[0])
+    with subject.undecided():
+        return _either(vm, node, candidates)
 
 
 def _matches(vm: Interpreter, pattern: nodes.NodeNG, subject: object) -> Maybe[bool]:
@@ -256,7 +201,7 @@ def _assert(vm: Interpreter, node: nodes.Assert) -> None:
 
 
 def _return(vm: Interpreter, node: nodes.Return) -> Jump:
-    return Jump("return", None if node.value is None else vm.evaluate(node.value))
+    return Jump("return", None if node.value is None else evaluate_marked(vm, node.value))
 
 
 def _import(vm: Interpreter, node: nodes.Import | nodes.ImportFrom) -> None:
@@ -277,10 +222,10 @@ HANDLERS.update({
     nodes.For: _for,
     nodes.AsyncFor: _for,
     nodes.While: _while,
-    nodes.With: _with,
-    nodes.AsyncWith: _with,
-    nodes.Try: _try,
-    nodes.TryStar: _try,
+    nodes.With: exceptions.run_with,
+    nodes.AsyncWith: exceptions.run_with,
+    nodes.Try: exceptions.run_try,
+    nodes.TryStar: exceptions.run_try,
     nodes.Match: _match,
     FunctionDef: _define,
     nodes.AsyncFunctionDef: _define,
@@ -302,8 +247,6 @@ def run_module(vm: Interpreter, statements: Sequence[nodes.NodeNG]) -> None:
     """A statement that raises loses only itself: it may be one that was misjudged."""
     doubt = vm.builder.doubt
     for statement in statements:
-        try:
+        with suppress(Raised):
             run_block(vm, (statement,))
-        except Raised:
-            vm.facts.complete = False
         vm.builder.doubt = doubt

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from astroid import nodes
 
 from kerlint.frontends.source.evaluate.imports import unbound
+from kerlint.frontends.source.queries import mentions
 from kerlint.frontends.source.values.base import Bag, Lazy, Value
 from kerlint.frontends.source.values.classes import Instance
 from kerlint.frontends.source.values.lists import ListValue
@@ -14,8 +15,6 @@ from kerlint.frontends.source.values.lost import Either
 
 if TYPE_CHECKING:
     from kerlint.frontends.source.interpreter import Interpreter
-
-_LEAVES = (nodes.Name, nodes.Const)
 
 
 def read(vm: Interpreter, node: nodes.Name | nodes.AssignName) -> object:
@@ -29,10 +28,8 @@ def read(vm: Interpreter, node: nodes.Name | nodes.AssignName) -> object:
 
 def escape_named(vm: Interpreter, node: nodes.NodeNG) -> None:
     """The values that a piece of code names may be used, though that code is not followed."""
-    if vm.in_others_sample:
-        return
     frame, named = vm.frame, []
-    for name in frame.unit.ask(_names_in, node):
+    for name in frame.unit.ask(mentions, node).read:
         if holder := frame.namespace.holder(name):
             value = holder.variables[name]
             if isinstance(value, (Value, Either, tuple)) and not (
@@ -41,14 +38,6 @@ def escape_named(vm: Interpreter, node: nodes.NodeNG) -> None:
                 named.append(value)
     if named:
         vm.escape(tuple(named))
-
-
-def _names_in(node: nodes.NodeNG) -> tuple[str, ...]:
-    pending = [node]
-    for each in pending:
-        if type(each) not in _LEAVES:
-            pending += each.get_children()
-    return tuple({each.name: None for each in pending if type(each) is nodes.Name})
 
 
 def bind(vm: Interpreter, name: str, value: object) -> None:

@@ -13,7 +13,7 @@ from kerlint.frontends.source.values.classes import Attributes, Class, Descripto
 from kerlint.frontends.source.values.dicts import DictValue
 from kerlint.frontends.source.values.functions import Bound, Function
 from kerlint.frontends.source.values.lists import ListValue
-from kerlint.frontends.source.values.lost import Either, Lost, Text
+from kerlint.frontends.source.values.lost import Either, Lost, Text, VersionTest
 from kerlint.model.unknown import UNKNOWN, Maybe, Unknown, any_true
 
 if TYPE_CHECKING:
@@ -44,7 +44,9 @@ def is_instance(vm: Interpreter, value: object, kinds: object) -> Maybe[bool]:
     if not isinstance(kinds, External):
         return UNKNOWN
     if isinstance(value, Value):
-        return value.is_a(kinds.name)
+        verdict = value.is_a(kinds.name)
+        # Which class a symbolic tensor has differs between the releases.
+        return VersionTest() if verdict is UNKNOWN and kinds.name.endswith("Tensor") else verdict
     last = kinds.name.rpartition(".")[2]
     if kinds.name.startswith(("numbers.", "typing.", "collections.")) and last in _ABSTRACT:
         return isinstance(value, _ABSTRACT[last])
@@ -77,13 +79,14 @@ def _callable(vm: Interpreter, value: object) -> Maybe[bool]:
 
 @function("builtins.hasattr")
 def _has_attribute(vm: Interpreter, value: object, name: object) -> Maybe[bool]:
+    """Where the answer is not known, it may well depend on the release of a library."""
     if not isinstance(name, str) or isinstance(value, (Unknown, External)):
-        return UNKNOWN
+        return VersionTest()
     if isinstance(value, Instance):
-        return value.has(vm, name)
+        return has if isinstance(has := value.has(vm, name), bool) else VersionTest()
     if isinstance(value, Value):
         found = value.attribute(vm, name)  # a method of Keras may be one that this Keras lacks
-        return UNKNOWN if found is MISSING or isinstance(found, (Handler, Unknown)) else True
+        return VersionTest() if found is MISSING or isinstance(found, (Handler, Unknown)) else True
     return hasattr(value, name)
 
 
@@ -98,7 +101,7 @@ def _get_attribute(vm: Interpreter, value: object, name: object, *default: objec
     found = vm.attribute(value, name)
     if present is True:
         return found
-    return Lost() if isinstance(found, (Handler, External)) else vm.merge(found, default[0])
+    return VersionTest() if isinstance(found, (Handler, External)) else vm.merge(found, default[0])
 
 
 @function("builtins.setattr")

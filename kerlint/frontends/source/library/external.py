@@ -10,7 +10,7 @@ from kerlint.frontends.source.library import registry
 from kerlint.frontends.source.library.names import resolve
 from kerlint.frontends.source.values.base import Arguments, Value
 from kerlint.frontends.source.values.classes import Base, Core, Instance
-from kerlint.frontends.source.values.lost import Lost
+from kerlint.frontends.source.values.lost import Lost, VersionTest
 from kerlint.model.events.api import ApiName, Package, Registration
 from kerlint.model.unknown import UNKNOWN, Maybe, Unknown
 
@@ -24,7 +24,14 @@ _DISTRIBUTING = (
     "keras.distribution",
     "keras.utils.multi_gpu",
 )
+_SUBMODULES = frozenset({
+    "keras.ops", "keras.ops.nn", "keras.ops.numpy", "keras.ops.image", "keras.ops.linalg",
+    "keras.backend", "keras.config", "keras.constraints", "keras.mixed_precision", "keras.random",
+    "keras.saving", "keras.tree", "keras.utils",
+})  # fmt: skip
 _LONGEST_NAME = 300
+_UNPATCHED = "<as the library has it>"
+_VERSIONS = ("__version__", "VERSION")
 
 
 class External(Base):
@@ -54,11 +61,16 @@ class External(Base):
             vm.emit(ApiName(self.path, package, vm.span, module is not None, path))
 
     def attribute(self, vm: Interpreter, name: str) -> object:
+        if name in _VERSIONS:
+            return VersionTest()
         member, distributes = _member(self, name)
         if distributes:
             vm.facts.distributed = True
         if vm.patches and type(member) is External:
-            return vm.patches.get(member.name, member)
+            patch = vm.patches.get(member.name, _UNPATCHED)
+            return (
+                member if patch is _UNPATCHED else Lost() if isinstance(patch, Unknown) else patch
+            )
         return member
 
     def exported(self, name: str) -> object:
@@ -69,8 +81,10 @@ class External(Base):
         if self.package is None:
             return member if member.modelled else MISSING
         home = home_of(name)
+        if _is_listed(member):
+            return member
         if home is None:
-            return member if member.modelled else MISSING
+            return MISSING
         if member.name == resolve(home).canonical:
             return external(home, self.package)
         # The modules of Keras 2 also gave away what they had imported.
@@ -79,20 +93,24 @@ class External(Base):
     def assign_attribute(self, vm: Interpreter, name: str, value: object) -> None:
         if self.package:
             vm.emit(Registration(f"{self.path}.{name}"))
-        sure = isinstance(value, Value) and not vm.builder.doubt
-        vm.patches[resolve(f"{self.dotted}.{name}").canonical] = value if sure else Lost()
+        patched = resolve(f"{self.dotted}.{name}").canonical
+        vm.patches.setdefault(patched, _UNPATCHED)
+        vm.heap.write(vm.patches, patched, value if isinstance(value, Value) else Lost())
         vm.escape(value)
 
     def assign_item(self, vm: Interpreter, key: object, value: object) -> None:
         if self.name == "os.environ" and isinstance(key, str):
-            vm.environment[key] = value
+            vm.environment.setdefault(key, None)  # in the other arm of a condition, it is unset
+            vm.heap.write(vm.environment, key, value)
         vm.escape(value)
 
     def package_in(self, vm: Interpreter) -> Package | None:
         if self.package != "tf.keras":
             return self.package
-        legacy = vm.environment.get("TF_USE_LEGACY_KERAS", "0") not in ("0", "False", "false")
-        return "tf_keras" if legacy else "tf.keras"
+        legacy = vm.environment.get("TF_USE_LEGACY_KERAS")
+        if isinstance(legacy, Unknown):
+            return "private"
+        return "tf.keras" if legacy in (None, "0", "False", "false") else "tf_keras"
 
     def call(self, vm: Interpreter, arguments: Arguments) -> object:
         return vm.call_library(self, arguments)
@@ -131,6 +149,15 @@ class External(Base):
 
 
 external = lru_cache(maxsize=4096)(External)  # they never change, so runs can share them
+
+
+def _is_listed(member: External) -> bool:
+    """Keras is known to have it. A package's shim passes such names on with `import *`."""
+    from kerlint.frontends.source.modelling import backend, ops
+
+    name = member.name
+    is_function = member.modelled or backend.models(name) or ops.op_at(name) is not None
+    return is_function or name in _SUBMODULES
 
 
 @lru_cache(maxsize=4096)

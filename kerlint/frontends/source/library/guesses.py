@@ -3,16 +3,24 @@
 from __future__ import annotations
 
 from functools import cache, lru_cache
+from typing import TYPE_CHECKING
 
 from kerlint.frontends.source.library.external import External, external
+from kerlint.frontends.source.values.lost import Lost, Undefined
 from kerlint.layers.applications import application_names
 from kerlint.layers.registry import layer_specs
+from kerlint.model.origin import Assumption
+
+if TYPE_CHECKING:
+    from kerlint.frontends.source.interpreter import Interpreter
 
 _ALIASES = {
     "tf": "tensorflow", "np": "numpy", "pd": "pandas", "K": "keras.backend",
     "plt": "matplotlib.pyplot", "tfds": "tensorflow_datasets",
 }  # fmt: skip
 _MODEL_PARTS = ("keras.Input", "keras.Model", "keras.Sequential")
+_BACKEND_MEMBERS = ("image_data_format", "int_shape")
+_HANDED_IN = Assumption("name", "the objects that its layers come from are Keras's modules")
 _HOMES = {
     "": "keras tensorflow numpy pandas sklearn cv2 os math",
     "numpy": "array asarray zeros arange loadtxt genfromtxt",
@@ -52,23 +60,47 @@ def guess(name: str) -> External | None:
     return external(dotted, "bare") if dotted else None
 
 
-@lru_cache(maxsize=4096)
-def module_named(variable: str, member: str) -> External | None:
-    """The module that an unknown variable stands for, to judge by its name and a member's.
+def module_behind(vm: Interpreter, unknown: Lost, member: str) -> External | None:
+    """The module that an unknown value stands for, to judge by the members that are read from it.
 
     Its import may be missing, or it was handed in, as code for several versions of Keras does.
     """
-    if variable == "backend":
-        known = member in ("image_data_format", "int_shape")
-        return external("keras.backend", "private") if known else None
+    if isinstance(unknown, Undefined):
+        return _missing_import(unknown.name, member)
+    if type(unknown) is not Lost or unknown.tensors:
+        return None
+    module = _only_module_with(member) or unknown.module
+    if not isinstance(module, External) or not _has(module, member):
+        return None
+    if not vm.assume(_HANDED_IN):
+        return None
+    unknown.module = module
+    return module
+
+
+@lru_cache(maxsize=4096)
+def _only_module_with(member: str) -> External | None:
+    if member in _BACKEND_MEMBERS:
+        return external("keras.backend", "private")
     home = home_of(member) or ""
-    if variable in ("layers", "models"):
-        known = home.startswith(("keras.layers.", *_MODEL_PARTS))
-        return external(f"keras.{variable}", "private") if known else None
-    module = home.rpartition(".")[0]
-    if variable == "image" and module == "keras.utils":
+    if home in _MODEL_PARTS[1:]:
+        return external("keras.models", "private")
+    is_layer = member[:1].isupper() and home.startswith(("keras.layers.", "keras.Input"))
+    return external("keras.layers", "private") if is_layer else None
+
+
+def _has(module: External, member: str) -> bool:
+    return _only_module_with(member) is module or home_of(member) == f"{module.name}.{member}"
+
+
+@lru_cache(maxsize=4096)
+def _missing_import(name: str, member: str) -> External | None:
+    if name == "backend":
+        return external("keras.backend", "private") if member in _BACKEND_MEMBERS else None
+    module = (home_of(member) or "").rpartition(".")[0]
+    if name == "image" and module == "keras.utils":
         module = "keras.preprocessing.image"
-    return external(module, "private") if module.endswith(f".{variable}") else None
+    return external(module, "private") if module.endswith(f".{name}") else None
 
 
 def home_of(name: str) -> str | None:

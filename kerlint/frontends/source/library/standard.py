@@ -18,7 +18,7 @@ from kerlint.frontends.source.values.constants import concatenated
 from kerlint.frontends.source.values.dicts import DictValue, keywords_dict
 from kerlint.frontends.source.values.functions import Bound
 from kerlint.frontends.source.values.lists import ListValue, joined
-from kerlint.frontends.source.values.lost import Lost, Text
+from kerlint.frontends.source.values.lost import Lost, Text, VersionTest
 
 if TYPE_CHECKING:
     from kerlint.frontends.source.interpreter import Interpreter
@@ -194,3 +194,15 @@ def _namespace(vm: Interpreter, arguments: Arguments) -> object:
 @handler("os.listdir", "glob.glob", "glob.iglob")
 def _paths(vm: Interpreter, arguments: Arguments) -> object:
     return ListValue(vm, Bag(Text("")))
+
+
+@function("importlib.metadata.version", "importlib.util.find_spec", "keras.version")
+@function("pkg_resources.get_distribution", "tensorflow.executing_eagerly")
+def _installed(vm: Interpreter, *package: object) -> object:
+    return VersionTest()
+
+
+@function("os.getenv", "os.environ.get")
+def _environment_variable(vm: Interpreter, key: object, default: object = None) -> object:
+    """Those that speak of Keras choose its package or its backend."""
+    return VersionTest() if isinstance(key, str) and "KERAS" in key else Lost(harmless=True)

@@ -24,7 +24,7 @@ class _Places(Mapping[str | int, Span]):
         self._unit, self._call, self._nodes = vm.frame.unit, call, arguments.places
 
     def __getitem__(self, key: str | int) -> Span:
-        return self._unit.span(self._nodes[key], self._call.caller, self._call.guard)
+        return self._unit.span(self._nodes[key], self._call.caller, self._call.origin)
 
     def __iter__(self) -> Iterator[str | int]:
         return iter(self._nodes)

@@ -23,7 +23,7 @@ from kerlint.frontends.source.values.constants import is_scalar
 from kerlint.frontends.source.values.dicts import DictValue
 from kerlint.frontends.source.values.functions import Function
 from kerlint.frontends.source.values.lists import ListValue
-from kerlint.frontends.source.values.lost import Lost, narrowed
+from kerlint.frontends.source.values.lost import Lost, VersionTest, narrowed
 from kerlint.frontends.source.values.primitives import as_tuple
 from kerlint.model.events.api import Registration
 from kerlint.model.events.structure import SessionCleared
@@ -58,10 +58,9 @@ def _models(names: str) -> Callable[[F], F]:
     return register
 
 
-def _setting(vm: Interpreter, value: object) -> Maybe[str]:
-    """A global setting that is changed under an unknown condition is unknown from then on."""
+def _setting(value: object) -> Maybe[str]:
     value = value.fact() if isinstance(value, Policy) else value
-    return value if isinstance(value, str) and not vm.builder.doubt else UNKNOWN
+    return value if isinstance(value, str) else UNKNOWN
 
 
 class Policy(Fact):
@@ -80,7 +79,7 @@ def _policy(vm: Interpreter, name: object, **options: object) -> Policy:
 @_models("keras.mixed_precision.set_global_policy keras.mixed_precision.set_policy")
 @_models("keras.mixed_precision.set_dtype_policy K.set_dtype_policy K.set_floatx")
 def _set_policy(vm: Interpreter, policy: object) -> None:
-    vm.builder.policy = _setting(vm, policy)
+    vm.heap.write(vm.settings, "policy", _setting(policy))
 
 
 @_models("K.floatx")
@@ -92,7 +91,8 @@ def _floatx(vm: Interpreter) -> object:
 
 @_models("K.backend")
 def _backend(vm: Interpreter) -> object:
-    return vm.environment.get("KERAS_BACKEND", "tensorflow")
+    chosen = vm.environment.get("KERAS_BACKEND")
+    return "tensorflow" if chosen is None else chosen if isinstance(chosen, str) else VersionTest()
 
 
 @_models("K.get_keras_mask K.set_keras_mask K.learning_phase")
@@ -117,8 +117,9 @@ def _dim_ordering(vm: Interpreter) -> object:
 
 @_models("K.set_image_data_format K.set_image_dim_ordering")
 def _set_data_format(vm: Interpreter, data_format: object) -> None:
-    name = _setting(vm, data_format)
-    vm.builder.data_format = {"tf": "channels_last", "th": "channels_first"}.get(str(name), name)
+    name = _setting(data_format)
+    name = {"tf": "channels_last", "th": "channels_first"}.get(str(name), name)
+    vm.heap.write(vm.settings, "data_format", name)
 
 
 @_models("K.clear_session")
@@ -163,7 +164,7 @@ def _standard_dtype(vm: Interpreter, dtype: object) -> object:
 
 @_models("tf.is_tensor K.is_keras_tensor keras.ops.is_tensor keras.utils.is_keras_tensor")
 def _is_tensor(vm: Interpreter, x: object) -> object:
-    return False if is_scalar(x) else Lost(harmless=True)
+    return False if is_scalar(x) else VersionTest()
 
 
 @_models("tf.TensorShape")

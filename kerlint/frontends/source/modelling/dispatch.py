@@ -54,11 +54,10 @@ if TYPE_CHECKING:
 
 def call_library(vm: Interpreter, callee: External, arguments: Arguments) -> object:
     name = callee.name
-    if package := callee.package_in(vm):
-        # The first call stands for the rest where the values are not judged, or are only samples.
-        repeats = name.startswith("keras.ops.") or vm.in_others_sample
-        if not repeats or vm.is_first_time(name):
-            note_call(vm, name, callee.path, package, arguments)
+    # No rule judges the values that an op is given, so its first call stands for the rest.
+    package = callee.package_in(vm)
+    if package and (not name.startswith("keras.ops.") or vm.is_first_time(name)):
+        note_call(vm, name, callee.path, package, arguments)
     if vm.builder.scope and _is_plain_op(name):  # most of what custom layers do
         return vm.operate(name, arguments)
     if name.startswith(("keras.", "tensorflow", "einops.")):
@@ -231,7 +230,7 @@ def core_for(vm: Interpreter, base: External, instance: Instance) -> Core | None
         return make(vm, instance)
     if base.name in ("keras.Model", "keras.Sequential"):
         # However often the class is used, it is one model, and it stands where it is defined.
-        span = replace(instance.of.span, caller=vm.span, guard=vm.guard)
+        span = replace(instance.of.span, caller=vm.span, origin=vm.origin)
         layer = vm.builder.composite(instance.of.name, {}, span)
         return _new_model(vm, base.name, layer, base.package_in(vm) or "tf.keras", instance)
     module, _, last = base.name.rpartition(".")

@@ -17,9 +17,7 @@ _FORGOTTEN = "forgotten"
 class Freezing:
     def __init__(self, vm: Interpreter) -> None:
         self._vm = vm
-        self._flags = vm.heap.store()
-        self._flags.born = 0  # it is made on demand, but stands for state that was always there
-        self._flags[_FORGOTTEN] = False
+        self._flags = vm.heap.lasting_store(**{_FORGOTTEN: False})
 
     def is_trainable(self, layer: Layer) -> Maybe[bool]:
         flag = self._flags.get(layer, layer.trainable)
@@ -29,7 +27,8 @@ class Freezing:
         vm, facts = self._vm, self._vm.facts
         for each in layer.family():
             vm.spend(1)
-            self._flags.setdefault(each, each.trainable)
+            if not each.branch.implies(vm.builder.doubt):  # the other arm keeps the flag it has
+                self._flags.setdefault(each, each.trainable)
             vm.heap.write(self._flags, each, value)
         vm.emit(TrainableSet(layer, value, vm.span, len(facts.compiles), len(facts.runs), vm.loops))
 

@@ -55,8 +55,6 @@ class LayerValue(Fact, Core):
         self.layer = layer
         self.instance = instance
         self.state = vm.heap.store()
-        self.doubt = vm.builder.doubt
-        self.first_use: tuple[object, object] | None = None  # its input and its output
         registry = vm.service(Registry)
         registry.values[layer] = self
         registry.made.append(self)
@@ -65,6 +63,16 @@ class LayerValue(Fact, Core):
     def public(self) -> Value:
         """What the program holds."""
         return self.instance or self
+
+    @property
+    def first_use(self) -> tuple[object, object] | None:
+        """Its input and its output."""
+        use = self.state.get("<first use>")
+        return use if use is None or isinstance(use, tuple) else (use, use)
+
+    def note_use(self, vm: Interpreter, given: object, result: object) -> None:
+        if "<first use>" not in self.state:
+            vm.heap.write(self.state, "<first use>", (given, result))
 
     def fact(self) -> Layer:
         return self.layer
@@ -90,8 +98,8 @@ class LayerValue(Fact, Core):
             if type(each) is not TensorValue:
                 note_misplaced(vm, each, self.layer.type, expects="tensor")
         result = self.apply(vm, arguments)
-        if self.first_use is None and arguments.positional:
-            self.first_use = (arguments.positional[0], result)
+        if arguments.positional:
+            self.note_use(vm, arguments.positional[0], result)
         if not is_concrete(vm, given):
             return result
         return map_leaves(vm, result, lambda each: _concrete(vm, each, given))
@@ -118,7 +126,8 @@ class LayerValue(Fact, Core):
         if name == "trainable":
             vm.service(Freezing).set(self.layer, vm.truth(value))
         elif name in ("name", "_name"):
-            self.layer.name = value if isinstance(value, str) and not vm.builder.doubt else UNKNOWN
+            sure = self.layer.branch.implies(vm.builder.doubt)
+            self.layer.name = value if isinstance(value, str) and sure else UNKNOWN
         elif self.instance is None:
             vm.heap.write(self.state, name, value)
             if name in self.layer.config:  # as in `model.layers[-1].activation = ...`

@@ -40,6 +40,7 @@ from kerlint.model.events.structure import ModelMade
 from kerlint.model.graph import Graph, Style
 from kerlint.model.nodes import Gap, Layer, Tensor
 from kerlint.model.shape import Shape, as_shape
+from kerlint.model.span import Span
 from kerlint.model.training import Compile
 from kerlint.model.unknown import UNKNOWN, Maybe, Unknown
 
@@ -47,7 +48,6 @@ if TYPE_CHECKING:
     from kerlint.frontends.source.interpreter import Interpreter
 
 
-TOO_LONG = "following it takes too many steps"
 _NOTED = (
     "summary", "save", "save_weights", "load_weights", "set_weights", "to_json", "to_yaml",
     "export", "reset_states", "get_output_at", "get_input_at",
@@ -137,6 +137,17 @@ class ModelValue(Extensible):
         self.waiting.clear()
         return self.wired
 
+    def forget_other_arms(self, vm: Interpreter) -> None:
+        """Shapes that it took from data in an arm that need not have run do not bind it."""
+        wiring = self.wiring(vm)
+        if (
+            wiring
+            and not wiring.graph.declared_input
+            and not vm.builder.doubt.implies(wiring.branch)
+        ):
+            vm.escape(wiring.outputs)
+            self.wired = None
+
     def build_for(self, vm: Interpreter, shapes: object) -> Wiring | None:
         """Give a model that declares no input the nested `Input` tensors of its data."""
         if self.wiring(vm) is None and self.has_forward_pass:
@@ -151,7 +162,7 @@ class ModelValue(Extensible):
         try:
             graph = wiring.graph if (wiring := self.build_for(vm, unknown_input(vm))) else None
         except (limits.Exhausted, RecursionError, Raised):
-            vm.facts.abandoned[self.layer.span] = Gap(self.layer.span, TOO_LONG)
+            vm.facts.abandoned.append(too_long(self.layer.span))
             return
         if graph is not None:
             vm.service(Freezing).settle(self.layer)
@@ -282,6 +293,10 @@ class LoadedModel(ModelValue):
 
     def is_a(self, name: str) -> Maybe[bool]:
         return UNKNOWN
+
+
+def too_long(span: Span) -> Gap:
+    return Gap(span, "following it takes too many steps", by_limit=True)
 
 
 def unknown_input(vm: Interpreter) -> TensorValue:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING
 
-from kerlint.frontends.source.evaluate.loops import UNKNOWN_LOOP
+from kerlint.frontends.source.evaluate.loops import skipped_rounds
 from kerlint.frontends.source.modelling.api import noted_method
 from kerlint.frontends.source.modelling.layers import layer_value, note_misplaced
 from kerlint.frontends.source.modelling.models import ModelValue
@@ -66,7 +66,7 @@ class Stack(Value):
         return merged
 
     def repeated(self, vm: Interpreter, before: object, rounds: Maybe[float]) -> object:
-        return self.lose(vm, Gap(vm.span, UNKNOWN_LOOP))
+        return self.lose(vm, skipped_rounds(vm))
 
     def lose(self, vm: Interpreter, gap: Gap) -> Stack:
         return self.plus(

@@ -132,7 +132,7 @@ def as_tensor(vm: Interpreter, value: object, shape: Maybe[Shape] = UNKNOWN) -> 
     lost = value if isinstance(value, Lost) else vm.lost("a value that is not known", value)
     if lost.stand_in is None:
         gap = lost.gap or Gap(vm.span, "a value that is not known")
-        gap = Gap(gap.span, f"it depends on {gap.reason}")
+        gap = Gap(gap.span, f"it depends on {gap.reason}", gap.by_limit)
         lost.stand_in = vm.builder.opaque(lost.tensors, gap, shapes=[shape]).output
     return lost.stand_in
 

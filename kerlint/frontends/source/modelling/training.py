@@ -22,12 +22,14 @@ from kerlint.frontends.source.values.lost import Lost, Undefined, narrowed
 from kerlint.model.component import Component
 from kerlint.model.data import Feed
 from kerlint.model.nodes import Tensor
+from kerlint.model.origin import Assumption, Branch
 from kerlint.model.training import Compile, Method, Run
 from kerlint.model.unknown import UNKNOWN, Maybe, Unknown
 
 if TYPE_CHECKING:
     from kerlint.frontends.source.interpreter import Interpreter
     from kerlint.frontends.source.modelling.models import ModelValue
+    from kerlint.frontends.source.modelling.wiring import Wiring
 
 _FIT = "batch_size epochs verbose callbacks validation_split validation_data shuffle"
 _FIT_GENERATOR = "x steps_per_epoch epochs verbose callbacks validation_data validation_steps"
@@ -52,13 +54,15 @@ _COUNTED_IN_SAMPLES = {"samples_per_epoch": "steps_per_epoch", "nb_val_samples":
 _UNSEEN = (*_FIT.split(), "steps_per_epoch", "validation_steps", "steps")
 _MARKS_OF_FIT = frozenset({"epochs", "nb_epoch", "steps_per_epoch", "validation_steps"})
 _ONLY_KERAS = ("fit_generator", "evaluate_generator", "predict_generator", "predict_classes")
+_STEPS = ("train_step", "test_step", "predict_step")
+_DATA_REACHES_CALL = Assumption("data", "the model's own step gives the data to call() as it is")
 OWN_STEPS = ("train_step", "test_step", "compute_loss", "compute_metrics")
 
 
 @dataclass(eq=False)
 class Compiled(Value):
     compile: Compile
-    doubt: int
+    doubt: Branch
 
     def merge(self, vm: Interpreter, other: object) -> object:
         """When each arm of a condition has its own `compile`, only what they share is sure."""
@@ -70,7 +74,7 @@ class Compiled(Value):
             for name in ("optimizer", "loss", "metrics")
             if _outline(getattr(first, name)) != _outline(getattr(second, name))
         }
-        if min(self.doubt, other.doubt) > vm.builder.doubt:
+        if not any(map(vm.builder.doubt.implies, (self.doubt, other.doubt))):
             vars(first).update(shared)
             vars(second).update(shared)
         frozen = first.frozen if first.frozen == second.frozen else UNKNOWN
@@ -149,7 +153,7 @@ def run(vm: Interpreter, model: ModelValue | None, name: str, arguments: Argumen
     feed, validation = data.feeds_of(vm, kind, x, y, options)
     callbacks = _callbacks(vm, options.pop("callbacks", None))
     options.pop("validation_data", None)
-    wiring = model.build_for(vm, _inputs_for(vm, x, feed)) if model else None
+    wiring = _build(vm, model, kind, x, feed) if model else None
     record = Run(
         kind,
         wiring.graph if wiring else None,
@@ -164,7 +168,8 @@ def run(vm: Interpreter, model: ModelValue | None, name: str, arguments: Argumen
         spans,
         vm.loops,
         vm.taped,
-        conditional=vm.builder.doubt > 0,
+        conditional=vm.builder.doubt.depth > 0,
+        branch=vm.builder.doubt,
     )
     vm.facts.runs.append(record)
     if kind not in ("predict", "predict_on_batch", "call"):
@@ -183,6 +188,18 @@ def run(vm: Interpreter, model: ModelValue | None, name: str, arguments: Argumen
     result = map_leaves(vm, outputs, predicted)
     vm.service(Predictions).runs[id(result)] = (result, record)
     return result
+
+
+def _build(
+    vm: Interpreter, model: ModelValue, kind: Method, x: object, feed: Feed
+) -> Wiring | None:
+    """Give a model that declares no input the shapes of its data."""
+    model.forget_other_arms(vm)
+    own_step = kind != "call" and any(model.own_method(name) for name in _STEPS)
+    with vm.circumstances():
+        if own_step and model.wiring(vm) is None and not vm.assume(_DATA_REACHES_CALL):
+            return model.build_for(vm, _inputs_for(vm, Lost(), Feed()))
+        return model.build_for(vm, _inputs_for(vm, x, feed))
 
 
 def _options(positions: dict[int, str], arguments: Arguments) -> dict[str, object]:

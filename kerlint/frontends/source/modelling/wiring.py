@@ -22,6 +22,7 @@ from kerlint.frontends.source.values.lost import Lost
 from kerlint.model.events.api import Package
 from kerlint.model.graph import Graph, Style
 from kerlint.model.nodes import Layer, Scope, Tensor
+from kerlint.model.origin import ALWAYS, Branch
 from kerlint.model.unknown import UNKNOWN, Unknown
 
 if TYPE_CHECKING:
@@ -33,6 +34,7 @@ class Wiring:
     graph: Graph
     inputs: object
     outputs: object
+    branch: Branch = ALWAYS  # where it was wired
 
     def expect(self, vm: Interpreter, given: object) -> object:
         """An unknown argument is taken to have the shape that the model declares."""
@@ -53,8 +55,6 @@ class Wiring:
             inputs *= len(graph.inputs)  # it stands in for all of them
         if len(inputs) != len(graph.inputs):
             return vm.lost(f"a call of {graph.layer.name} with other inputs than it has", given)
-        if vm.in_others_sample and tuple(inputs) == graph.inputs:  # a copy would show nothing new
-            return self.outputs
         vm.spend(3 * len(graph.calls))
         outputs = iter(vm.builder.replay(graph, inputs))
         result = map_leaves(vm, self.outputs, lambda leaf: leaf and TensorValue(next(outputs)))
@@ -75,7 +75,7 @@ class Wiring:
             values[value_of(vm, layer)] = None
             value = vm.service(Registry).values[layer]
             given, result = (wrap(vm, each, package, listed=False) for each in ends)
-            value.first_use = value.first_use or (given, result)
+            value.note_use(vm, given, result)
         return tuple(values)
 
 
@@ -90,7 +90,7 @@ def wire(
         sources = [tensor for tensor in sources if tensor.consumers or tensor not in unknown]
         graph = Graph(model, sources + needed, results, style, scope, None, _keys(outputs), False)
     vm.spend(len(graph.calls) // 4)
-    return Wiring(graph, inputs, outputs)
+    return Wiring(graph, inputs, outputs, vm.builder.doubt)
 
 
 def scope_of(vm: Interpreter, model: Layer, outputs: object) -> Scope | None:

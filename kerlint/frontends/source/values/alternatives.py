@@ -37,8 +37,9 @@ def attribute(vm: Interpreter, either: Either, name: str) -> object:
         method.member = (either, name)
         return method
     result = MISSING
-    for option in options:
-        result = vm.merge(result, vm.attribute(option, name))
+    with vm.circumstances(version_test=either.by_version):
+        for option in options:
+            result = vm.merge(result, vm.attribute(option, name))
     return result
 
 
@@ -56,7 +57,8 @@ def call(vm: Interpreter, callee: object, arguments: Arguments) -> object:
         options = callee.present
         if len(options) == 1:
             return vm.call(options[0], arguments)
-        return vm.branch(*(partial(vm.call, option, arguments) for option in options))
+        with vm.circumstances(version_test=callee.by_version):
+            return vm.branch(*(partial(vm.call, option, arguments) for option in options))
     lost = callee if isinstance(callee, Lost) else Lost()
     harmless = lost.harmless
     if lost.member:

@@ -6,7 +6,6 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Literal
 
-from kerlint.frontends.source.borrowing import left_out
 from kerlint.frontends.source.heap import MISSING, Store
 from kerlint.frontends.source.values.base import Arguments, Bag, Elements, Handler, Value, resolved
 from kerlint.frontends.source.values.constants import is_constant
@@ -121,6 +120,11 @@ class Class(Value):
     def assign_attribute(self, vm: Interpreter, name: str, value: object) -> None:
         vm.heap.write(self.members, name, value)
 
+    def item(self, vm: Interpreter, key: object) -> object:
+        """A generic class with its type arguments is still that class; an enumeration differs."""
+        is_key = isinstance(key, (str, Unknown)) and bool(self.foreign_bases)
+        return super().item(vm, key) if is_key else self
+
     def taint(self, vm: Interpreter) -> None:
         for name, member in list(self.members.items()):
             if is_constant(member):
@@ -132,9 +136,6 @@ class Class(Value):
         return NotImplemented
 
     def call(self, vm: Interpreter, arguments: Arguments) -> object:
-        if vm.borrowing.refuses(vm, self.span.path or vm.path):
-            vm.forget_effects(self)
-            return left_out(vm, self.name, arguments)
         instance = self.latest = Instance(self, vm.heap.store(), vm.span)
         vm.instances.append(instance)
         for base in self.foreign_bases:
@@ -143,8 +144,8 @@ class Class(Value):
         vm.call(instance.inherited(vm, "__init__"), arguments)
         if instance.core:
             instance.core.constructed(vm)
-        if vm.aim:
-            vm.aim.constructed()
+        if vm.on_constructed:
+            vm.on_constructed(self)
         return instance
 
 
@@ -154,6 +155,7 @@ class Instance(Value):
     attributes: Store
     span: Span
     core: Core | None = None
+    reassigned: set[str] = field(default_factory=set)  # attributes that have had several values
 
     def attribute(self, vm: Interpreter, name: str) -> object:
         if name in self.attributes:
@@ -223,7 +225,13 @@ class Instance(Value):
         if member is not MISSING and not isinstance(member, Value):
             # If a condition skips this assignment, the class's value holds.
             self.attributes.setdefault(name, member)
+        if name in self.attributes and not self._is_being_made(vm):
+            self.reassigned.add(name)
         vm.heap.write(self.attributes, name, value)
+
+    def _is_being_made(self, vm: Interpreter) -> bool:
+        function = vm.frame.function
+        return vm.frame.receiver is self and function is not None and function.name == "__init__"
 
     def call(self, vm: Interpreter, arguments: Arguments) -> object:
         if method := self.method(vm, "__call__"):

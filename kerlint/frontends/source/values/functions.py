@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
@@ -11,15 +10,17 @@ from typing import TYPE_CHECKING
 from astroid import nodes
 
 from kerlint.frontends.source import limits
+from kerlint.frontends.source.evaluate.versions import evaluate_marked
 from kerlint.frontends.source.frames import Frame, Namespace, Yield
 from kerlint.frontends.source.heap import MISSING, Store
+from kerlint.frontends.source.queries import Mentions, mentions
 from kerlint.frontends.source.rebuilding import FunctionDef
 from kerlint.frontends.source.values.base import Arguments, Bag, Elements, Raised, Value
 from kerlint.frontends.source.values.dicts import keywords_dict
 from kerlint.frontends.source.values.lists import ListValue
 from kerlint.frontends.source.values.lost import Lost
-from kerlint.model.lazy import lazy
 from kerlint.model.nodes import Gap
+from kerlint.model.origin import Assumption
 from kerlint.model.span import Span
 from kerlint.model.unknown import UNKNOWN, Maybe, Unknown
 
@@ -29,7 +30,6 @@ if TYPE_CHECKING:
     from kerlint.frontends.source.values.classes import Class
 
 
-_HEAD = re.compile(r"(?i)class|label|unit|activ|^(n|nb|num)_?out|^out(put)?_?(dim|size|chan)")
 _UNNAMED = "a function"
 
 
@@ -71,25 +71,24 @@ class Function(Value):
             return True
         return len(self.node.body) - list(map(type, self.node.body)).count(nodes.Expr) == 1
 
-    @lazy
-    def text(self) -> str:
-        return self.unit.text_of(self.node)
+    @property
+    def span(self) -> Span:
+        return self.unit.span(self.node)
+
+    @property
+    def mentions(self) -> Mentions:
+        return self.unit.ask(mentions, self.node)
 
     def call(self, vm: Interpreter, arguments: Arguments) -> object:
-        if self.unit.path == vm.path:
-            return self.enter_with(vm, arguments)
-        return (vm.aim or vm.borrowing).follow(vm, self, arguments)
-
-    def enter_with(self, vm: Interpreter, arguments: Arguments) -> object:
         node, depth = self.node, vm.frame.depth
         outer = vm.called.setdefault(node, [])
+        if len(outer) >= limits.RECURSION_DEPTH or depth >= limits.CALL_DEPTH:
+            return self._skip(vm, arguments, "is nested too deeply", by_limit=True)
         # Recursion that only an unknown condition ends is followed once: it may fork each time.
-        endless = outer and (
-            len(outer) >= limits.RECURSION_DEPTH
-            or (outer[-1] < vm.builder.doubt and self._repeats(vm, arguments))
-        )
-        if endless or depth >= limits.CALL_DEPTH:
-            return vm.unknown_call(f"{self.name}(), which is nested too deeply", arguments)
+        if outer and outer[-1] is not vm.builder.doubt and self._repeats(vm, arguments):
+            return self._skip(vm, arguments, "calls itself an unknown number of times")
+        if not self._accepts(arguments):
+            return self._skip(vm, arguments, "does not take these arguments")
         namespace = Namespace(self._bind(vm, arguments), self.closure)
         frame = Frame(self.unit, namespace, vm.span, depth + 1, self)
         if arguments.positional:
@@ -98,22 +97,40 @@ class Function(Value):
             return Generator(self, frame, arguments, vm.span)
         return self.run(vm, frame)
 
+    def _skip(
+        self, vm: Interpreter, arguments: Arguments, why: str, by_limit: bool = False
+    ) -> object:
+        """Leave the call out, and forget the variables around the function that it assigns."""
+        self.escape(vm)
+        for name in self.mentions.declared:
+            if holder := self.closure.holder(name):
+                vm.heap.write(holder.variables, name, Lost())
+        result = vm.unknown_call("", arguments)
+        result.gap = Gap(vm.span, f"{self.name}(), which {why}", by_limit)
+        return result
+
+    def _accepts(self, arguments: Arguments) -> bool:
+        declared = self.node.args
+        if len(arguments.positional) > len(self.parameters) and not declared.vararg:
+            return False
+        return bool(declared.kwarg) or all(map(self.takes, arguments.keywords))
+
     def _repeats(self, vm: Interpreter, arguments: Arguments) -> bool:
         """A method may well be running on another object: a layer inside one of its own class."""
         return self.owner is None or arguments.get(0, "self") is vm.frame.receiver
 
     def run(self, vm: Interpreter, frame: Frame) -> object:
         node, running = self.node, vm.called[self.node]
-        outer = vm.frame, vm.node, vm.builder.doubt
+        outer = vm.frame, vm.node, vm.builder.doubt, vm.versions_read
         vm.frame = frame
         running.append(vm.builder.doubt)
         try:
             if isinstance(node, nodes.FunctionDef):
                 return vm.run_body(node.body)
-            return vm.evaluate(node.body)
+            return evaluate_marked(vm, node.body)
         finally:
             running.pop()
-            vm.frame, vm.node, vm.builder.doubt = outer
+            vm.frame, vm.node, vm.builder.doubt, vm.versions_read = outer
 
     def _bind(self, vm: Interpreter, arguments: Arguments) -> Store:
         declared, names = self.node.args, self.parameters
@@ -125,7 +142,7 @@ class Function(Value):
                 bound[name] = keywords.pop(name)
             elif name not in bound:
                 default = self.defaults.get(name, MISSING) if arguments.complete else MISSING
-                if arguments.made_up and _is_placeholder(name, default):
+                if arguments.made_up and not self._assumes_default(vm, default):
                     default = MISSING
                 bound[name] = self._not_given(name) if default is MISSING else default
         if declared.vararg:
@@ -140,9 +157,16 @@ class Function(Value):
             )
         return bound
 
+    def _assumes_default(self, vm: Interpreter, default: object) -> bool:
+        """A rate or a weight of 0.0 turns off code that its callers turn on."""
+        if default is MISSING or (type(default) is float and default == 0):
+            return False
+        name = self.owner.name if self.owner and self.name == "__init__" else self.name
+        return vm.assume(Assumption("default", f"{name}() is called with its defaults"))
+
     def _not_given(self, name: str) -> Lost:
         reason = f"the parameter '{name}' of {self.name}(), whose value is not known"
-        return Lost(Gap(self.unit.span(self.node), reason))
+        return Lost(Gap(self.span, reason))
 
     def escape(self, vm: Interpreter) -> None:
         """Whoever calls it may use the variables around it."""
@@ -159,13 +183,6 @@ def _parameters(node: nodes.FunctionDef | nodes.Lambda) -> tuple[list[str], list
     declared = node.args
     positional = [each.name for each in (*declared.posonlyargs, *(declared.args or ()))]
     return positional, positional + [each.name for each in declared.kwonlyargs]
-
-
-def _is_placeholder(name: str, default: object) -> bool:
-    """A default such as `classes=1`, `activation=None` or `dropout=0.0` is to be overridden."""
-    if type(default) is float:
-        return default == 0 and "drop" in name
-    return (default is None or (type(default) is int and default <= 1)) and bool(_HEAD.search(name))
 
 
 @dataclass(eq=False)

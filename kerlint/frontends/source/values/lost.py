@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from kerlint.model.nodes import Gap, Tensor
+from kerlint.model.span import Span
 from kerlint.model.unknown import UNKNOWN, Maybe, Unknown
 
 
 class Lost(Unknown):
     """Remembers why it is unknown, and which tensors went into it."""
 
-    __slots__ = ("gap", "harmless", "length", "member", "stand_in", "tensors")
+    __slots__ = ("gap", "harmless", "length", "member", "module", "stand_in", "tensors")
 
     def __init__(
         self, gap: Gap | None = None, tensors: tuple[Tensor, ...] = (), harmless: bool = False
@@ -19,6 +20,7 @@ class Lost(Unknown):
         self.harmless = harmless  # calling it changes none of its arguments
         self.length: Maybe[int] = UNKNOWN
         self.member: tuple[object, str] | None = None  # it is this attribute of that value
+        self.module: object = None  # the module that it is taken for, to judge by its members
         self.stand_in: Tensor | None = None  # the tensor that it is taken for, once a layer got it
 
     def derived(self) -> Lost:
@@ -29,7 +31,23 @@ class Lost(Unknown):
 class Undefined(Lost):
     """A name that the program reads and never defines, as pasted snippets do."""
 
+    __slots__ = ("name",)
+
+    def __init__(self, name: str, span: Span) -> None:
+        super().__init__(Gap(span, f"the name '{name}', which is not defined here"))
+        self.name = name
+
+
+class VersionTest(Lost):
+    """It depends on which release of a library is installed; see `evaluate.versions`."""
+
     __slots__ = ()
+
+    def __init__(self) -> None:
+        super().__init__(harmless=True)
+
+    def derived(self) -> Lost:
+        return VersionTest()
 
 
 class Whole(Lost):
@@ -70,11 +88,12 @@ class RunTimeSize(Whole):
 class Either(Lost):
     """One of a few objects, by a condition that is unknown."""
 
-    __slots__ = ("options",)
+    __slots__ = ("by_version", "options")
 
     def __init__(self, options: tuple[object, ...], gap: Gap, tensors: tuple[Tensor, ...]) -> None:
         super().__init__(gap, tensors)
         self.options = options
+        self.by_version = False  # the condition is a version test
 
     @property
     def present(self) -> list[object]:

@@ -9,7 +9,7 @@ from kerlint.frontends.source import limits
 from kerlint.frontends.source.heap import MISSING
 from kerlint.frontends.source.values.base import Value, resolved
 from kerlint.frontends.source.values.constants import SCALAR_TYPES
-from kerlint.frontends.source.values.lost import Either, Lost, Whole, is_whole
+from kerlint.frontends.source.values.lost import Either, Lost, VersionTest, Whole, is_whole
 from kerlint.model.nodes import Gap
 
 if TYPE_CHECKING:
@@ -28,6 +28,8 @@ def merge(vm: Interpreter, first: object, second: object) -> object:
     scalars = type(first) in SCALAR_TYPES and type(second) in SCALAR_TYPES
     if scalars and type(first) is type(second) and first == second:
         return first
+    if scalars and vm.origin.version_test:  # a flag that says which release it is
+        return VersionTest()
     if is_whole(first) and is_whole(second) and bool not in (type(first), type(second)):
         return Whole()
     if scalars:
@@ -43,7 +45,9 @@ def merge(vm: Interpreter, first: object, second: object) -> object:
     options = {id(option): option for option in (*_options(first), *_options(second))}
     objects = sum(isinstance(option, Value) for option in options.values())
     if objects and len(options) <= limits.ALTERNATIVES:
-        return Either(tuple(options.values()), Gap(vm.span, _REASON), lost.tensors)
+        either = Either(tuple(options.values()), Gap(vm.span, _REASON), lost.tensors)
+        either.by_version = vm.origin.version_test
+        return either
     vm.escape((first, second))
     return lost
 

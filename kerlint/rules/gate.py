@@ -1,0 +1,69 @@
+"""The one place that decides whether a hit is reported, by what it rests on.
+
+| It rests on                                         | It is                                  |
+|-----------------------------------------------------|----------------------------------------|
+| The program alone                                   | reported at the level of its rule      |
+| An assumption of its rule, about unknown data       | a warning that states it               |
+| An assumption of the front end                      | the same for some rules, else dropped  |
+| Facts from different arms of an unknown condition   | dropped                                |
+| A place where the program expects this very failure | dropped                                |
+"""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from kerlint.catalogue import Rule
+from kerlint.model.origin import ANY_EXCEPTION, Origin
+from kerlint.rules.context import Hit
+
+_API = "KL6"
+_JUDGED_IN_TESTS = ("KL0", _API)  # the models that tests make need not make sense
+# The rules that have proved right on real code under each kind of assumption. Default sizes are
+# meant, but `classes=1` or `activation=None` is there to be overridden.
+_MAY_REST_ON = {"default": ("KL3", "KL4", _API), "name": ("KL",), "state": (), "data": ()}
+
+_REFUSALS = frozenset({"ValueError", "TypeError", "InvalidArgumentError", "OpError"})
+_OUT_OF_MEMORY = frozenset(
+    {"ResourceExhaustedError", "OutOfMemoryError", "OpError", "RuntimeError"}
+)
+_EXCEPTIONS = {
+    "KL109": _REFUSALS,
+    "KL402": _OUT_OF_MEMORY,
+    "KL602": frozenset({"ImportError", "ModuleNotFoundError", "AttributeError"}),
+}
+
+
+def admits(rule: Rule, hit: Hit) -> bool:
+    """As far as the places and the branches of its facts show."""
+    if len(set(hit.branches)) > 1:
+        return False
+    return not any(_expects(at.origin, rule, hit) for at in (hit.span, *hit.fails_at))
+
+
+def _expects(origin: Origin, rule: Rule, hit: Hit) -> bool:
+    if origin.in_test and (origin.caught or not rule.code.startswith(_JUDGED_IN_TESTS)):
+        return True
+    if rule.code.startswith(_API) and hit.level == "warning":  # Keras ignores it, and goes on
+        return False
+    if origin.version_test and rule.code.startswith(_API):
+        return True
+    exceptions = _EXCEPTIONS.get(rule.code, _REFUSALS if rule.raises else None)
+    return exceptions is not None and not origin.caught.isdisjoint({ANY_EXCEPTION, *exceptions})
+
+
+def unconfirmed(rule: Rule, hit: Hit) -> Hit | None:
+    """What is left of a hit that a reading without assumptions does not give."""
+    assumptions = hit.span.origin.assumptions
+    if not assumptions or not all(rule.code.startswith(_MAY_REST_ON[a.kind]) for a in assumptions):
+        return None
+    claims = [*(each.claim for each in assumptions), *filter(None, [hit.assumes])]
+    return replace(hit, assumes=" and that ".join(claims))
+
+
+def stated(hit: Hit) -> Hit:
+    """A hit that assumes something says so, and is never an error."""
+    if hit.assumes is None:
+        return hit
+    message = f"{hit.message} (this assumes that {hit.assumes})"
+    return replace(hit, message=message, level="warning")
