@@ -1,4 +1,4 @@
-"""Describes live layers and symbolic tensors as parts, steps and ports."""
+"""Describes live layers and symbolic tensors as parts, invocations and ports."""
 
 from __future__ import annotations
 
@@ -13,9 +13,9 @@ from kerlint.frontends.built.tracing import trace
 from kerlint.frontends.plan import configs
 from kerlint.frontends.plan.parts import (
     Body,
+    Invocation,
     Part,
     Port,
-    Step,
     chain,
     keys_of,
     leaves,
@@ -38,9 +38,9 @@ class Inspector:
         # By id, as tensors and variables cannot be hashed. Each entry keeps its object alive.
         self._parts: dict[int, Part] = {}
         self._ports: dict[int, tuple[Port, Any]] = {}
-        self._steps: dict[int, tuple[Step, Any]] = {}
+        self._invocations: dict[int, tuple[Invocation, Any]] = {}
         self._weights: dict[int, tuple[Weight, Any]] = {}
-        self._unconnected: list[tuple[Step, Any, Any]] = []
+        self._unconnected: list[tuple[Invocation, Any, Any]] = []
 
     def part(self, layer: Any) -> Part:
         if id(layer) not in self._parts:
@@ -69,10 +69,10 @@ class Inspector:
     def refused(self, layer: Any, positional: Sequence[Any], keywords: Mapping[str, Any]) -> Port:
         """The result of a call at which Keras raised."""
         part = self.part(layer)
-        step = Step(part, span=part.span, accepted=False)
-        self._unconnected.append((step, positional, keywords))
+        invocation = Invocation(part, span=part.span, accepted=False)
+        self._unconnected.append((invocation, positional, keywords))
         self._connect()
-        return step.output()
+        return invocation.output()
 
     def _describe(self, part: Part, layer: Any) -> None:
         policy = getattr(layer.dtype_policy, "source_name", layer.dtype_policy.name)
@@ -97,9 +97,9 @@ class Inspector:
             return chain(Port(dtype="float32", span=part.span), part.members, bool(model.built))
         # Keras makes these calls itself, again at each `add`.
         body.style, port = "sequential", body.outputs[0]
-        while port.step and port.step.inputs:
-            port.step.span = port.step.part.span
-            port = port.step.inputs[0]
+        while port.producer and port.producer.inputs:
+            port.producer.span = port.producer.part.span
+            port = port.producer.inputs[0]
         return body
 
     def _config(self, layer: Any, base: Any, span: Span) -> dict[str, object] | None:
@@ -123,7 +123,7 @@ class Inspector:
     def _port(self, tensor: Any) -> Port:
         if id(tensor) not in self._ports:
             if made := self.dialect.producer(tensor):
-                port = self._step(made[0]).output(made[1])
+                port = self._invocation(made[0]).output(made[1])
             else:
                 maker = self.dialect.maker(tensor)
                 name, span = getattr(maker, "name", None), self.span_of(maker)
@@ -131,28 +131,28 @@ class Inspector:
             self._ports[id(tensor)] = port, tensor
         return self._ports[id(tensor)][0]
 
-    def _step(self, node: Any) -> Step:
-        if id(node) not in self._steps:
+    def _invocation(self, node: Any) -> Invocation:
+        if id(node) not in self._invocations:
             operation, positional, keywords, outputs = self.dialect.application(node)
             span = self.span_of(node)
             if op := self.dialect.op(operation):
                 part = Part(op[0], "op", cast(dict[str, object], self._arguments(op[1])), span)
             else:
                 part = self.part(operation)
-            step = Step(part, span=span)
-            self._steps[id(node)] = step, node
+            invocation = Invocation(part, span=span)
+            self._invocations[id(node)] = invocation, node
             for index, tensor in enumerate(outputs):
-                port = step.output(index)
+                port = invocation.output(index)
                 port.shape, port.dtype = shape_of(tensor), dtype_of(tensor)
-            self._unconnected.append((step, positional, keywords))
-        return self._steps[id(node)][0]
+            self._unconnected.append((invocation, positional, keywords))
+        return self._invocations[id(node)][0]
 
     def _connect(self) -> None:
         """A loop, since a model may be deeper than Python's stack."""
         while self._unconnected:
-            step, positional, keywords = self._unconnected.pop()
-            step.positional = cast(list[object], self._arguments(list(positional)))
-            step.keywords = cast(dict[str, object], self._arguments(dict(keywords)))
+            invocation, positional, keywords = self._unconnected.pop()
+            invocation.positional = cast(list[object], self._arguments(list(positional)))
+            invocation.keywords = cast(dict[str, object], self._arguments(dict(keywords)))
 
     def _arguments(self, value: object) -> object:
         def convert(leaf: Any) -> object:

@@ -15,7 +15,7 @@ from kerlint.frontends.built.untouched import untouched
 from kerlint.frontends.built.weights import settle_weights
 from kerlint.frontends.plan.applications import mark_applications
 from kerlint.frontends.plan.assembler import Assembler
-from kerlint.frontends.plan.parts import Body, Part, Port, Step, chain, keys_of, ports_in
+from kerlint.frontends.plan.parts import Body, Invocation, Part, Port, chain, keys_of, ports_in
 from kerlint.frontends.plan.training import read_compile
 from kerlint.model.data import Array, Feed
 from kerlint.model.facts import Draft, Facts
@@ -82,8 +82,8 @@ class Reading:
     ) -> None:
         """A call at which Keras raised."""
         port = self._inspector.refused(layer, positional, keywords)
-        assert port.step
-        port.step.span = at
+        assert port.producer
+        port.producer.span = at
         self._assembler.tensors([port])[0].escaped = True
 
     def finish(self) -> Facts:
@@ -124,7 +124,7 @@ class Reading:
         if isinstance(body, str):
             reason = body
             whole = replace(part, kind="custom", members=[], trace=lambda *_: reason)
-            body = Body(inputs, [Step(whole, inputs, span=part.span).output()])
+            body = Body(inputs, [Invocation(whole, inputs, span=part.span).output()])
         for own, port in zip(body.inputs, inputs, strict=True):
             own.name, own.span = port.name, port.span
         return replace(body, style="subclassed", input_keys=keys_of(given))

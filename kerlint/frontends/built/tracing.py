@@ -9,7 +9,7 @@ from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
 from kerlint.frontends.built.patching import around, patched
-from kerlint.frontends.plan.parts import Body, Part, Port, Step, leaves, map_leaves
+from kerlint.frontends.plan.parts import Body, Invocation, Part, Port, leaves, map_leaves
 from kerlint.model.nodes import Tensor
 from kerlint.model.shape import Shape
 from kerlint.model.unknown import UNKNOWN, Maybe, Unknown
@@ -103,7 +103,8 @@ class _Attempt:
         reason = f"{name}.call could not be traced: {self.reason}"
         rest = Part("unknown", "custom", {"name": UNKNOWN}, span, trace=lambda *_: reason)
         return Body(
-            self._inspector.ports(self._arguments), [Step(rest, [refused], span=span).output()]
+            self._inspector.ports(self._arguments),
+            [Invocation(rest, [refused], span=span).output()],
         )
 
 
@@ -127,9 +128,12 @@ def _forget_size(outputs: list[Port], size: int) -> None:
     while pending:
         port = pending.pop()
         port.shape = forget_in(port.shape)
-        if (step := port.step) and step not in seen:
-            seen.add(step)
-            step.positional, step.keywords = forget_in(step.positional), forget_in(step.keywords)
-            if step.part.kind == "op":
-                step.part.config = forget_in(step.part.config)
-            pending += [*step.inputs, *step.outputs]
+        if (invocation := port.producer) and invocation not in seen:
+            seen.add(invocation)
+            invocation.positional, invocation.keywords = (
+                forget_in(invocation.positional),
+                forget_in(invocation.keywords),
+            )
+            if invocation.part.kind == "op":
+                invocation.part.config = forget_in(invocation.part.config)
+            pending += [*invocation.inputs, *invocation.outputs]

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import TypeAlias, cast
 
-from kerlint.frontends.plan.parts import Body, Part, Port, Step, leaves, map_leaves
+from kerlint.frontends.plan.parts import Body, Invocation, Part, Port, leaves, map_leaves
 from kerlint.frontends.plan.sizes import fold_sizes
 from kerlint.layers.builder import GraphBuilder
 from kerlint.layers.ops import resolve_op
@@ -22,8 +22,8 @@ from kerlint.model.unknown import UNKNOWN, Maybe, Unknown
 # Nested models that are each called twice multiply. The largest application makes about 1,100.
 MAX_CALLS = 50_000
 
-# What each step gave, and what each input stands for. Sizes are plain values, not tensors.
-Values: TypeAlias = dict[Step | Port, list[object]]
+# What each invocation gave, and what each input stands for. Sizes are plain values, not tensors.
+Values: TypeAlias = dict[Invocation | Port, list[object]]
 
 
 class Assembler:
@@ -33,7 +33,7 @@ class Assembler:
         self.layers: dict[Part, Layer] = {}
         # Outside any layer, where models may have calls in common.
         self._values: Values = {}
-        self._steps = 0
+        self._invocations = 0
 
     def graph(self, part: Part, body: Body, declared_input: bool = True) -> Graph:
         """Add a model to the facts."""
@@ -73,27 +73,27 @@ class Assembler:
 
     def _evaluate(self, ports: Sequence[Port], values: Values) -> list[Tensor]:
         """Depth first, which is the order in which most programs make their calls."""
-        pending, open_steps = [(port, False) for port in reversed(ports)], set()
+        pending, open_invocations = [(port, False) for port in reversed(ports)], set()
         while pending:
             port, ready = pending.pop()
-            step = port.step
-            if port in values or step in values:
+            invocation = port.producer
+            if port in values or invocation in values:
                 continue
-            if step is None:
+            if invocation is None:
                 values[port] = [self.builder.input(port.shape, port.dtype, port.name, port.span)]
             elif ready:
-                values[step] = list(self._run(step, values))
-            elif step in open_steps:
+                values[invocation] = list(self._run(invocation, values))
+            elif invocation in open_invocations:
                 raise KerlintError("its layers are connected in a circle")
             else:
-                open_steps.add(step)
-                pending += [(port, True), *((each, False) for each in reversed(step.inputs))]
+                open_invocations.add(invocation)
+                pending += [(port, True), *((each, False) for each in reversed(invocation.inputs))]
         found = [_value(port, values) for port in ports]
         return [each if isinstance(each, Tensor) else _unknown_constant() for each in found]
 
-    def _run(self, step: Step, values: Values) -> Sequence[object]:
-        self._steps += 1
-        if self._steps > MAX_CALLS:
+    def _run(self, invocation: Invocation, values: Values) -> Sequence[object]:
+        self._invocations += 1
+        if self._invocations > MAX_CALLS:
             raise KerlintError(f"the model makes more than the limit of {MAX_CALLS:,} layer calls")
 
         def actual(leaf: object) -> object:
@@ -101,82 +101,101 @@ class Assembler:
                 return _value(leaf, values)
             return replace(leaf, consumers=[]) if isinstance(leaf, Tensor) else leaf
 
-        positional = cast(list[object], map_leaves(actual, list(step.positional)))
-        keywords = cast(dict[str, object], map_leaves(actual, dict(step.keywords)))
-        # A nested model may be given other sizes than those that its own steps were made with.
-        as_made = all(_fits(port.shape, _value(port, values)) for port in step.inputs)
-        real = [port if as_made else Port() for port in step.outputs]
-        if step.part.kind == "op":
-            return self._operate(step, positional, keywords, real)
-        layer = self.layer(step.part)
+        positional = cast(list[object], map_leaves(actual, list(invocation.positional)))
+        keywords = cast(dict[str, object], map_leaves(actual, dict(invocation.keywords)))
+        # A nested model may be given other sizes than those that its own calls were made with.
+        as_made = all(_fits(port.shape, _value(port, values)) for port in invocation.inputs)
+        real = [port if as_made else Port() for port in invocation.outputs]
+        if invocation.part.kind == "op":
+            return self._operate(invocation, positional, keywords, real)
+        layer = self.layer(invocation.part)
         if layer.kind != "layer":
-            return self._enter(step, positional, keywords, real)
-        return self._agree(self.builder.apply(layer, positional, keywords, step.span), step, real)
+            return self._enter(invocation, positional, keywords, real)
+        return self._agree(
+            self.builder.apply(layer, positional, keywords, invocation.span), invocation, real
+        )
 
     def _operate(
-        self, step: Step, positional: list[object], keywords: dict[str, object], real: list[Port]
+        self,
+        invocation: Invocation,
+        positional: list[object],
+        keywords: dict[str, object],
+        real: list[Port],
     ) -> Sequence[object]:
-        path = step.part.type
-        keywords = {key: v for key, v in (step.part.config | keywords).items() if key != "name"}
+        path = invocation.part.type
+        keywords = {
+            key: v for key, v in (invocation.part.config | keywords).items() if key != "name"
+        }
         if path == "keras.ops.get_item":
             whole, key, *_ = [*positional, *keywords.values()]
             positional, keywords = [whole, tuple(key) if isinstance(key, list) else key], {}
         if folded := fold_sizes(path, [*positional, *keywords.values()], real[0]):
             return folded
         if resolved := resolve_op(path, positional, keywords):
-            return self._agree(self.builder.operate(*resolved, step.span), step, real)
+            return self._agree(self.builder.operate(*resolved, invocation.span), invocation, real)
         name = path.rpartition(".")[2]
-        layer = Layer(name, name, step.span, kind="custom")
+        layer = Layer(name, name, invocation.span, kind="custom")
         reason = f"{path} is not an op that kerlint knows"
-        outputs = self._opaque(layer, _tensors([positional, keywords]), step, real, reason)
+        outputs = self._opaque(layer, _tensors([positional, keywords]), invocation, real, reason)
         layer.weights_known = True
         return outputs
 
     def _enter(
-        self, step: Step, positional: list[object], keywords: dict[str, object], real: list[Port]
+        self,
+        invocation: Invocation,
+        positional: list[object],
+        keywords: dict[str, object],
+        real: list[Port],
     ) -> Sequence[Tensor]:
         """Inline a nested model or a custom layer."""
-        part, layer = step.part, self.layer(step.part)
+        part, layer = invocation.part, self.layer(invocation.part)
         inputs = _tensors([positional, keywords])
         body = part.body or (part.trace(positional, keywords) if part.trace else _unread(part))
         if isinstance(body, str):
-            return self._opaque(layer, inputs, step, real, body)
+            return self._opaque(layer, inputs, invocation, real, body)
         if layer.built_for is None:
             layer.built_for = tuple(tensor.shape for tensor in inputs)
         training = keywords.get("training")
         mode = training if isinstance(training, bool) else None
         given = _by_name(body, positional) or inputs
         values: Values = {port: [tensor] for port, tensor in zip(body.inputs, given, strict=False)}
-        with self.builder.inside(layer, inputs, step.span, mode) as scope:
+        with self.builder.inside(layer, inputs, invocation.span, mode) as scope:
             self.builder.leave(scope, self._evaluate(body.outputs, values))
         _refine(scope.outputs, real)
         return scope.outputs
 
     def _opaque(
-        self, layer: Layer, inputs: list[Tensor], step: Step, real: list[Port], reason: str
+        self,
+        layer: Layer,
+        inputs: list[Tensor],
+        invocation: Invocation,
+        real: list[Port],
+        reason: str,
     ) -> Sequence[Tensor]:
         known = layer.weights_known
-        call = self.builder.opaque(inputs, Gap(step.span, reason), layer, [UNKNOWN] * len(real))
+        call = self.builder.opaque(
+            inputs, Gap(invocation.span, reason), layer, [UNKNOWN] * len(real)
+        )
         layer.weights_known = known
         _refine(call.outputs, real)
         return call.outputs
 
-    def _agree(self, call: Call, step: Step, real: list[Port]) -> Sequence[Tensor]:
+    def _agree(self, call: Call, invocation: Invocation, real: list[Port]) -> Sequence[Tensor]:
         """Bring what a spec said of a call in line with what Keras did."""
-        if step.accepted and (call.failed or len(call.outputs) < len(real)):
+        if invocation.accepted and (call.failed or len(call.outputs) < len(real)):
             self.facts.faults[:] = [fault for fault in self.facts.faults if fault.call is not call]
             reason = f"{call.layer.type} is used in a way that kerlint does not know"
             call.failed, call.role, call.activation = False, "opaque", UNKNOWN
-            call.gap = call.gap or Gap(step.span, reason)
+            call.gap = call.gap or Gap(invocation.span, reason)
             call.outputs = tuple(Tensor(UNKNOWN, UNKNOWN, producer=call) for _ in real)
         _refine(call.outputs, real)
         return call.outputs
 
 
 def _value(port: Port, values: Values) -> object:
-    if port in values or port.step is None:
+    if port in values or port.producer is None:
         return values[port][0]
-    results = values[port.step]
+    results = values[port.producer]
     return results[port.index] if port.index < len(results) else _unknown_constant()
 
 

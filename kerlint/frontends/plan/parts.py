@@ -30,18 +30,18 @@ class Part:
 
 @dataclass(eq=False, repr=False)
 class Port:
-    """A symbolic tensor: an output of a step or, without one, an input."""
+    """A symbolic tensor: an output of an invocation or, without one, an input."""
 
     shape: Maybe[Shape] = UNKNOWN
     dtype: Maybe[str] = UNKNOWN
-    step: Step | None = None
+    producer: Invocation | None = None
     index: int = 0
     name: str | None = None
     span: Span = NOWHERE
 
 
 @dataclass(eq=False, repr=False)
-class Step:
+class Invocation:
     """One call of a part. The arguments hold ports, nested in any way."""
 
     part: Part
@@ -57,7 +57,7 @@ class Step:
 
     def output(self, index: int = 0) -> Port:
         while len(self.outputs) <= index:
-            self.outputs.append(Port(step=self, index=len(self.outputs)))
+            self.outputs.append(Port(producer=self, index=len(self.outputs)))
         return self.outputs[index]
 
 
@@ -76,7 +76,7 @@ def chain(source: Port, parts: Sequence[Part], accepted: bool) -> Body:
     """A Sequential."""
     last = source
     for part in parts:
-        last = Step(part, [last], span=part.span, accepted=accepted).output()
+        last = Invocation(part, [last], span=part.span, accepted=accepted).output()
     return Body([source], [last], "sequential")
 
 

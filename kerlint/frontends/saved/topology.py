@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from kerlint.frontends.plan import configs
-from kerlint.frontends.plan.parts import Body, Part, Port, Step, chain, keys_of, ports_in
+from kerlint.frontends.plan.parts import Body, Invocation, Part, Port, chain, keys_of, ports_in
 from kerlint.layers.registry import layer_specs
 from kerlint.layers.signature import parameters
 from kerlint.model.errors import KerlintError
@@ -87,8 +87,8 @@ class Topology:
         body = chain(source, part.members, accepted=not isinstance(source.shape, Unknown))
         port = body.outputs[0]
         for each in reversed(entries):
-            assert port.step
-            (port,) = port.step.inputs
+            assert port.producer
+            (port,) = port.producer.inputs
             _recall_shape(port, each)
         return body
 
@@ -104,15 +104,15 @@ class _Network:
     def __init__(self, topology: Topology, config: Mapping[str, Any], model: Part) -> None:
         self._config = config
         self._inputs: dict[str, Port] = {}
-        self._steps: dict[str, list[Step]] = {}
+        self._invocations: dict[str, list[Invocation]] = {}
         self._keras2 = topology.major == 2
         for entry in config["layers"]:
             if entry["class_name"] == "InputLayer":
                 self._inputs[entry["name"]] = topology.input(entry)
                 continue
             part = topology.part(entry)
-            self._steps[entry["name"]] = [
-                Step(part, span=topology.span) for _ in entry["inbound_nodes"]
+            self._invocations[entry["name"]] = [
+                Invocation(part, span=topology.span) for _ in entry["inbound_nodes"]
             ]
             if part.kind != "op":
                 model.members.append(part)
@@ -124,19 +124,19 @@ class _Network:
 
     def body(self) -> Body:
         for entry in self._config["layers"]:
-            steps = self._steps.get(entry["name"], ())
-            for step, node in zip(steps, entry["inbound_nodes"], strict=False):
-                self._connect(step, node)
-            if len(steps) == 1 and len(steps[0].inputs) == 1 and self._keras2:
-                _recall_shape(steps[0].inputs[0], entry)
+            invocations = self._invocations.get(entry["name"], ())
+            for invocation, node in zip(invocations, entry["inbound_nodes"], strict=False):
+                self._connect(invocation, node)
+            if len(invocations) == 1 and len(invocations[0].inputs) == 1 and self._keras2:
+                _recall_shape(invocations[0].inputs[0], entry)
         inputs = self._resolve(self._config["input_layers"])
         outputs = self._resolve(self._config["output_layers"], ends=True)
         ports = list(ports_in(inputs)), list(ports_in(outputs))
-        if not all(ports) or any(port.step for port in ports[0]):
+        if not all(ports) or any(port.producer for port in ports[0]):
             raise ValueError("it has no inputs or no outputs")
         return Body(*ports, "functional", keys_of(inputs), keys_of(outputs))
 
-    def _connect(self, step: Step, node: Any) -> None:
+    def _connect(self, invocation: Invocation, node: Any) -> None:
         if isinstance(node, dict) and "args" in node:
             positional, keywords = self._resolve(node["args"]), self._resolve(node["kwargs"])
         else:
@@ -147,12 +147,14 @@ class _Network:
             edge = next((each for each in self._references(node) if len(each) > 3), None)
             keywords = self._resolve(edge[3]) if edge else {}
         decoded: Any = configs.decode([positional, keywords])
-        step.positional, step.keywords = list(decoded[0]), dict(decoded[1])
+        invocation.positional, invocation.keywords = list(decoded[0]), dict(decoded[1])
 
     def _is_reference(self, value: object) -> bool:
         match value:
             case [str(name), int(), int(), *rest] if len(rest) < 2:
-                return name in self._inputs or name in self._steps or name == "_CONSTANT_VALUE"
+                return (
+                    name in self._inputs or name in self._invocations or name == "_CONSTANT_VALUE"
+                )
             case ["_CONSTANT_VALUE", *_]:
                 return True
         return False
@@ -178,7 +180,7 @@ class _Network:
         if value.get("class_name") == "__keras_tensor__":
             tensor = value["config"]
             port = self._port(*tensor["keras_history"])
-            if port.step:
+            if port.producer:
                 port.shape, port.dtype = _shape(tensor["shape"]), _dtype(tensor)
             return port
         if value.get("class_name") == "__tuple__":
@@ -188,8 +190,8 @@ class _Network:
     def _port(self, name: str, call: int, index: int, ends: bool = False) -> Port:
         if name in self._inputs:
             return self._inputs[name]
-        steps = self._steps[name]
-        body = steps[0].part.body
+        invocations = self._invocations[name]
+        body = invocations[0].part.body
         if self._keras2:
             call -= self._first_call[name] if body else 0
         elif ends and body and body.style == "functional":
@@ -197,7 +199,7 @@ class _Network:
         if not 0 <= index < MAX_OUTPUTS:
             raise ValueError(f"{name} has no output {index}")
         # Early releases of Keras 3 also counted the calls made for other models.
-        return steps[max(0, min(call, len(steps) - 1))].output(index)
+        return invocations[max(0, min(call, len(invocations) - 1))].output(index)
 
 
 def _holds_layers(value: object) -> bool:
@@ -233,7 +235,7 @@ def _shape(value: object) -> Maybe[Shape]:
 
 def _recall_shape(port: Port, consumer: Mapping[str, Any]) -> None:
     """Where nothing else gives it. The consumer may have been built in another model."""
-    if port.step and port.step.part.kind == "custom" and "shared_object_id" not in consumer:
+    if port.producer and port.producer.part.kind == "custom" and "shared_object_id" not in consumer:
         port.shape = _shape(_built_for(consumer))
 
 
