@@ -704,6 +704,42 @@ rules:
           layers.Dense(1, name="price"),
       ])
 
+  - code: KL210
+    name: no-gradient
+    level: error
+    raises: true
+    summary: No differentiable path leads from the weights to the loss
+    explanation: |
+      `round`, `argmax`, a comparison and `.numpy()` have no gradient, and neither has what is
+      computed outside the gradient tape. If no weight gets one, TensorFlow raises "No gradients
+      provided for any variable" at the first step; JAX runs every epoch and changes nothing.
+
+      It is a warning if only some of the weights that feed the loss get none, since the others are
+      trained. Layers behind `stop_gradient`, a teacher network, an output with no loss,
+      straight-through estimators, `custom_gradient` and metrics are not reported.
+
+      `kerlint run` finds this in its trial step.
+    bad: |
+      import keras
+      import numpy as np
+
+      def error_rate(y, p):
+          return keras.ops.abs(y - keras.ops.round(p))
+
+      model = keras.Sequential([keras.Input((4,)), keras.layers.Dense(1, "sigmoid")])
+      model.compile("adam", error_rate)
+      model.fit(np.random.rand(8, 4), np.ones((8, 1)))
+    good: |
+      import keras
+      import numpy as np
+
+      def error_rate(y, p):
+          return keras.ops.abs(y - keras.ops.round(p))
+
+      model = keras.Sequential([keras.Input((4,)), keras.layers.Dense(1, "sigmoid")])
+      model.compile("adam", "binary_crossentropy", metrics=[error_rate])
+      model.fit(np.random.rand(8, 4), np.ones((8, 1)))
+
   - code: KL301
     name: shape-collapses
     level: error
@@ -1660,3 +1696,36 @@ rules:
       model = keras.Sequential([keras.Input((4,)), keras.layers.Dense(1, "sigmoid")])
       model.compile("adam", loss="binary_crossentropy")
       model.fit(np.zeros((8, 4)), np.zeros((8, 1)))
+
+  - code: KL609
+    name: first-step-fails
+    level: error
+    raises: true
+    summary: The trial step of `kerlint run` raises, or its loss is not finite
+    explanation: |
+      `kerlint run` takes one training step and one validation batch on the real data. If that
+      raises, the finding stands on the innermost line of your own code and gives Keras's reason. It
+      is also reported if the loss is NaN or infinite, or the update makes the weights so.
+
+      It stays silent if another finding explains the failure, or if the failure is the machine's,
+      such as a lack of memory. `kerlint check` never reports it.
+    bad: |
+      import keras
+      import numpy as np
+
+      def log_error(y, p):
+          return keras.ops.square(keras.ops.log(y) - p)
+
+      model = keras.Sequential([keras.Input((4,)), keras.layers.Dense(1)])
+      model.compile("adam", log_error)
+      model.fit(np.random.rand(8, 4), np.arange(8.0))
+    good: |
+      import keras
+      import numpy as np
+
+      def log_error(y, p):
+          return keras.ops.square(keras.ops.log1p(y) - p)
+
+      model = keras.Sequential([keras.Input((4,)), keras.layers.Dense(1)])
+      model.compile("adam", log_error)
+      model.fit(np.random.rand(8, 4), np.arange(8.0))

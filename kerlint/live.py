@@ -9,14 +9,19 @@ from typing import Any, Self
 
 from kerlint.frontends.built.dialect import dialect_of
 from kerlint.frontends.built.fitting import Fit, running_fit
-from kerlint.frontends.built.reading import read_model
+from kerlint.frontends.built.places import Places
+from kerlint.frontends.built.reading import read_model, reading_of
+from kerlint.frontends.built.trial import try_step
 from kerlint.memory import summary
 from kerlint.model.errors import KerlintError
 from kerlint.model.finding import SEVERITIES, Finding, Severity
+from kerlint.model.target import Target
 from kerlint.model.wording import plural
 from kerlint.report.text import finding_line
+from kerlint.rules.api.first_step_fails import without_explained
 from kerlint.runner.analysis import findings_for
 from kerlint.runner.pins import target_for
+from kerlint.runner.script.memory import step_memory
 from kerlint.runner.settings import Settings, load_settings
 
 
@@ -48,9 +53,22 @@ def summarize(model: object, batch_size: int = 32) -> summary.Summary:
     )
 
 
+def check_fit(
+    model: object, fit: Fit, settings: Settings, places: Places
+) -> tuple[list[Finding], str | None]:
+    """What `kerlint run` finds at a `fit`, without its hooks; and why no step was tried, if so."""
+    reading = reading_of(model, fit)
+    step = try_step(model, fit, reading.facts, places, step_memory(settings))
+    facts = step.added_to(reading.facts, reading.layer_of, places)
+    return without_explained(findings_for(facts, settings, _target(model, settings))), step.obstacle
+
+
 def _findings(model: object, fit: Fit | None, settings: Settings) -> list[Finding]:
-    target = target_for(None, settings) if settings.keras_version else dialect_of(model).target
-    return findings_for(read_model(model, fit), settings, target)
+    return findings_for(read_model(model, fit), settings, _target(model, settings))
+
+
+def _target(model: object, settings: Settings) -> Target:
+    return target_for(None, settings) if settings.keras_version else dialect_of(model).target
 
 
 class LintCallback:

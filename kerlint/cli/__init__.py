@@ -15,7 +15,7 @@ _COMMANDS = {
     "check": "Lint .py and .ipynb files, and .keras or .h5 files that are named.",
     "summary": "Show a model's layers, shapes, parameters and memory.",
     "oom": "Explain an out-of-memory message.",
-    "run": "Run a script up to its first fit and inspect what it built.",
+    "run": "Run a script up to its first fit, inspect what it built, and try one step.",
     "rule": "List the rules, or explain one.",
 }
 _INTERRUPTED, _PIPE_CLOSED = 130, 141  # as a shell reports those signals

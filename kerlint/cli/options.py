@@ -29,6 +29,7 @@ _OPTIONS: dict[str, tuple[str | None, str]] = {
     "exit-zero": (None, "exit 0 even if there are findings"),
     "statistics": (None, "count the findings of each rule"),
     "quiet": (None, "print the findings and nothing else"),
+    "no-step": (None, "do not try a training step"),
     "jobs": ("N", "the most processes to use (default: one a core, up to 16)"),
 }
 _SHORT = {"quiet": ["-q"], "jobs": ["-j"]}

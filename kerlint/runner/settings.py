@@ -40,6 +40,7 @@ class Settings:
     exit_zero: bool = False
     statistics: bool = False
     quiet: bool = False
+    no_step: bool = False
     jobs: int | None = None
     keras_version: tuple[int, ...] | None = None  # (3,) or (2, 13)
     device_memory: int | None = None  # bytes
@@ -70,6 +71,7 @@ _CHECKS: dict[str, Callable[[object], object]] = {
     "exit_zero": values.flag,
     "statistics": values.flag,
     "quiet": values.flag,
+    "no_step": values.flag,
     "jobs": values.job_count,
     "keras_version": values.keras_version,
     "device_memory": values.device_size,

@@ -19,7 +19,7 @@ ONE_HOT = numpy.eye(5)[IDS]
 
 
 def feed_of(x, y=None, output=(None, 5), **arguments):
-    return Fit({"x": x, "y": y, **arguments}, complete=False).read()[0].judged([output])
+    return Fit({"x": x, "y": y, **arguments}, complete=False).data[0].judged([output])
 
 
 def classifier(keras, units=5, loss="sparse_categorical_crossentropy"):

@@ -180,6 +180,16 @@ def test_anything_but_a_model_is_refused():
         kerlint.check_model("model.keras")
 
 
+def test_an_old_keras_is_told_the_oldest_that_works(monkeypatch):
+    import keras
+
+    model = zoo.with_ops(keras)
+    del vars(model)["_outputs_struct"]
+    monkeypatch.setattr(keras, "__version__", "3.3.3")
+    with pytest.raises(kerlint.KerlintError, match=r"3\.3\.3 is too old.* needs 3\.7 or newer"):
+        kerlint.check_model(model)
+
+
 def test_a_keras_without_the_private_attributes_gets_a_message():
     import keras
 

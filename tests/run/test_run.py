@@ -1,31 +1,10 @@
 """`kerlint run`, end to end. A script that imports TensorFlow costs seconds, so each does a lot."""
 
-import json
 import re
-from textwrap import dedent
 
 import pytest
 
-from kerlint.cli import main
-from kerlint.runner import script
-from tests.support import marks_in
-
-
-@pytest.fixture
-def run(tmp_path, monkeypatch, capfd):
-    """Gives the exit status, the findings, and what went to stderr."""
-    monkeypatch.chdir(tmp_path)
-
-    def run(source, *arguments, options=()):
-        (tmp_path / "train.py").write_text(dedent(source))
-        status = main(["run", "--format", "json", *options, "train.py", *arguments])
-        out, err = capfd.readouterr()
-        findings = json.loads(out)["findings"] if out else None
-        found = sorted((each["line"], each["code"]) for each in findings or ())
-        assert found == marks_in(source), err
-        return status, findings, err
-
-    return run
+from kerlint.runner.script import supervisor
 
 
 def test_sizes_and_batches_that_only_the_run_shows(run, tmp_path):
@@ -64,8 +43,10 @@ def test_sizes_and_batches_that_only_the_run_shows(run, tmp_path):
         keras.Model(inputs, spare)
         """,
         *("--sizes", "sizes.json"),
+        options=["--no-step"],
     )
     assert status == 1
+    assert "train.py: no training step was tried: no-step is set" in err
     assert "the script's own output" in err
     assert re.search(r"500, not 5.*25\.0 GiB.*Conv2D", findings[0]["message"])
     assert not (tmp_path / "saved").exists()
@@ -165,7 +146,7 @@ def test_a_timeout_keeps_the_static_findings(run):
 
 
 def test_without_keras_it_says_what_to_install(run, monkeypatch):
-    monkeypatch.setattr(script, "find_spec", lambda name: None)
+    monkeypatch.setattr(supervisor, "find_spec", lambda name: None)
     status, _, err = run("")
     assert status == 2
     assert "pip install tensorflow" in err

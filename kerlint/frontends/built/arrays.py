@@ -29,12 +29,12 @@ def split(data: Any) -> tuple[list[Any], tuple[str, ...] | None]:
         keys = sorted(data, key=str)
         found = [array for key in keys for array in split(data[key])[0]]
         return found, tuple(map(str, keys)) if len(found) == len(keys) else None
-    if isinstance(data, (list, tuple)) and not _is_literal(data):
+    if isinstance(data, (list, tuple)) and not is_literal(data):
         return [array for item in data for array in split(item)[0]], None
     return [data], None
 
 
-def _is_literal(data: Sequence[Any]) -> bool:
+def is_literal(data: Sequence[Any]) -> bool:
     """Nested lists of numbers or strings are one array."""
     first: Any = data
     while isinstance(first, (list, tuple)) and first:

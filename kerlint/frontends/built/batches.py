@@ -27,6 +27,13 @@ def is_sequence(source: object) -> bool:
     )
 
 
+def is_data_loader(source: object) -> bool:
+    return any(
+        cls.__name__ == "DataLoader" and cls.__module__.startswith("torch.")
+        for cls in type(source).__mro__
+    )
+
+
 def stages(dataset: Any) -> list[Any]:
     """The transformations of a Dataset, last first."""
     found = [dataset]

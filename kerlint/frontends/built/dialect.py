@@ -14,7 +14,8 @@ from typing import Any, NamedTuple
 from kerlint.model.errors import KerlintError
 from kerlint.model.target import Target
 
-_STEP_METHODS = ("train_step", "compute_loss", "compute_metrics", "fit")
+_STEP_METHODS = ("train_step", "compute_loss", "compute_metrics")
+OLDEST = {2: (2, 13), 3: (3, 7)}  # the releases from which on everything works
 
 
 class Application(NamedTuple):
@@ -40,6 +41,19 @@ class Dialect(ABC):
     def version(self) -> str:
         return str(self.keras.__version__)
 
+    @property
+    def too_old(self) -> str | None:
+        """A message, if this release is."""
+        oldest = OLDEST[self.major]
+        if (self.target.release or oldest) >= oldest:
+            return None
+        name = ".".join(map(str, oldest))
+        return f"Keras {self.version} is too old for kerlint to inspect; it needs {name} or newer"
+
+    @property
+    def backend(self) -> str:
+        return str(self.keras.backend.backend())
+
     @contextmanager
     def checked(self) -> Iterator[None]:
         """Turn the lack of a private attribute into a message."""
@@ -50,7 +64,8 @@ class Dialect(ABC):
             if files.isdisjoint(map(inspect.getfile, type(self).__mro__[:2])):
                 raise
             raise KerlintError(
-                f"kerlint cannot inspect the models of Keras {self.version}: {error}"
+                self.too_old
+                or f"kerlint cannot inspect the models of Keras {self.version}: {error}"
             ) from error
 
     def private(self, module: str) -> Any:
@@ -92,11 +107,40 @@ class Dialect(ABC):
     def compile_settings(self, model: Any) -> dict[str, Any] | None:
         if getattr(model, "optimizer", None) is None and getattr(model, "loss", None) is None:
             return None
+        if self.major == 2 and not model._is_compiled:  # a SavedModel brings its optimizer along
+            return None
         return {**model._compile_config.config, "optimizer": model.optimizer}
 
-    def has_own_step(self, model: Any) -> bool:
+    def has_own_step(self, model: Any, inside_fit: bool) -> bool:
+        """Inside Keras's `fit`, one of the model's own has already done its work on the data."""
         own = [cls for cls in type(model).__mro__ if not is_keras_class(cls)]
-        return any(name in vars(holder) for holder in (model, *own) for name in _STEP_METHODS)
+        methods = _STEP_METHODS if inside_fit else (*_STEP_METHODS, "fit")
+        return any(name in vars(holder) for holder in (model, *own) for name in methods)
+
+    def optimizers(self, model: Any) -> list[Any]:
+        """All that a model holds: a GAN has two, and one that scales the loss holds another."""
+        kinds = tuple(cls for cls, _ in self.update_methods)
+        holders = self.family(model)
+        found: dict[int, Any] = {}
+        for holder in holders:
+            held = [each for each in vars(holder).values() if isinstance(each, kinds)]
+            holders += [each for each in held if id(each) not in found]
+            found |= {id(each): each for each in held}
+        return list(found.values())
+
+    def variables(self, model: Any, optimizers: list[Any]) -> list[Any]:
+        """All that a step can change."""
+        found = [each for layer in self.family(model) for each, _ in self.own_variables(layer)]
+        for holder in (*model.metrics, *optimizers):
+            found += holder.variables() if callable(holder.variables) else holder.variables
+        return found
+
+    def name_of(self, variable: Any) -> str:
+        return str(variable.name).rpartition("/")[2].partition(":")[0]
+
+    def native(self, variable: Any) -> Any:
+        """The backend's own object."""
+        return getattr(variable, "_value", variable)
 
     def is_making_inner_model(self) -> bool:
         """Whether the model that is being made is one that Keras keeps inside another."""
@@ -108,14 +152,18 @@ class Dialect(ABC):
 
     @property
     @abstractmethod
-    def optimizer_step(self) -> tuple[type, str]:
-        """The class and the method through which every update of weights goes."""
+    def update_methods(self) -> list[tuple[Any, str]]:
+        """The classes of optimizers, each with the method through which its updates go."""
 
     @abstractmethod
     def is_symbolic(self, value: object) -> bool: ...
 
     @abstractmethod
     def is_variable(self, value: object) -> bool: ...
+
+    @abstractmethod
+    def is_unfilled(self, variable: Any) -> bool:
+        """See `withhold_weights`."""
 
     @abstractmethod
     def symbolic(self, shape: tuple[int | None, ...], dtype: str) -> Any: ...

@@ -1,4 +1,4 @@
-"""What a model is given to train on: arrays, a Dataset, a Sequence or a generator."""
+"""What a model is given to train on: arrays, a Dataset, a Sequence, a DataLoader or a generator."""
 
 from __future__ import annotations
 
@@ -31,6 +31,13 @@ class Data:
     feed: Feed
     x: Sequence[Any] = ()  # for each array: some values and whether they are all, or None
     y: Sequence[Any] = ()
+    first_batch: Any = None  # as its source gave it
+    error: Exception | None = None  # that it gave instead
+
+    @property
+    def is_at_hand(self) -> bool:
+        """A step can be taken on it without going back to its source."""
+        return self.feed.kind == "arrays" or self.first_batch is not None
 
     def judged(self, outputs: Sequence[Maybe[Shape]]) -> Feed:
         def judge(given: Maybe[tuple[Array, ...]], samples: Any, shapes: Any) -> Any:
@@ -59,7 +66,9 @@ class Reader:
             return self._dataset(replace(feed, kind="dataset"), x)
         if batches.is_sequence(x):
             return self._sequence(replace(feed, kind="sequence"), x)
-        if isinstance(x, Iterator) or type(x).__name__ == "DataLoader":
+        if batches.is_data_loader(x):  # like a Sequence, it starts again for each epoch
+            return self._data_loader(replace(feed, kind="sequence"), x)
+        if isinstance(x, Iterator):
             feed = replace(feed, kind="generator")
             return self._peek(feed, x, x) if self.joins else Data(feed)
         data = self._element(feed, (x, y))
@@ -117,12 +126,20 @@ class Reader:
 
         return self._peek(feed, items(), sequence)
 
+    def _data_loader(self, feed: Feed, loader: Any) -> Data:
+        with suppress(TypeError):  # a stream has no length
+            feed = replace(feed, batches=len(loader))
+        feed = replace(feed, batch_size=loader.batch_size or UNKNOWN)
+        return self._peek(feed, loader, loader) if self.joins else Data(feed)
+
     def _peek(self, feed: Feed, elements: Iterable[Any], source: Any) -> Data:
         """The shapes are the first batch's, and the values those of all that are read."""
         read: list[Data] = []
         whole, rows, size, deadline = False, 0, 0, time.monotonic() + _PEEKED_SECONDS
-        with suppress(Exception):  # `fit` will raise it where the user can see
+        first_batch = error = None
+        try:
             for element in self.joins.watch(elements) if self.joins else elements:
+                first_batch = first_batch if read else element
                 element = tuple(element) if isinstance(element, list) and element else element
                 read.append(data := self._element(feed, element))
                 first = _first(data.feed)
@@ -135,12 +152,14 @@ class Reader:
                     break
             else:
                 whole = feed.batches != math.inf and not isinstance(feed.batches, Unknown)
+        except Exception as raised:  # a trial step, or `fit` itself, will show it
+            error = raised
         if not read:
-            return Data(feed)
+            return Data(feed, first_batch=first_batch, error=error)
         rows_in_first = _first(read[0].feed).rows
         batch_size = rows_in_first if isinstance(rows_in_first, int) else UNKNOWN
         x, y = _pooled([each.x for each in read], whole), _pooled([each.y for each in read], whole)
-        return Data(replace(read[0].feed, batch_size=batch_size), x, y)
+        return Data(replace(read[0].feed, batch_size=batch_size), x, y, first_batch)
 
 
 def _first(feed: Feed) -> Array:

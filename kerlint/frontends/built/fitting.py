@@ -16,6 +16,7 @@ from kerlint.frontends.plan.configs import decode
 from kerlint.frontends.plan.parts import leaves, map_leaves
 from kerlint.model.component import Component
 from kerlint.model.graph import Graph
+from kerlint.model.lazy import lazy
 from kerlint.model.span import NOWHERE, Span
 from kerlint.model.training import Compile, Method, Run
 from kerlint.model.unknown import UNKNOWN
@@ -35,7 +36,8 @@ class Fit:
     joins: Joins | None = None  # see `Reader`
     made_at: Mapping[int, Span] = field(default_factory=dict)  # of callbacks, by id
 
-    def read(self) -> tuple[Data, Data | None]:
+    @lazy
+    def data(self) -> tuple[Data, Data | None]:
         """The data to train on, and to validate on."""
         given, reader = self.arguments.get, Reader(self.span, self.complete, self.joins)
         training, validation = (given("x"), given("y")), given("validation_data")
@@ -53,14 +55,17 @@ class Fit:
         size = given("validation_batch_size") or batch_size
         return data, reader.read(x, y, size, given("validation_steps"))
 
+    @property
+    def callbacks(self) -> list[Any]:
+        given = self.arguments.get("callbacks") or ()
+        # A callback that is not Keras's may log anything, but kerlint's own logs nothing.
+        every = leaves(getattr(given, "callbacks", given))
+        return [each for each in every if type(each).__name__ != "LintCallback"]
+
     def run(self, graph: Graph, compile: Compile | None, data: Data, held_out: Data | None) -> Run:
         outputs = [tensor.shape for tensor in graph.outputs]
         given = {key: self.arguments.get(key) for key in _OPTIONS}
         split = self.arguments.get("validation_data") is None
-        callbacks = self.arguments.get("callbacks") or ()
-        every = leaves(getattr(callbacks, "callbacks", callbacks))
-        # A callback that is not Keras's may log anything, but kerlint's own logs nothing.
-        listed = [each for each in every if type(each).__name__ != "LintCallback"]
         return Run(
             self.method,
             graph,
@@ -69,7 +74,7 @@ class Fit:
             None if held_out is None or split else held_out.judged(outputs),
             {key: decode(serialized(value)) for key, value in given.items() if value is not None},
             self.complete,
-            tuple(map(self._callback, listed)) if self.complete else UNKNOWN,
+            tuple(map(self._callback, self.callbacks)) if self.complete else UNKNOWN,
             compile.frozen if compile else UNKNOWN,
             self.span,
         )

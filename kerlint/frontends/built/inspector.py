@@ -51,7 +51,7 @@ class Inspector:
 
     def weight(self, variable: Any, trainable: bool = True) -> Weight:
         if id(variable) not in self._weights:
-            name = str(variable.name).rpartition("/")[2].partition(":")[0]
+            name = self.dialect.name_of(variable)
             weight = Weight(name, shape_of(variable), trainable, dtype_of(variable))
             self._weights[id(variable)] = weight, variable
         return self._weights[id(variable)][0]

@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from typing import Any
 
 import tensorflow as tf
+from tensorflow.python.ops.resource_variable_ops import UninitializedVariable
 
 from kerlint.frontends.built.dialect import Application, Dialect
 from kerlint.frontends.built.patching import patched, wrap
@@ -23,14 +24,23 @@ class Keras2(Dialect):
         return cls
 
     @property
-    def optimizer_step(self) -> tuple[type, str]:
-        return self.keras.optimizers.Optimizer, "apply_gradients"
+    def update_methods(self) -> list[tuple[Any, str]]:
+        optimizers, scaling = (
+            self.keras.optimizers,
+            self.private("mixed_precision.loss_scale_optimizer"),
+        )
+        plain = optimizers.Optimizer, optimizers.legacy.Optimizer
+        scaled = scaling.LossScaleOptimizerV3, scaling.LossScaleOptimizer
+        return [(cls, "apply_gradients") for cls in (*plain, *scaled)]
 
     def is_symbolic(self, value: object) -> bool:
         return isinstance(value, self.private("engine.keras_tensor").KerasTensor)
 
     def is_variable(self, value: object) -> bool:
         return isinstance(value, tf.Variable)
+
+    def is_unfilled(self, variable: Any) -> bool:
+        return isinstance(getattr(variable, "_variable", variable), UninitializedVariable)
 
     def symbolic(self, shape: tuple[int | None, ...], dtype: str) -> Any:
         return self.keras.Input(batch_shape=shape, dtype=dtype, name="traced")
@@ -92,8 +102,6 @@ class Keras2(Dialect):
 
 
 def _creator(is_spared: Callable[[int], bool]) -> Callable[..., Any]:
-    from tensorflow.python.ops.resource_variable_ops import UninitializedVariable
-
     def create(fill: Callable[..., Any], **options: Any) -> Any:
         if not options.get("shape") or not is_spared(math.prod(options["shape"])):
             return fill(**options)

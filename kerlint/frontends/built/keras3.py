@@ -25,8 +25,12 @@ class Keras3(Dialect):
         return cls
 
     @property
-    def optimizer_step(self) -> tuple[type, str]:
-        return self.private("optimizers.base_optimizer").BaseOptimizer, "apply"
+    def update_methods(self) -> list[tuple[Any, str]]:
+        base = self.private("optimizers.base_optimizer").BaseOptimizer
+        return [(base, "apply"), (self.keras.optimizers.LossScaleOptimizer, "apply")]
+
+    def variables(self, model: Any, optimizers: list[Any]) -> list[Any]:
+        return [*super().variables(model, optimizers), *model.variables]  # with the random seeds
 
     def is_making_inner_model(self) -> bool:
         """A Sequential makes a functional model at each `add`."""
@@ -38,6 +42,9 @@ class Keras3(Dialect):
 
     def is_variable(self, value: object) -> bool:
         return isinstance(value, self.keras.Variable)
+
+    def is_unfilled(self, variable: Any) -> bool:
+        return variable._value is None
 
     def symbolic(self, shape: tuple[int | None, ...], dtype: str) -> Any:
         return self.keras.KerasTensor(shape, dtype)

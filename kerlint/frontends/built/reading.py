@@ -20,7 +20,7 @@ from kerlint.frontends.plan.training import read_compile
 from kerlint.model.data import Array, Feed
 from kerlint.model.facts import Draft, Facts
 from kerlint.model.graph import Graph
-from kerlint.model.nodes import Tensor
+from kerlint.model.nodes import Layer, Tensor
 from kerlint.model.shape import as_shape
 from kerlint.model.span import NOWHERE, Span
 from kerlint.model.unknown import Unknown
@@ -28,6 +28,10 @@ from kerlint.model.unknown import Unknown
 
 def read_model(model: object, fit: Fit | None = None) -> Facts:
     """Of one model, which is the first graph. The model and its data are left as they were."""
+    return reading_of(model, fit).facts
+
+
+def reading_of(model: object, fit: Fit | None) -> Reading:
     dialect = dialect_of(model)
     with dialect.checked(), untouched(dialect, [model]):
         reading = Reading(dialect)
@@ -44,15 +48,18 @@ def read_model(model: object, fit: Fit | None = None) -> Facts:
 class Reading:
     """Tracing changes layers, so use this inside `untouched`."""
 
+    facts: Facts  # once it is finished
+
     def __init__(self, dialect: Dialect, span_of: Callable[[object], Span] = lambda _: NOWHERE):
         self._dialect = dialect
         self._inspector = Inspector(dialect, span_of)
         self._assembler = Assembler(Draft("built"))
         self._later: list[Callable[[], None]] = []
+        self._layers: dict[int, Layer | None] = {}  # by the id of the live layer
 
     def add_model(self, model: Any, fit: Fit | None = None, compiled_at: Span = NOWHERE) -> Graph:
-        data, held_out = fit.read() if fit else (None, None)
-        own_step = self._dialect.has_own_step(model)
+        data, held_out = fit.data if fit else (None, None)
+        own_step = self._dialect.has_own_step(model, inside_fit=bool(fit and fit.complete))
         # Its own `train_step` may give `call` anything.
         graph = self._graph(model, data.feed if data and not own_step else Feed())
         facts = self._assembler.facts
@@ -86,13 +93,19 @@ class Reading:
         port.producer.span = at
         self._assembler.tensors([port])[0].escaped = True
 
-    def finish(self) -> Facts:
+    def layer_of(self, live: Any) -> Layer | None:
+        return self._layers.get(id(live))
+
+    def finish(self) -> Reading:
         settle_weights(self._inspector, self._assembler)
         mark_applications(self._assembler.facts)
         # Which layers are frozen is known only now that all have been found.
         for add in self._later:
             add()
-        return self._assembler.facts.frozen()
+        made = self._assembler.layers
+        self._layers = {id(live): made.get(part) for part, live in self._inspector.layers.items()}
+        self.facts = self._assembler.facts.frozen()
+        return self
 
     def _graph(self, model: Any, feed: Feed) -> Graph:
         part = self._inspector.part(model)

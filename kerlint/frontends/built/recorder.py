@@ -16,35 +16,38 @@ from kerlint.frontends.built.places import Places
 from kerlint.frontends.built.reading import Reading
 from kerlint.frontends.built.untouched import untouched
 from kerlint.frontends.plan.parts import leaves
-from kerlint.model.facts import Facts
 from kerlint.model.span import NOWHERE, Span
 from kerlint.model.training import Method
 
-# Weights are filled, for scripts that use them before `fit`, until they pass this many elements.
-_FILLED_ELEMENTS = 2**27
-
 
 class Recorder:
-    """`stop` is called with the model and its `Fit`, or with neither for a loop of the user's."""
+    """`stop` is called at the first `fit`. Weights are filled up to `filled_elements` in all."""
 
     def __init__(
         self,
         dialect: Dialect,
         places: Places,
-        stop: Callable[[Recorder, Any, Fit | None], NoReturn],
+        stop: Callable[[Recorder, Any, Fit], NoReturn],
+        is_paused: Callable[[], bool],
+        filled_elements: int,
     ) -> None:
         self.dialect = dialect
         self.models: list[Any] = []
-        self._places, self._stop = places, stop
+        self._places, self._stop, self._is_paused = places, stop, is_paused
         self._spans: dict[int, Span] = {}
         self._compiled_at: dict[int, Span] = {}
         self._kept: list[object] = []  # so that no id is used twice
         self._refusal: tuple[BaseException, Any, Any, Any, Span] | None = None
-        self._filled = 0
+        self._fillable = filled_elements
 
     @property
-    def has_seen_layers(self) -> bool:
-        return bool(self._kept)
+    def made(self) -> int:
+        """How many layers, calls and callbacks it has seen."""
+        return len(self._kept)
+
+    @property
+    def whole_models(self) -> list[Any]:
+        return [model for model in self.models if self._is_whole(model)]
 
     def install(self) -> None:
         keras = self.dialect.keras
@@ -55,13 +58,11 @@ class Recorder:
             wrap(keras.Model, "compile", self._compiled)
             wrap(keras.Model, "fit", self._trainer("fit"))
             wrap(keras.Model, "train_on_batch", self._trainer("train_on_batch"))
-            wrap(*self.dialect.optimizer_step, self._stepped)
             self.dialect.withhold_weights(self._is_spared)
 
-    def facts(self, trained: Any, fit: Fit | None, error: BaseException | None) -> Facts:
+    def read(self, trained: Any, fit: Fit | None, error: BaseException | None) -> Reading:
         """Of every model so far. `error` is what ended the script, if anything did."""
-        dialect = self.dialect
-        whole = [model for model in self.models if self._is_whole(model)]
+        dialect, whole = self.dialect, self.whole_models
         models = [model for model in whole if model is trained or self._has_graph(model)]
         if trained is not None and all(model is not trained for model in models):
             models.append(trained)
@@ -135,23 +136,22 @@ class Recorder:
         self._compiled_at[id(model)] = self._places.here()
         return compile(model, *positional, **keywords)
 
-    def _trainer(self, method: Method) -> Callable[..., NoReturn]:
-        def train(original: Any, model: Any, /, *positional: Any, **keywords: Any) -> NoReturn:
+    def _trainer(self, method: Method) -> Callable[..., Any]:
+        def train(original: Any, model: Any, /, *positional: Any, **keywords: Any) -> Any:
+            if self._is_paused():
+                return original(model, *positional, **keywords)
             given = inspect.signature(original).bind(model, *positional, **keywords).arguments
             joins = Joins(self._places.here)
-            self._stop(
+            return self._stop(
                 self, model, Fit(given, True, method, self._places.here(), joins, self._spans)
             )
 
         return train
 
-    def _stepped(self, *positional: Any, **keywords: Any) -> NoReturn:
-        self._stop(self, None, None)
-
     def _is_spared(self, elements: int) -> bool:
-        if elements > 2**16 and self._filled + elements > _FILLED_ELEMENTS:
+        if elements > max(2**16, self._fillable) and not self._is_paused():
             return True
-        self._filled += elements
+        self._fillable -= elements
         return False
 
 

@@ -20,11 +20,13 @@ _HELPERS = ("Tracker", "ListWrapper", "ObjectIdentitySet", "RandomGenerator")
 
 
 @contextmanager
-def untouched(dialect: Dialect, models: Iterable[Any]) -> Iterator[None]:
-    """Layers, the counters of names and the global random generators end up as they began."""
+def untouched(
+    dialect: Dialect, models: Iterable[Any], others: Iterable[Any] = ()
+) -> Iterator[None]:
+    """Layers, `others`, the counters of names and the random generators end up as they began."""
     snapshot = _Snapshot()
     layers = [layer for model in models for layer in dialect.family(model)]
-    for root in (*map(vars, layers), *dialect.global_state()):
+    for root in (*map(vars, (*layers, *others)), *dialect.global_state()):
         snapshot.keep(root, _DEPTH)
     snapshot.keep(random._inst, 1)
     numpy_state, silenced = numpy.random.get_state(), logging.root.manager.disable

@@ -1,0 +1,21 @@
+"""Weights that training does not reach."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from kerlint.model.facts import Event
+from kerlint.model.nodes import Call, Layer
+from kerlint.model.span import Span
+from kerlint.model.training import Compile
+
+
+@dataclass(eq=False)
+class NoGradient(Event):
+    """An optimizer is given weights from which no differentiable path leads to the loss."""
+
+    span: Span  # of the `fit`, or of the update in a loop
+    cut: Call | None = None  # a call with no gradient, such as `argmax`, that ends their paths
+    compile: Compile | None = None
+    # Their names by layer, if other weights do get a gradient. None if no weight gets one.
+    weights: Mapping[Layer, tuple[str, ...]] | None = None
+    raises: bool = False  # TensorFlow and PyTorch refuse the step, where JAX goes on with zeros

@@ -1,0 +1,1 @@
+"""`kerlint run`. The supervisor starts the script, and a watcher sits in each of its processes."""
