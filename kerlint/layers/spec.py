@@ -37,6 +37,7 @@ class Spec:
     signature: ClassVar[str] = ""  # of the constructor, as in Python: "units, activation=None"
     call_signature: ClassVar[str] = "inputs"
     renamed: ClassVar[Mapping[str, str]] = {}  # keywords of Keras 1 and 2, with today's names
+    unlisted: ClassVar[tuple[str, ...]] = ("dtype",)  # keywords that matter, beyond the signature
     role: ClassVar[Role] = "other"
     cost: ClassVar[Stage] = GUESS  # in multiples of the output
 
@@ -50,7 +51,8 @@ class Spec:
         """The layer's config. `keras1`: positional arguments are in Keras 1's order."""
         if not self.renamed.keys().isdisjoint(keywords):
             keywords = {self.renamed.get(key, key): value for key, value in keywords.items()}
-        return bind(self.signature, positional, keywords, complete)
+        config = bind(self.signature, positional, keywords, complete)
+        return config if complete else dict.fromkeys(self.unlisted, UNKNOWN) | config
 
     def declared_input(self, config: Mapping[str, object]) -> Maybe[Shape] | None:
         """The input shape, with its batch axis, that a first layer declares; `None` if none."""

@@ -59,7 +59,7 @@ class Trail:
     predicted: Span | None = None  # a model gave it
     shuffled: Span | None = None  # for a source that this shuffles, so the rows match no others
     grown: Span | None = None  # it was joined onto itself in a loop
-    widened: bool = False  # meant to broadcast: predictions given an axis, or a value a column
+    widened: bool = False  # meant to broadcast: it was given an axis of 1, or has a value a column
 
 
 @dataclass(unsafe_hash=True, slots=True)  # never changed, but frozen ones are slow to make
@@ -85,6 +85,14 @@ class Array:
         if self.encoding != "pixels" or self.scalings or isinstance(self.values, Unknown):
             return False
         return self.values.low == 0 and 254 <= self.values.high <= 255
+
+    @property
+    def number(self) -> float | None:
+        """Its value, if it has no axes and that is known."""
+        values = self.values
+        if self.shape != () or isinstance(values, Unknown) or values.low != values.high:
+            return None
+        return values.low
 
     @property
     def rows(self) -> Dim:

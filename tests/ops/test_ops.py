@@ -39,6 +39,7 @@ OPERANDS = {
     "ids": ((2, 4), "int32"),
     "pairs": ((5, 2), "int32"),
     "mask": ((2, 4), "bool"),
+    "half": ((6,), "float16"),
 }
 
 EXPRESSIONS = """
@@ -96,9 +97,19 @@ tf.nn.softmax(logits=x); tf.cumsum(x); tf.math.top_k(x); tf.squeeze(col, [2]); t
 tf.multiply(x=x, y=v); tf.where(mask, x=1.0, y=0.0); tf.image.random_crop(img, size=[2, 4, 4, 3])
 tf.image.transpose(img); tf.image.total_variation(img); tf.random.stateless_normal([2], [1, 2])
 tf.nn.convolution(img, k); K.switch(mask, x, x); K.ctc_batch_cost(ids, x, [[4], [4]], [[1], [1]])
+ops.sqrt(x); ops.isnan(x); ops.argsort(x); ops.dstack([x, x]); ops.max(x, 1); ops.fft((m, m))
+ops.scatter(pairs, ops.ones(5), (3, 4)); ops.full_like(x, 2.0); rand.uniform((2,))
+rand.randint((2, 3), 0, 5); rand.gamma((2,), 1.0); ops.adaptive_max_pool(img, 2)
+tf.image.grayscale_to_rgb(col); tf.image.crop_to_bounding_box(img, 0, 0, 4, 5)
+tf.nn.conv2d_transpose(img, back, [2, 9, 8, 5], 1); ops.add(half, x); ops.divide(col, v)
+ops.eye(3, None); tf.constant([1.0, 2.0], shape=None); ops.repeat(m, 2, None); ops.take(w, 1, 0)
+ops.get_item(x, s[..., tf.newaxis]); ops.get_item(x, s[np.newaxis, :, 1]); tf.squeeze(col, None)
+tf.image.convert_image_dtype(img, "float16")
 ops.get_item(x, 0); ops.get_item(x, s[:, -1]); ops.get_item(x, s[..., :2]); ops.get_item(x, s[::-1])
 ops.get_item(x, s[:, None, 1:, ::4]); ops.get_item(x, s[0, ..., None]); ops.get_item(x, s[:, 1:99, 0])
 """
+
+PARTLY_KNOWN = "tf.boolean_mask(x, mask); ops.diagonal(m); ops.get_item(x, mask)"
 
 REFUSED = """
 ops.add(x, y); ops.concatenate([x, y], 0); ops.stack([x, col]); ops.concatenate([x, m], -1)
@@ -130,7 +141,8 @@ def statically(expression, **shapes):
     names = {root: Function(builder, path) for root, path in ROOTS.items()}
     for name, (shape, dtype) in OPERANDS.items():
         names[name] = builder.input(shapes.get(name, shape), dtype)
-    return eval(expression, {"s": np.s_, "unknown": UNKNOWN, **names}), builder.facts
+    names["tf"].newaxis = None
+    return eval(expression, {"np": np, "s": np.s_, "unknown": UNKNOWN, **names}), builder.facts
 
 
 @pytest.fixture(scope="module")
@@ -141,7 +153,7 @@ def real():
 
     names = {name: tf.ones(shape, dtype) for name, (shape, dtype) in OPERANDS.items()}
     modules = {"ops": keras.ops, "act": keras.activations, "rand": keras.random, "tf": tf}
-    names |= modules | {"losses": keras.losses, "K": tf_keras.backend, "s": np.s_}
+    names |= modules | {"losses": keras.losses, "K": tf_keras.backend, "np": np, "s": np.s_}
     return SimpleNamespace(run=lambda expression: eval(expression, names), ops=keras.ops, tf=tf)
 
 
@@ -159,6 +171,13 @@ def assert_same(ours, theirs, expression=""):
 @pytest.mark.parametrize("expression", each(EXPRESSIONS))
 def test_shapes_and_types_are_those_of_the_real_function(real, expression):
     assert_same(statically(expression)[0], real.run(expression))
+
+
+@pytest.mark.parametrize("expression", each(PARTLY_KNOWN))
+def test_what_is_known_of_a_shape_is_that_of_the_real_function(real, expression):
+    ours, theirs = statically(expression)[0].shape, real.run(expression).shape
+    pairs = () if ours is UNKNOWN else zip(ours, theirs, strict=True)
+    assert all(dim is UNKNOWN or dim == size for dim, size in pairs)
 
 
 def test_elementwise_functions_of_keras(real):
@@ -213,7 +232,7 @@ def test_a_hidden_size_never_gives_a_wrong_one(hidden):
         ("ops.arange(0, None)", (None,)),
         ("rand.normal((None, 2))", (None, 2)),
         ("ops.get_item(x, s[:, :unknown])", (None, UNKNOWN, 64)),
-        ("ops.get_item(x, s[:, unknown, :])", (None, 64)),
+        ("ops.get_item(x, s[:, unknown, :])", UNKNOWN),
         ("ops.get_item(x, unknown)", UNKNOWN),
         ("ops.multiply(x, unknown)", UNKNOWN),
         ("ops.concatenate([x, unknown], 1)", (None, UNKNOWN, 64)),

@@ -8,6 +8,7 @@ from kerlint.layers.ops.spellings import KEYWORDS, LOSS_FUNCTIONS, LOSS_MODULES,
 from kerlint.layers.ops.table import OPS
 from kerlint.layers.signature import bind, parameters
 from kerlint.layers.spec import Spec
+from kerlint.model.unknown import UNKNOWN
 
 
 def op_spec(name: str) -> Spec | None:
@@ -30,7 +31,9 @@ class Spelling:
         defaults = parameters(self.signature)
         if variadic := OPS[self.name].variadic:
             start = list(defaults).index(variadic)
-            positional = [*positional[:start], list(positional[start:])]
+            rest = list(positional[start:])
+            keywords = keywords if complete else {**keywords, "rest": rest}  # there may be more
+            positional = [*positional[:start], rest if complete else UNKNOWN]
         if keywords:
             keywords = _renamed(keywords, list(defaults)[len(positional) :])
         arguments = bind(self.signature, positional, keywords, complete)

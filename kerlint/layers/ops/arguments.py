@@ -28,6 +28,11 @@ class Arguments:
     def first(self) -> object:
         return next(iter(self.values.values()))
 
+    def is_given(self, name: str) -> bool:
+        """Whether it is other than `None`, which an unknown argument may well be."""
+        require(not isinstance(self[name], Unknown))
+        return self[name] is not None
+
     def attempt(self, rule: Callable[["Arguments"], Shape]) -> Maybe[Shape]:
         try:
             return rule(self)

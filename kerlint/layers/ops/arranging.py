@@ -41,7 +41,7 @@ def fourier(given: Arguments) -> list[Maybe[Shape]]:
 
 
 def accumulate(given: Arguments) -> Shape:
-    return ravel(given) if given["axis"] is None else given.shape()
+    return given.shape() if given.is_given("axis") else ravel(given)
 
 
 def ravel(given: Arguments) -> Shape:
@@ -135,7 +135,7 @@ def tile(given: Arguments) -> Shape:
 
 def repeat(given: Arguments) -> Shape:
     shape = accumulate(given)
-    axis = 0 if given["axis"] is None else given.axis("axis", len(shape))
+    axis = given.axis("axis", len(shape)) if given.is_given("axis") else 0
     repeats = given["repeats"]
     counts = list(map(as_dim, repeats if isinstance(repeats, (list, tuple)) else [repeats]))
     size = product(shape[axis], *counts) if len(counts) == 1 else summed(*counts)

@@ -12,7 +12,7 @@ def sized(given: Arguments) -> Shape:
 
 
 def constant(given: Arguments) -> Shape:
-    return given.shape() if given["shape"] is None else given.sizes("shape")
+    return given.sizes("shape") if given.is_given("shape") else given.shape()
 
 
 def eye(given: Arguments) -> Shape:

@@ -1,10 +1,10 @@
 """The element types of ops' results. Where the backends differ, they are unknown."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 from kerlint.layers.ops.arguments import Arguments
 from kerlint.model.data import Array
-from kerlint.model.nodes import Tensor, tensors_in
+from kerlint.model.nodes import Tensor
 from kerlint.model.shape import ITEM_BYTES
 from kerlint.model.unknown import UNKNOWN, Maybe, Unknown
 
@@ -34,16 +34,24 @@ def summed(arguments: Arguments) -> Maybe[str]:
 
 
 def promoted(arguments: Arguments) -> Maybe[str]:
-    operands = list(map(arguments.values.get, _OPERANDS))
-    dtypes = {tensor.dtype for tensor in tensors_in(operands)}
-    dtypes |= {operand.dtype for operand in operands if isinstance(operand, Array)}
+    operands = list(_leaves([arguments[name] for name in _OPERANDS]))
+    typed = [each for each in operands if not isinstance(each, int | float | None)]
+    dtypes = set(map(_of, typed))
     if any(isinstance(dtype, Unknown) for dtype in dtypes):
         return UNKNOWN
     floats = set(filter(is_float, dtypes))
     if floats:
         return floats.pop() if len(floats) == 1 else UNKNOWN
-    widened = any(isinstance(operand, (float, Unknown)) for operand in operands)
+    widened = any(isinstance(operand, float) for operand in operands)
     return dtypes.pop() if len(dtypes) == 1 and not widened else UNKNOWN
+
+
+def _leaves(value: object) -> Iterator[object]:
+    if isinstance(value, (list, tuple)):
+        for item in value:
+            yield from _leaves(item)
+    else:
+        yield value
 
 
 def fixed(default: Maybe[str]) -> DtypeRule:

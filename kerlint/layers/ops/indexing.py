@@ -1,7 +1,10 @@
 """Shapes of ops that pick parts of a tensor."""
 
+from itertools import islice
+
 from kerlint.layers.ops.arguments import (
     Arguments,
+    Unsure,
     integer,
     known_shape,
     product,
@@ -13,7 +16,7 @@ from kerlint.layers.ops.arguments import (
 from kerlint.layers.ops.combining import broadcast_all
 from kerlint.model.data import Array
 from kerlint.model.nodes import Tensor
-from kerlint.model.shape import Dim, Shape, as_dim
+from kerlint.model.shape import Dim, Shape, as_dim, broadcast
 from kerlint.model.unknown import UNKNOWN, Maybe, Unknown
 
 
@@ -22,43 +25,59 @@ def sliced_size(dim: Dim, part: slice) -> Dim:
     if not all(bound is None or isinstance(bound, int) for bound in bounds) or part.step == 0:
         return UNKNOWN
     if not isinstance(dim, int):
-        return dim
+        return None if dim is None else UNKNOWN
     start, stop, step = part.indices(max(dim, 0))
     return max(0, -((start - stop) // step))
 
 
 def get_item(given: Arguments) -> Shape:
+    """NumPy's indexing, for arrays and tensors alike.
+
+    An unknown part of the key may be a number, a slice, `None` or an array, so it leaves the rank
+    unknown. A number whose value is unknown comes as an `Array` without axes.
+    """
     shape, key = given.shape(), given["key"]
-    parts = list(key) if isinstance(key, tuple) else [key]
-    used = sum(part is not None and part is not ... for part in parts)
+    parts = key if isinstance(key, tuple) else (key,)
+    picks = {
+        at: _pick(part)
+        for at, part in enumerate(parts)
+        if not (part is None or part is ... or isinstance(part, slice))
+    }
+    used = sum(isinstance(part, slice) for part in parts) + sum(n for n, _ in picks.values())
     require(used <= len(shape) and sum(part is ... for part in parts) <= 1)
-    # With two arrays among the keys, or one and a number, NumPy's rules move axes about.
-    picks = [p for p in parts if p is not None and p is not ... and not isinstance(p, slice)]
-    require(len(picks) <= 1 or all(_picked(pick, alone=False) == () for pick in picks))
     dims = iter(shape)
     result: list[Dim] = []
-    for part in parts:
+    place = 0
+    for at, part in enumerate(parts):
         if part is None:
             result.append(1)
         elif part is ...:
-            result += [next(dims) for _ in range(len(shape) - used)]
+            result += islice(dims, len(shape) - used)
         elif isinstance(part, slice):
             result.append(sliced_size(next(dims), part))
         else:
-            next(dims)
-            result += _picked(part, alone=len(parts) == 1)
-    return (*result, *dims)
+            dims, place = islice(dims, picks[at][0], None), len(result)
+    # The picks broadcast to one run of axes, which comes first if anything stands between them.
+    picked: Maybe[Shape] | None = ()
+    for _, axes in picks.values():
+        picked = picked if picked is None else broadcast(picked, axes)
+    if not isinstance(picked, tuple):
+        raise Unsure
+    if picks and max(picks) - min(picks) >= len(picks):
+        place = 0
+    return (*result[:place], *picked, *result[place:], *dims)
 
 
-def _picked(index: object, alone: bool) -> Shape:
-    """The axes that an index leaves in place of the one that it picks from."""
-    if isinstance(index, Unknown) and not alone:
-        return ()  # tensors take no arrays among several keys, so it is a number
-    if isinstance(index, (Tensor, Array)) and index.shape != ():
-        require(isinstance(index.dtype, str) and "int" in index.dtype)
-    elif not isinstance(index, (Tensor, Array)):
+def _pick(index: object) -> tuple[int, Shape]:
+    """How many axes a number, an array of numbers or a mask picks from, and those that it gives."""
+    if not isinstance(index, (Tensor, Array)):
         integer(index)
-    return known_shape(index)
+        return 1, ()
+    shape = known_shape(index)
+    if isinstance(index.dtype, str) and "int" in index.dtype:
+        return 1, shape
+    require(index.dtype == "bool" or len(shape) == 1)  # a vector gives one axis, mask or not
+    return len(shape), (UNKNOWN,)
 
 
 def take(given: Arguments) -> Shape:

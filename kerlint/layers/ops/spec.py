@@ -22,6 +22,14 @@ class Op:
     several: bool = False
     variadic: str | None = None  # the parameter that gathers the remaining positional arguments
 
+    def shapes(self, arguments: Arguments) -> list[Maybe[Shape]]:
+        """Of its results, for symbolic tensors and for arrays. Empty if their number is unknown."""
+        try:
+            result = self.shape(arguments)
+        except Unsure:
+            return [] if self.several else [UNKNOWN]
+        return [_possible(shape) for shape in (result if isinstance(result, list) else [result])]
+
 
 class OpSpec(Spec):
     def __init__(self, name: str, op: Op) -> None:
@@ -34,13 +42,9 @@ class OpSpec(Spec):
         return Arguments(parameters(self.op.signature) | call.arguments)
 
     def output_shapes(self, call: Call) -> list[Maybe[Shape]]:
-        try:
-            result = self.op.shape(self._arguments(call))
-        except Unsure:
-            if self.op.several:
-                raise Untraceable(f"the number of results of {self.name} is not known") from None
-            return [UNKNOWN]
-        return [_possible(shape) for shape in (result if isinstance(result, list) else [result])]
+        if shapes := self.op.shapes(self._arguments(call)):
+            return shapes
+        raise Untraceable(f"the number of results of {self.name} is not known")
 
     def output_dtype(self, call: Call) -> Maybe[str]:
         return self.op.dtype(self._arguments(call))

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from kerlint.frontends.source.library import data
 from kerlint.frontends.source.library.data.calls import dtype_of
+from kerlint.frontends.source.library.data.describing import Faint
 from kerlint.frontends.source.library.external import External
 from kerlint.frontends.source.modelling.tensors import TensorValue, as_tensor
 from kerlint.frontends.source.values.base import Value
@@ -17,6 +18,7 @@ from kerlint.frontends.source.values.functions import Function
 from kerlint.frontends.source.values.lists import ListValue
 from kerlint.frontends.source.values.lost import Linear, Lost, RunTimeSize, Text, Whole
 from kerlint.model.component import Component
+from kerlint.model.data import Array
 from kerlint.model.events.api import PartialText
 from kerlint.model.nodes import Tensor
 from kerlint.model.unknown import UNKNOWN
@@ -89,6 +91,8 @@ def _written(vm: Interpreter, value: object) -> object:
         return value.fact()
     if isinstance(value, (Whole, Linear)):  # rules may know it again by its identity
         return value
+    if isinstance(value, Faint) and (number := value.array.number) is not None:
+        return number
     if isinstance(value, Text) and value.suffix:
         return PartialText(value.suffix)
     if isinstance(value, (Function, Class)):
@@ -117,6 +121,8 @@ def _configured(vm: Interpreter, value: object) -> object:
 def _operand(vm: Interpreter, value: object) -> object:
     if isinstance(value, RunTimeSize):
         return None
+    if isinstance(value, Array):
+        return value
     if (array := data.array_of(value)) is not None:
         tensor = Tensor(array.shape, array.dtype, "data", span=vm.span, doubt=vm.builder.doubt)
         if vm.builder.scope:

@@ -33,4 +33,5 @@ def operate(vm: Interpreter, path: str, arguments: Arguments) -> object:
     if bound.get("data_format", "") is None and path.startswith("keras."):
         bound["data_format"] = vm.builder.data_format
     call = vm.builder.operate(op.name, bound, vm.span)
+    call.layer.config["function"] = path  # several functions may share one op
     return outputs_of(vm, call, package_of(leaves(vm, arguments.values)))

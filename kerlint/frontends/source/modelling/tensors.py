@@ -13,8 +13,9 @@ from kerlint.frontends.source.values.base import Arguments, Bag, Elements, Handl
 from kerlint.frontends.source.values.constants import SCALAR_TYPES
 from kerlint.frontends.source.values.dicts import DictValue
 from kerlint.frontends.source.values.lists import ListValue
-from kerlint.frontends.source.values.lost import Either, Lost, RunTimeSize, narrowed
+from kerlint.frontends.source.values.lost import Either, Lost, RunTimeSize, is_whole, narrowed
 from kerlint.layers.registry import spec_of
+from kerlint.model.data import Array
 from kerlint.model.events.api import Package
 from kerlint.model.nodes import Call, Gap, Tensor
 from kerlint.model.shape import Shape
@@ -75,7 +76,8 @@ class TensorValue(Value):
         return vm.operate("keras.ops.transpose", Arguments((self,)))
 
     def item(self, vm: Interpreter, key: object) -> object:
-        return vm.operate("keras.ops.get_item", Arguments((self, key)))
+        parts = tuple(map(_index, key)) if isinstance(key, tuple) else _index(key)
+        return vm.operate("keras.ops.get_item", Arguments((self, parts)))
 
     def binary(self, vm: Interpreter, operator: str, other: object, reflected: bool) -> object:
         if operator not in _OPERATORS or isinstance(other, str):
@@ -110,6 +112,11 @@ class TensorValue(Value):
 
     def escape(self, vm: Interpreter) -> None:
         self.tensor.escaped = True
+
+
+def _index(part: object) -> object:
+    """A whole number takes an axis away, whatever its value is."""
+    return Array((), "int32") if isinstance(part, Unknown) and is_whole(part) else part
 
 
 def shape_value(shape: Maybe[Shape], at_run_time: bool = False) -> object:
