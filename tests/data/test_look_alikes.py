@@ -22,7 +22,7 @@ one_of_four = net(4, "softmax", "categorical_crossentropy")
 line = net(1, None, "mse")
 table = pd.read_csv("table.csv")
 """
-STREAM = "five.fit(tf.data.Dataset.from_generator(rows, output_signature=spec).batch(4))"
+STREAM = "five.fit(tf.data.Dataset.from_generator(rows, (tf.float32, tf.int32)).batch(4))"
 EMBEDDED = """
 model = keras.Sequential([keras.layers.Embedding(len(words.word_index), 4)])
 model.predict(keras.utils.pad_sequences(words.texts_to_sequences(texts), 8))
@@ -73,6 +73,18 @@ TWINS = [
     ("KL506", f"{NOISY}line.fit(dataHOLE.map(noisy).cache().batch(4), epochs=2)", ".repeat(10)", ""),
     ("KL509", "data = tf.data.Dataset.from_tensor_slices((x, ids)).shuffle(9).batch(4)\naccuracy_score(HOLE, five.predict(data).argmax(1))", "np.zeros(900)", "ids"),
     ("KL306", f"words = Tokenizer()\nwords.fit_on_texts(texts)\nHOLE\n{EMBEDDED}", "words.word_index['<pad>'] = 0", ""),
+    ("KL306", "keras.Sequential([keras.layers.Embedding(10, 4)]).predict(keras.utils.pad_sequences([[1, 2], [3, 4, 900]], 2, truncating=HOLE))", "'post'", "'pre'"),
+    ("KL306", "words, texts = Tokenizer(), ['a b', 'a b c']\nwords.fit_on_texts(texts)\nkeras.Sequential([keras.layers.Embedding(3, 4)]).predict(keras.utils.pad_sequences(words.texts_to_sequences(texts), HOLE, truncating='post'))", "2", "3"),
+    ("KL104", "five.fit(tf.data.Dataset.from_tensor_slices((x, ids)).take(HOLE).batch(4))", "2", "800"),
+    ("KL104", "five.fit(rows, ids[:HOLE])", "count", "800"),
+    ("KL303", "probes = keras.Input((40,))\nkeras.layers.Conv1D(6, 5)(probes[..., HOLE])", "tf.newaxis", ":9"),
+    ("KL303", "steps = keras.Input((40, 3))\nkeras.layers.Conv1D(6, 5)(steps[:, HOLE])", "chosen", "len(chosen)"),
+    ("KL303", "steps = keras.Input((40, 3))\nkeras.layers.GlobalMaxPool1D()(steps[HOLE])", ":, :keras.ops.shape(steps)[0]", ":, keras.ops.shape(steps)[0]"),
+    ("KL305", "line.predict(x[:, :1] / HOLE)", "periods", "2"),
+    ("KL404", JOINED.replace("HOLE", "images").replace("load(name)", "load(name, HOLE)"), "64 // batch_size", "batch_size"),
+    ("KL404", "total = HOLE\n" + JOINED.replace("HOLE", "np.zeros(160)").replace("load(name)", "np.zeros((10, 9, 9, 3))"), "160", "None"),
+    ("KL506", "from tensorflow.image import HOLE as mirror\ndata = tf.data.Dataset.from_tensor_slices((np.zeros((9, 4, 2, 1)), ids))\nunseen.fit(data.map(lambda a, b: (mirror(a), b)).cache().batch(4), epochs=2)", "flip_left_right", "random_flip_left_right"),
+    ("KL501", "rows = np.load('x.npy')\nsame = rows\ncount = len(HOLE)\nline.fit(same, targets, batch_size=32, steps_per_epoch=count)", "other", "rows"),
     ("KL501", "rows = np.load('x.npy')\nsteps = len(rows)\nHOLE\nline.fit(rows, targets, batch_size=32, steps_per_epoch=steps)", "steps, rest = divmod(steps, 32)", ""),
     ("KL501", "rows = np.load('x.npy')\nHOLE = ImageDataGenerator().flow(rows, targets, batch_size=32)\nline.fit(HOLE, steps_per_epoch=len(rows))", "rows", "flow"),
     ("KL103", "names = HOLE\none_of_four.fit(x, pd.DataFrame(cells, columns=names)['y'])", "pd.MultiIndex.from_tuples(pairs)", "['x', 'y']"),

@@ -12,6 +12,7 @@ from kerlint.model.unknown import UNKNOWN
 from tests.data.oracle import agree, assert_true_of, executed, followed
 
 GIVEN = """
+import random
 x = np.random.rand(200, 6)
 y = np.random.randint(0, 4, 200)
 images = np.random.randint(0, 256, (40, 8, 8, 3), dtype=np.uint8)
@@ -158,12 +159,59 @@ np.random.choice(3, 200, p=[0.1, 0.2, 0.7])
 np.random.choice(["a", "b"], 30)
 x @ np.array([10, -20, 30, 0, 1, 2]) + 100
 (x * 20 - 5) ** 2
+x - np.ones((3, 1, 1))
+x[:, :1] / np.arange(1, 5)
+x[:, :1] - x[:3, 0]
+images / np.float32(255)
+np.float64(2) * images.astype("float32")
+images.astype(x.dtype)
+images[:, [0, 2], [1, 3]]
+images[0, :, [1, 3]]
+images[..., np.array([[0], [2]])]
+x[:, np.array([True, False] * 3)].sum(axis=1)
+y[:3]
+y[7:9].astype("uint8") - 1
+np.random.randint(0, 50, 4)
+np.random.randint(0, 256, 900)
+np.random.choice(50, 4)
+np.random.rand(2)
+np.random.randn(2)
+np.random.exponential(2, 60)
+np.random.permutation(y)
+np.array([random.random(), random.gauss(0, 1)])
+np.array(random.sample(range(90), 3))
+np.zeros(np.shape(x) + (np.ndim(x),))
+np.cos(x)
+np.square(x)
+np.nan_to_num(x)
+np.minimum(x, np.ones((2, 1, 1)))
+np.min(x, 0)
+np.argmin(x, axis=1)
+np.broadcast_to(y, (2, 200))
+np.resize(y, (2, 2))
+np.sort(x, None)
+np.roll(x, 1)
+np.tile(np.array([0, 9]), 2)
+np.repeat([0, 9], [3, 0]).reshape(3)
+np.clip(y, 0, 2)
+np.full((2, 3), [1, 2, 3])
+np.eye(3, 4, 1)
+np.array(y, ndmin=1).reshape(200)
 """.strip().splitlines()
 
 
 @pytest.mark.parametrize("expression", EXPRESSIONS)
 def test_an_expression_gives_numpys_shape_and_no_false_fact(expression):
     agree(f"{GIVEN}result = {expression}")
+
+
+PARTLY_KNOWN = ["np.sum(x, 1, None, None, True)", "x[x > 0.5]", "images[y[:40] > 1, :, 0]"]
+
+
+@pytest.mark.parametrize("expression", PARTLY_KNOWN)
+def test_what_is_known_of_a_shape_is_true(expression):
+    program = f"{GIVEN}result = {expression}"
+    assert_true_of(followed(program), executed(program))
 
 
 @pytest.mark.parametrize(
@@ -211,6 +259,9 @@ WRITES = [
     "result = x\nx.fill(3)",
     "result = x\nnp.asarray(x)[0] = 50",
     "result = x\nx.shape = (100, 12)",
+    "result = y.copy()\nresult.sort()",
+    "result = y.copy()\nresult.resize((2, 2), refcheck=False)",
+    "result = y\nnp.random.shuffle(y)",
     "result = np.zeros(3)\nfor label in y:\n    result[label % 3] += 1",
     "result = np.zeros((200, 4))\nresult[np.arange(200), y] = 1",
     "result = np.zeros((200, 4))\nfor i, label in enumerate(y):\n    result[i, label] = 1",

@@ -10,7 +10,7 @@ from tests.support import facts_of
 GIVEN = """
 from sklearn import datasets, preprocessing as pre
 from sklearn.decomposition import PCA
-from sklearn.model_selection import KFold, StratifiedKFold, train_test_split
+from sklearn.model_selection import KFold, RepeatedKFold, StratifiedKFold, train_test_split
 from sklearn.utils import shuffle
 x, y = datasets.load_iris(return_X_y=True)
 """
@@ -24,9 +24,7 @@ def test_bundled_data_sets(name, part):
     agree(f"{GIVEN}result = datasets.load_{name}().{part}")
 
 
-@pytest.mark.parametrize(
-    "expression",
-    """
+EXPRESSIONS = """
 datasets.load_digits()["images"]
 datasets.make_moons(120)[1]
 datasets.make_circles(n_samples=60)[0]
@@ -57,9 +55,21 @@ pre.OneHotEncoder().fit_transform(y.reshape(-1, 1)).toarray()
 pre.OneHotEncoder(sparse_output=False).fit(y[:, None]).transform(y[:60, None])
 pre.LabelBinarizer().fit_transform(y)
 pre.LabelBinarizer().fit_transform(datasets.load_breast_cancer().target)
+pre.OneHotEncoder(dtype=np.float32, sparse_output=False).fit_transform(y[:, None])
+pre.OneHotEncoder(dtype=int, sparse_output=False).fit_transform(y[:, None])
+pre.minmax_scale(x, (2, 3))
+pre.StandardScaler(with_mean=False).fit_transform(x)
+pre.MinMaxScaler().fit(x).inverse_transform(x)
+datasets.make_classification(200, shuffle=False)[1][:40]
+train_test_split(y, test_size=2)[1]
+x[list(KFold(5).split(x))[0][1]]
+np.zeros(StratifiedKFold(3).get_n_splits())
+np.zeros(RepeatedKFold(n_splits=2, n_repeats=3).get_n_splits())
 PCA(n_components=2).fit_transform(x)
-""".strip().splitlines(),
-)
+""".strip().splitlines()
+
+
+@pytest.mark.parametrize("expression", EXPRESSIONS)
 def test_an_expression_gives_the_shape_and_no_false_fact(expression):
     agree(f"{GIVEN}result = {expression}")
 

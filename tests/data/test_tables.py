@@ -6,45 +6,52 @@ import pytest
 from kerlint.model.unknown import UNKNOWN
 from tests.data.oracle import assert_true_of, executed, followed
 
+GIVEN = """
+import pandas as pd
+from sklearn.model_selection import train_test_split
+table = pd.read_csv({path})
+numbers = np.loadtxt({path}, delimiter=",", skiprows=1)
+"""
+
 
 @pytest.fixture
 def given(tmp_path):
     path = tmp_path / "table.csv"
     path.write_text("a,b,c\n" + "".join(f"{i},{i / 2},{i % 3}\n" for i in range(12)))
-    return f"""
-import pandas as pd
-from sklearn.model_selection import train_test_split
-table = pd.read_csv({str(path)!r})
-numbers = np.loadtxt({str(path)!r}, delimiter=",", skiprows=1)
-"""
+    return GIVEN.format(path=repr(str(path)))
 
 
-@pytest.mark.parametrize(
-    ("program", "shape"),
-    [
-        ("result = table['c']", (UNKNOWN,)),
-        ("result = table.dropna().pop('c').astype('float32').values", (UNKNOWN,)),
-        ("result = table[table['a'] > 3].iloc[:, -1].to_numpy()", (UNKNOWN,)),
-        ("result = table.values[:, 2].reshape(-1, 1)", (UNKNOWN, 1)),
-        ("result = train_test_split(table[['a', 'b']])[0]", (UNKNOWN, 2)),
-        ("result = table.drop(columns='c')", (UNKNOWN, UNKNOWN)),
-        ("result = pd.get_dummies(table['c']).values", (UNKNOWN, UNKNOWN)),
-        ("result = numbers[:, 2]", (UNKNOWN,)),
-        ("result = numbers", UNKNOWN),
-        ("result = numbers[:, 0:2]\nlabels = numbers[:, 2]", (UNKNOWN, 2)),
-        ("result = table.iloc[:, 1:9]\nlabels = table.iloc[:, 0]", (UNKNOWN, UNKNOWN)),
-        ("result = table.iloc[:, [0, 2]]", (UNKNOWN, 2)),
-        ("result = table.values[:, -1:]", (UNKNOWN, 1)),
-        ("result = table.loc[table.a > 3, 'c']", (UNKNOWN,)),
-        ("result = pd.get_dummies(pd.concat([table, table]), columns=['c']).a", (UNKNOWN,)),
-        ("result = table[['a', 'b']].copy()\nresult['d'] = 1", (UNKNOWN, UNKNOWN)),
-        ("result = table[['a', 'b']].copy()\nresult.insert(0, 'd', 1)", (UNKNOWN, UNKNOWN)),
-        ("result = np.stack(table['a'].map(lambda a: [a, a]).values)", UNKNOWN),
-        ("result = np.array(table['a'].map(lambda a: [a, a]).values.tolist())", UNKNOWN),
-        ("result = np.array(list(table['a'].map(lambda a: [a, a])))", UNKNOWN),
-        ("result = table['a'].map(lambda a: np.ones(2)).values[0]", UNKNOWN),
-    ],
-)
+PROGRAMS = [
+    ("result = table['c']", (UNKNOWN,)),
+    ("result = table.dropna().pop('c').astype('float32').values", (UNKNOWN,)),
+    ("result = table[table['a'] > 3].iloc[:, -1].to_numpy()", (UNKNOWN,)),
+    ("result = table.values[:, 2].reshape(-1, 1)", (UNKNOWN, 1)),
+    ("result = train_test_split(table[['a', 'b']])[0]", (UNKNOWN, 2)),
+    ("result = table.drop(columns='c')", (UNKNOWN, UNKNOWN)),
+    ("result = pd.get_dummies(table['c']).values", (UNKNOWN, UNKNOWN)),
+    ("result = numbers[:, 2]", (UNKNOWN,)),
+    ("result = numbers", UNKNOWN),
+    ("result = pd.factorize(table['c'])[0]", (UNKNOWN,)),
+    ("result = pd.DataFrame(numbers, columns=['p', 'q', 'r'])['q']", (UNKNOWN,)),
+    ("result = pd.DataFrame(numbers, columns=[['p', 'p', 'q'], ['r', 's', 't']])['p']", UNKNOWN),
+    ("result = table['c'].apply(lambda c: 1 if c else 0)", (UNKNOWN,)),
+    ("pair = pd.Series\nresult = table['c'].apply(lambda c: pair([c, c]))", UNKNOWN),
+    ("result = numbers[:, 0:2]\nlabels = numbers[:, 2]", (UNKNOWN, 2)),
+    ("result = table.iloc[:, 1:9]\nlabels = table.iloc[:, 0]", (UNKNOWN, UNKNOWN)),
+    ("result = table.iloc[:, [0, 2]]", (UNKNOWN, 2)),
+    ("result = table.values[:, -1:]", (UNKNOWN, 1)),
+    ("result = table.loc[table.a > 3, 'c']", (UNKNOWN,)),
+    ("result = pd.get_dummies(pd.concat([table, table]), columns=['c']).a", (UNKNOWN,)),
+    ("result = table[['a', 'b']].copy()\nresult['d'] = 1", (UNKNOWN, UNKNOWN)),
+    ("result = table[['a', 'b']].copy()\nresult.insert(0, 'd', 1)", (UNKNOWN, UNKNOWN)),
+    ("result = np.stack(table['a'].map(lambda a: [a, a]).values)", UNKNOWN),
+    ("result = np.array(table['a'].map(lambda a: [a, a]).values.tolist())", UNKNOWN),
+    ("result = np.array(list(table['a'].map(lambda a: [a, a])))", UNKNOWN),
+    ("result = table['a'].map(lambda a: np.ones(2)).values[0]", UNKNOWN),
+]
+
+
+@pytest.mark.parametrize(("program", "shape"), PROGRAMS)
 def test_axes(given, program, shape):
     array = followed(given + program)
     assert_true_of(array, np.asarray(executed(given + program)))

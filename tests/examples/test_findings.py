@@ -73,7 +73,7 @@ def renamed(tree):
     own |= {node.arg for node in ast.walk(tree) if isinstance(node, ast.arg)}
     names = [node for node in ast.walk(tree) if isinstance(node, ast.Name)]
     own |= {node.id for node in names if isinstance(node.ctx, ast.Store)}
-    own -= {*vars(builtins), "validation"}  # only its name tells what an unused source is for
+    own -= vars(builtins).keys()
     new = {name: f"n{number}" for number, name in enumerate(sorted(own))}
     fields = {ast.Name: "id", ast.arg: "arg", ast.FunctionDef: "name"}
     for node in ast.walk(tree):

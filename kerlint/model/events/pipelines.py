@@ -8,8 +8,8 @@ from kerlint.model.span import Span
 from kerlint.model.unknown import Maybe
 
 # What became of a dataset, or of one made from it. "training" and "validation" are the two
-# places in `fit`; "escape" is code that was not followed. Each event's sets fill up as the
-# program goes on.
+# places in `fit`; "escape" is code that was not followed. An event comes once for each way
+# through the program's conditions that gives it other uses.
 Use: TypeAlias = Literal[
     "training", "validation", "evaluate", "predict", "loop", "escape", "shuffle", "split"
 ]
@@ -32,7 +32,7 @@ class RandomnessCached(Event):
     how: str  # "shuffle", or what is random in the map: "RandomFlip"
     step_span: Span
     span: Span
-    uses: set[Use]
+    uses: frozenset[Use]
 
 
 @dataclass(eq=False)
@@ -45,8 +45,8 @@ class ReshuffledSplit(Event):
     skip: Span
     count: Maybe[int]  # the elements that `take` takes
     total: Maybe[float]  # the elements that there are
-    take_uses: set[Use]
-    skip_uses: set[Use]
+    take_uses: frozenset[Use]
+    skip_uses: frozenset[Use]
 
 
 @dataclass(eq=False)
@@ -55,6 +55,6 @@ class UnusedSource(Event):
 
     name: str
     kind: Literal["dataset", "generator", "sequence"]
-    for_validation: bool  # its name, its `subset` or its folder says so
+    for_validation: bool  # by its `subset` or folder, or as a twin of the training data
     span: Span  # where it was made
     fit: Span  # equal to the `span` of that `Run`

@@ -22,7 +22,7 @@ PROGRAMS = {
         "def make():\n    return [EarlyStopping()]  # here\nall_ = make()\nbuild().fit(x, y)",
         "def train():\n    stop = EarlyStopping()  # here\n    build().fit(x, y)",
         OWN_CALLBACK + "mine = Mine()  # here\nbuild().fit(x, y)",
-        "val_rows = rows.batch(4)\nbuild().fit(x, y)  # here",
+        "photos = keras.utils.image_dataset_from_directory('val')\nbuild().fit(x, y)  # here",
         OWN_CALLBACK + "mine = Mine()\nbuild().fit(x, y, callbacks=[mine])",
         OWN_CALLBACK + "mine = Mine()\nbuild().fit(x, y)\nmine.on_epoch_end(0, {})",
         "stop = EarlyStopping()",
@@ -38,7 +38,7 @@ PROGRAMS = {
         "stop = EarlyStopping()\nbuild().fit(x, y)\ndef more(): build().fit(x, y, callbacks=[stop])",
         "board = TensorBoard()\nboard.set_model(build())\nbuild().fit(x, y)",
         "test_rows = rows.batch(4)\nbuild().fit(x, y)",
-        "val_rows = rows.batch(4)\nmodel = build()\nmodel.fit(x, y)\nmodel.evaluate(val_rows)",
+        "val_rows = keras.utils.image_dataset_from_directory('val')\nmodel = build()\nmodel.fit(x, y)\nmodel.evaluate(val_rows)",
     ],
     "KL507": [
         "rows = rows.shuffle(400, seed=1)  # here\n" + CUT + USE,

@@ -109,7 +109,8 @@ def test_missing_validation_is_one_finding_on_the_fit():
 
 
 def test_a_forgotten_validation_source_is_the_one_cause():
-    said("KL502", "val_rows = rows.batch(4)\nbuild().fit(x, y, callbacks=[EarlyStopping()])")
+    held_out = "photos = keras.utils.image_dataset_from_directory('photos/val')\n"
+    said("KL502", held_out + "build().fit(x, y, callbacks=[EarlyStopping()])")
 
 
 def test_what_a_condition_chooses_together_belongs_together():

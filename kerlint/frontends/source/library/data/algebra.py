@@ -26,7 +26,9 @@ def is_whole(dtype: Maybe[str]) -> bool:
 
 def holds(dtype: Maybe[str], values: Range) -> bool:
     """Whether the values fit the type without wrapping around."""
-    if not isinstance(dtype, str) or "int" not in dtype or dtype not in shapes.ITEM_BYTES:
+    if isinstance(dtype, Unknown):
+        return all(holds(each, values) for each in ("int8", "uint8"))
+    if "int" not in dtype or dtype not in shapes.ITEM_BYTES:
         return True
     size = 256 ** shapes.ITEM_BYTES[dtype]
     lowest = 0 if dtype.startswith("u") else -size // 2
@@ -50,9 +52,22 @@ def hull(ranges: Sequence[Maybe[Range]]) -> Maybe[Range]:
 
 def fair_sample(count: Dim, classes: Maybe[int]) -> bool:
     """So many values, drawn at random, come near both ends of their range."""
-    if not isinstance(count, int):
-        return True
-    return count >= (_DRAWS_A_CLASS * classes if isinstance(classes, int) else _DRAWS_FOR_ENDS)
+    needed = _DRAWS_A_CLASS * classes if isinstance(classes, int) else _DRAWS_FOR_ENDS
+    return isinstance(count, int) and count >= needed
+
+
+def least_count(shape: Maybe[Shape]) -> int:
+    """How many values an array has at least, unless it is empty."""
+    return math.prod(dim for dim in _sized(shape) if isinstance(dim, int))
+
+
+def common_shape(arrays: Sequence[Array]) -> Maybe[Shape]:
+    """Of arrays that must all have one shape; an axis on which they differ is unknown."""
+    known = [array.shape for array in arrays if not isinstance(array.shape, Unknown)]
+    if len(set(map(len, known))) != 1:
+        return UNKNOWN
+    sizes = [{dim for dim in dims if isinstance(dim, int)} for dims in zip(*known, strict=True)]
+    return tuple(each.pop() if len(each) == 1 else UNKNOWN for each in sizes)
 
 
 def labels(shape: Maybe[Shape], dtype: Maybe[str], classes: int, span: Span) -> Array:
@@ -154,7 +169,7 @@ def stacked(array: Array, rows: Dim) -> Array:
 
 
 def row_of(array: Array) -> Array:
-    """A typical row. It keeps the range, since the rows together do reach its ends."""
+    """Each row in turn. It keeps the range, since the rows together do reach its ends."""
     shape = array.shape[1:] if isinstance(array.shape, tuple) and array.shape else UNKNOWN
     if shape == () and array.dtype in ("object", UNKNOWN) and isinstance(array.values, Unknown):
         shape = UNKNOWN  # a cell may hold a list
@@ -204,11 +219,12 @@ def forgotten(array: Array) -> Array:
 
 def cast(array: Array, dtype: Maybe[str]) -> Array:
     result, values = replace(array, dtype=dtype), array.values
-    if dtype == array.dtype or (isinstance(dtype, str) and "float" in dtype):
+    if isinstance(dtype, str) and (dtype == array.dtype or "float" in dtype):
         return result
     whole = is_whole(array.dtype) or array.encoding in ("ids", "one-hot", "multi-label")
+    whole |= array.values in (Range(0, 0), Range(1, 1))
     fits = isinstance(values, Range) and holds(dtype, values) and dtype != "string"
-    if dtype == "bool":
+    if dtype == "bool" or isinstance(dtype, Unknown):
         fits = isinstance(values, Range) and values.low >= 0 and values.high <= 1
     # Token ids of a vocabulary of unknown size fit any type that is meant for them.
     fits = fits or (array.top is not None and dtype in ("int32", "int64"))

@@ -16,6 +16,7 @@ from kerlint.model.span import Span
 from kerlint.model.unknown import UNKNOWN, Maybe, Unknown
 
 Operand: TypeAlias = Array | float
+Kind: TypeAlias = Maybe[str] | type  # a dtype, or a Python number's type, which gives way to one
 
 COMPARISONS = frozenset({"==", "!=", "<", "<=", ">", ">="})
 
@@ -49,24 +50,46 @@ def floating(dtype: Maybe[str], tensor: bool = False) -> Maybe[str]:
     return "float32" if tensor and dtype in ("uint8", "int8", "uint16", "int16") else "float64"
 
 
-def combined(operator: str, left: Operand, right: Operand, span: Span, tensor: bool) -> Array:
-    """The result of an operator; at least one operand is an array."""
+def result_dtype(operator: str, left: Kind, right: Kind, tensor: bool) -> Maybe[str]:
+    if operator in COMPARISONS:
+        return "bool"
+    if isinstance(left, type):
+        left, right = right, left
+    if isinstance(left, type):
+        left = "float64" if left is float else "int64"
+    dtype = left
+    if not isinstance(right, type):
+        dtype = promoted(left, right)
+    elif right is float:
+        dtype = floating(left, tensor)
+    elif left == "bool":
+        dtype = "int64"
+    return floating(dtype, tensor) if operator == "/" else dtype
+
+
+def combined(operator: str, first: Array, second: Array, dtype: Maybe[str], span: Span) -> Array:
+    """The result of an operator."""
+    shape = broadcast(first.shape, second.shape)
+    left: Operand = first
+    right: Operand = second
+    if second.number is not None:
+        right = second.number
+    elif first.number is not None:
+        left = first.number
     arrays = [each for each in (left, right) if isinstance(each, Array)]
+    trail = algebra.trail_of(arrays)
+    # Beside anything but a number, an array of unknown rank may gain rows.
+    rows = first.first_axis if second.shape == () else UNKNOWN
+    rows = second.first_axis if first.shape == () else rows
     first, last = arrays[0], arrays[-1]
-    shape = broadcast(first.shape, last.shape)
     result = Array(
         UNKNOWN if shape is None else shape,
-        "bool" if operator in COMPARISONS else _dtype(operator, left, right, tensor),
+        dtype,
         span=first.span,
-        mixed=first.mixed and last.mixed,
-        trail=algebra.trail_of(arrays),
-    )
-    result = replace(
-        result,
         join=first.join or last.join,
-        first_axis=UNKNOWN
-        if isinstance(last.rows, int) and first is not last
-        else first.first_axis,
+        first_axis=rows,
+        mixed=first.mixed and last.mixed,
+        trail=replace(trail, widened=True) if first.rows == 1 and shape is UNKNOWN else trail,
     )
     if operator in COMPARISONS:
         return _verdicts(result, first, right if first is left else left)
@@ -164,19 +187,6 @@ def _negative(values: Maybe[Range]) -> bool:
     return isinstance(values, Range) and values.low < 0
 
 
-def _dtype(operator: str, left: Operand, right: Operand, tensor: bool) -> Maybe[str]:
-    if isinstance(left, Array) and isinstance(right, Array):
-        dtype = promoted(left.dtype, right.dtype)
-    else:
-        array, number = (left, right) if isinstance(left, Array) else (right, left)
-        dtype = array.dtype if isinstance(array, Array) else UNKNOWN
-        if isinstance(number, float):
-            dtype = floating(dtype, tensor)
-        elif dtype == "bool":
-            dtype = "int64"
-    return floating(dtype, tensor) if operator == "/" else dtype
-
-
 def _line(operator: str, left: Operand, right: Operand) -> tuple[float, float] | None:
     """The factor and the offset of arithmetic with a number."""
     if not isinstance(right, Array):
@@ -214,7 +224,11 @@ def _range(operator: str, left: Maybe[Range], right: Maybe[Range]) -> Maybe[Rang
             max(high + right.low, other_high + left.low),
         )
         mean = None if left.mean is None or right.mean is None else left.mean + right.mean
-        return Range(left.low + right.low, left.high + right.high, False, seen, mean)
+        shifted = left.low == left.high or right.low == right.high
+        reached = shifted and left.reached and right.reached
+        return Range(
+            left.low + right.low, left.high + right.high, reached, None if reached else seen, mean
+        )
     if operator == "*":
         ends = [a * b for a in (left.low, left.high) for b in (right.low, right.high)]
         return Range(min(ends), max(ends), reached=False)

@@ -17,12 +17,13 @@ from kerlint.frontends.source.library.data.describing import (
     Items,
     described,
     has_axes,
+    is_unknown,
     items_of,
 )
 from kerlint.frontends.source.values.base import Bag, Elements, Handler, Value
 from kerlint.frontends.source.values.constants import calculate
 from kerlint.frontends.source.values.lists import ListValue
-from kerlint.frontends.source.values.lost import Lost, Whole
+from kerlint.frontends.source.values.lost import Lost, Whole, is_whole
 from kerlint.model.copying import replace
 from kerlint.model.data import Array, Join
 from kerlint.model.events.arrays import Allocated
@@ -158,7 +159,7 @@ class ArrayValue(Concrete):
         if self.items is not None:
             return self.items
         row, rows = algebra.row_of(self.array), self.length(vm)
-        if isinstance(rows, int) and rows <= _MOST_UNPACKED:  # each may hold another quantity
+        if not isinstance(rows, int) or rows <= _MOST_UNPACKED:  # each may hold another quantity
             row = algebra.filtered(row)
         return Bag(self.view(vm, row), rows)
 
@@ -176,7 +177,8 @@ class ArrayValue(Concrete):
                 return self.view(vm, known.array, known.items)
             if arithmetic.is_number(part):
                 return part
-        parts = _key_parts(vm, key)
+        # TensorFlow reads a list as a tuple, where other backends read it as NumPy does.
+        parts = _key_parts(vm, UNKNOWN if self.tensor and isinstance(key, ListValue) else key)
         picked = indexing.picked(self.array, parts)
         copied = any(isinstance(part, Array) and has_axes(part) for part in parts)
         return like(vm, self, picked) if copied else self.view(vm, picked)
@@ -295,36 +297,43 @@ def _key_parts(vm: Interpreter, key: object) -> list[object]:
     ]
 
 
-def operate(vm: Interpreter, operator: str, left: object, right: object) -> object:
+def operate(
+    vm: Interpreter, operator: str, left: object, right: object, tensor: bool = False
+) -> object:
     """An operator with an array on one side; `NotImplemented` unless the other is like one."""
-    usable = (ArrayValue, ListValue, tuple, range, int, float, Unknown)
-    if not (isinstance(left, usable) and isinstance(right, usable)):
+    usable = (ArrayValue, ListValue, tuple, range, int, float)
+    if not all(isinstance(each, usable) or is_unknown(each) for each in (left, right)):
         return NotImplemented
     if vm.tensors_under(tuple(each for each in (left, right) if not isinstance(each, ArrayValue))):
         return NotImplemented
     if exact := _on_items(vm, operator, left, right):
         return exact
     first, second = described(vm, left), described(vm, right)
-    tensor = is_tensor(left) or is_tensor(right)
+    tensor = tensor or is_tensor(left) or is_tensor(right)
     if operator == "@":
         return made(vm, arithmetic.product(first, second, items_of(vm, right)), tensor=tensor)
-    operands = [
-        value if isinstance(value, (int, float)) and arithmetic.is_number(value) else array
-        for value, array in ((left, first), (right, second))
-    ]
-    if not any(isinstance(each, Array) for each in operands):
+    if arithmetic.is_number(left) and arithmetic.is_number(right):
         return calculate(operator, left, right)
-    result = arithmetic.combined(operator, operands[0], operands[1], vm.span, tensor)
+    kinds = _kind(left, first, tensor), _kind(right, second, tensor)
+    dtype = arithmetic.result_dtype(operator, *kinds, tensor)
+    result = arithmetic.combined(operator, first, second, dtype, vm.span)
     if pairing.note_operator(vm, operator, first, second):
         result = Array(result.shape, result.dtype, span=vm.span)  # one finding, no cascade
-    centred = operator in ("-", "/") and isinstance(first.shape, tuple) and len(first.shape) > 1
-    if isinstance(second.shape, Unknown) and centred:  # by a mean or a deviation
-        result = replace(result, shape=first.shape)
-    elif not any(isinstance(each, ArrayValue) for each in (left, right)) or (
-        isinstance(result.shape, Unknown) and Lost in (type(left), type(right))
-    ):
+    # An unknown operand may be a symbolic tensor, and then so is the result.
+    unsure = any(is_unknown(each) and not is_whole(each) for each in (left, right))
+    has_array = any(isinstance(each, ArrayValue) for each in (left, right))
+    if not has_array or (unsure and isinstance(result.shape, Unknown)):
         return Faint(vm, result)
     return made(vm, result, first, second, tensor=tensor)
+
+
+def _kind(operand: object, array: Array, tensor: bool) -> arithmetic.Kind:
+    """Beside a tensor, the numbers in a list give way as single numbers do."""
+    if is_whole(operand) or isinstance(operand, float):
+        return float if isinstance(operand, float) else int
+    if tensor and isinstance(operand, (ListValue, tuple, range)):
+        return {"int64": int, "float64": float}.get(str(array.dtype), UNKNOWN)
+    return array.dtype
 
 
 def _on_items(vm: Interpreter, operator: str, left: object, right: object) -> ArrayValue | None:

@@ -6,7 +6,7 @@ import math
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from kerlint.frontends.source.heap import MISSING
+from kerlint.frontends.source.heap import Store
 from kerlint.frontends.source.library.data import algebra
 from kerlint.frontends.source.library.data.arrays import ArrayValue, made
 from kerlint.frontends.source.library.data.calls import family, size_of
@@ -101,19 +101,20 @@ def _california(vm: Interpreter, given: Arguments) -> object:
 
 @dataclass(eq=False)
 class _Bunch(Value):
-    entries: dict[str, object]
+    entries: Store
 
     def attribute(self, vm: Interpreter, name: str) -> object:
         return self.entries.get(name, Lost(harmless=True))
 
     def assign_attribute(self, vm: Interpreter, name: str, value: object) -> None:
-        self.entries[name] = vm.merge(self.entries.get(name, MISSING), value)
+        vm.heap.write(self.entries, name, value)
 
     def item(self, vm: Interpreter, key: object) -> object:
         return self.attribute(vm, str(key))
 
     def assign_item(self, vm: Interpreter, key: object, value: object) -> None:
-        self.assign_attribute(vm, str(key), value)
+        for name in [key] if isinstance(key, str) else list(self.entries):
+            self.assign_attribute(vm, name, value if name is key else Lost())
 
     def parts(self) -> list[object]:
         return list(self.entries.values())
@@ -149,7 +150,7 @@ def _load(arrays: tuple[Array, Array], vm: Interpreter, given: Arguments) -> obj
         entries["target_names"] = ListValue(vm, Bag(Text(""), labels.classes))
     if features.shape == (1797, 64):
         entries["images"] = x.view(vm, algebra.reshaped(features, (1797, 8, 8)))
-    return _Bunch(entries)
+    return _Bunch(vm.heap.store(**entries))
 
 
 def _synthetic(

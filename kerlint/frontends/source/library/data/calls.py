@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, TypeVar
 from astroid import nodes
 
 from kerlint.frontends.source.library.data.arrays import ArrayValue
-from kerlint.frontends.source.library.data.describing import Faint, described
+from kerlint.frontends.source.library.data.describing import Faint, described, is_unknown
 from kerlint.frontends.source.library.external import External
 from kerlint.frontends.source.library.registry import handler
 from kerlint.frontends.source.values.base import Arguments
@@ -97,13 +97,10 @@ def op_shapes(
     if resolved is None:
         return []
     try:
-        result = OPS[resolved[0]].shape(op_arguments.Arguments(resolved[1]))
-    except (op_arguments.Unsure, Refused):
+        shapes = OPS[resolved[0]].shapes(op_arguments.Arguments(resolved[1]))
+    except Refused:
         return []
-    return [
-        shape if isinstance(shape, Unknown) else tuple(map(size_of, shape))
-        for shape in (result if isinstance(result, list) else [result])
-    ]
+    return [each if isinstance(each, Unknown) else tuple(map(size_of, each)) for each in shapes]
 
 
 def _operand(vm: Interpreter, value: object, depth: int = 0) -> object:
@@ -117,49 +114,7 @@ def _operand(vm: Interpreter, value: object, depth: int = 0) -> object:
         if isinstance(listed, tuple) and len(listed) <= _MOST_AXES and depth < 2:
             return [_operand(vm, each, depth + 1) for each in listed]
         return described(vm, value)
-    return value
-
-
-def argument_node(vm: Interpreter, position: int, *names: str) -> nodes.NodeNG | None:
-    places = vm.arguments.places
-    node = next((places[key] for key in (position, *names) if key in places), None)
-    return node.value if isinstance(node, nodes.Keyword) else node
-
-
-def variable_name(node: object) -> str | None:
-    """`data`, or `self.data`, if the expression is no more than that."""
-    if isinstance(node, (nodes.Name, nodes.AssignName)):
-        return str(node.name)
-    if isinstance(node, (nodes.Attribute, nodes.AssignAttr)) and (
-        owner := variable_name(node.expr)
-    ):
-        return f"{owner}.{node.attrname}"
-    return None
-
-
-def expressions_for(node: nodes.NodeNG | None) -> list[nodes.NodeNG]:
-    """The argument itself, or what is assigned to it anywhere in the file if it is a variable."""
-    node = node.value if isinstance(node, nodes.Keyword) else node
-    if node is None:
-        return []
-    name = variable_name(node)
-    bindings = node.root().nodes_of_class((nodes.AssignName, nodes.AssignAttr)) if name else ()
-    assigned = [_bound_by(each) for each in bindings if variable_name(each) == name]
-    return assigned or [node]
-
-
-def _bound_by(target: nodes.NodeNG) -> nodes.NodeNG:
-    """A parameter, or a part of a tuple, stands for itself."""
-    if isinstance(target.parent, nodes.Assign):
-        return target.parent.value
-    return target.parent if isinstance(target.parent, nodes.AugAssign) else target
-
-
-def is_quotient(node: nodes.NodeNG | None) -> bool:
-    """Whether the argument is a division, or a variable that is assigned one."""
-    sources = expressions_for(node)
-    operations = (each for source in sources for each in source.nodes_of_class(nodes.BinOp))
-    return any(each.op in ("/", "//") for each in operations)
+    return UNKNOWN if is_unknown(value) else value
 
 
 def is_statement(vm: Interpreter) -> bool:
@@ -168,17 +123,3 @@ def is_statement(vm: Interpreter) -> bool:
     if not isinstance(statement, nodes.Expr):
         return False
     return vm.span.cell is None or statement is not vm.frame.unit.statements[-1]
-
-
-def receiver_name(vm: Interpreter) -> str | None:
-    """The variable that the current chain of method calls starts from."""
-    node = vm.node
-    while isinstance(node, nodes.Call) and isinstance(node.func, nodes.Attribute):
-        node = node.func.expr
-    return variable_name(node)
-
-
-def called_name(vm: Interpreter) -> str:
-    """The last word of the function's name, as the current call has it."""
-    callee = vm.node.func if isinstance(vm.node, nodes.Call) else None
-    return str(getattr(callee, "attrname", None) or getattr(callee, "name", ""))

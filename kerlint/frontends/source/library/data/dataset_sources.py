@@ -10,25 +10,20 @@ from astroid import nodes
 
 from kerlint.frontends.source.library.data import algebra
 from kerlint.frontends.source.library.data.arrays import ArrayValue, number
-from kerlint.frontends.source.library.data.calls import (
-    argument_node,
-    dtype_of,
-    family,
-    shape_of,
-    size_of,
-    variable_name,
-)
-from kerlint.frontends.source.library.data.datasets import Dataset, Shuffle
-from kerlint.frontends.source.library.data.describing import described
+from kerlint.frontends.source.library.data.calls import dtype_of, family, shape_of, size_of
+from kerlint.frontends.source.library.data.datasets import Dataset
+from kerlint.frontends.source.library.data.describing import Faint, described, is_unknown
 from kerlint.frontends.source.library.data.elements import arrays_in, call_back, each_array
 from kerlint.frontends.source.library.data.generators import yielded
+from kerlint.frontends.source.library.data.tree_queries import argument_node, variable_name
+from kerlint.frontends.source.library.data.uses import Shuffle
 from kerlint.frontends.source.library.registry import function, handler
 from kerlint.frontends.source.values.base import Arguments, Bag, Value
 from kerlint.frontends.source.values.constants import attempt
 from kerlint.frontends.source.values.dicts import DictValue
 from kerlint.frontends.source.values.functions import Generator
 from kerlint.frontends.source.values.lists import ListValue
-from kerlint.frontends.source.values.lost import Lost, Text
+from kerlint.frontends.source.values.lost import Lost, Text, is_whole
 from kerlint.model.copying import replace
 from kerlint.model.data import Array, Range
 from kerlint.model.events.arrays import Embedded
@@ -93,7 +88,8 @@ def _from_tensors(vm: Interpreter, tensors: object, name: object = None) -> obje
 
 @function(_DATASET + "range")
 def _range(vm: Interpreter, *bounds: object, output_type: object = None) -> object:
-    steps = attempt(range, *bounds) if all(isinstance(each, int) for each in bounds) else None
+    known = all(isinstance(each, int) for each in bounds) and not vm.arguments.starred
+    steps = attempt(range, *bounds) if known else None
     count = size_of(attempt(len, steps))
     ends = (steps[0], steps[-1]) if isinstance(steps, range) and steps else ()
     values = Range(min(ends), max(ends)) if ends else UNKNOWN
@@ -117,7 +113,7 @@ def _zip(vm: Interpreter, *given: object, datasets: object = None, name: object 
     element = element_of(datasets if not given else given[0] if len(given) == 1 else given)
     sources = [each for each in members if isinstance(each, Dataset)]
     counts = [each.count for each in sources if not isinstance(each.count, Unknown)]
-    if not sources:
+    if not sources or vm.arguments.starred:
         return Dataset(vm.span)
     return Dataset(
         vm.span,
@@ -152,10 +148,8 @@ def _declared(vm: Interpreter, element: object, spec: object) -> object:
         if not isinstance(parts, tuple) or len(parts) != len(spec):
             parts = (UNKNOWN,) * len(spec)
         return tuple(_declared(vm, *pair) for pair in zip(parts, spec, strict=True))
-    if not isinstance(spec, _TensorSpec):
-        return each_array(
-            vm, element, lambda array: algebra.cast(replace(array, dtype=UNKNOWN), UNKNOWN)
-        )
+    if not isinstance(spec, _TensorSpec):  # a dtype, as in `output_types`
+        return each_array(vm, element, lambda array: algebra.cast(array, dtype_of(spec)))
     array = algebra.cast(described(vm, element), spec.dtype)
     if isinstance(spec.shape, tuple):
         alike = isinstance(array.shape, tuple) and len(array.shape) == len(spec.shape)
@@ -191,7 +185,8 @@ def _from_generator(
         items = Bag(yielded(vm, source), source.count(vm))
     else:
         items = vm.bag(vm.elements(source))
-    return Dataset(span, _declared(vm, items.one(), output_signature), items.count)
+    spec = output_types if output_signature is None else output_signature
+    return Dataset(span, _declared(vm, items.one(), spec), items.count)
 
 
 @handler(_DATASET + "list_files")
@@ -199,7 +194,7 @@ def _list_files(vm: Interpreter, given: Arguments) -> object:
     path = ArrayValue(vm, Array((), "string", span=vm.span), tensor=True)
     shuffle = given.get(1, "shuffle")
     anew = shuffle is None or shuffle is True
-    return Dataset(vm.span, path, shuffle=Shuffle(vm.span, by_loader=True) if anew else None)
+    return Dataset(vm.span, path, shuffle=Shuffle(vm, by_loader=True) if anew else None)
 
 
 @family(
@@ -225,10 +220,29 @@ def windows(
     x = algebra.stacked(algebra.with_rows(described(vm, data), length), rows)
     if isinstance(x.shape, Unknown):
         x = algebra.with_rows(x, rows)
-    batch = ArrayValue(vm, x, tensor=True)
-    if targets is None:
-        return batch
-    return batch, ArrayValue(vm, algebra.with_rows(described(vm, targets), rows), tensor=True)
+    return with_targets(vm, ArrayValue(vm, x, tensor=True), targets, rows, tensor=True)
+
+
+def with_targets(
+    vm: Interpreter, batch: object, targets: object, rows: Maybe[int], tensor: bool
+) -> object:
+    """A loader's element, given the argument that may hold its targets."""
+    if targets is None or targets is UNKNOWN:  # they were not given, or `**` may have given them
+        return batch if targets is None else Lost()
+    if is_unknown(targets) and not isinstance(targets, Faint):
+        return batch, Lost(harmless=True)
+    return batch, ArrayValue(vm, algebra.with_rows(described(vm, targets), rows), tensor=tensor)
+
+
+def batched(vm: Interpreter, sample: object, batch_size: object) -> object:
+    """A loader's element. An unknown `batch_size` may be `None`, which adds no axis."""
+
+    def batch(array: Array) -> Array:
+        if is_whole(batch_size):
+            return algebra.stacked(array, size_of(batch_size))
+        return replace(array, shape=UNKNOWN, first_axis=UNKNOWN)
+
+    return sample if batch_size is None else each_array(vm, sample, batch)
 
 
 @function("keras.utils.timeseries_dataset_from_array")
@@ -245,11 +259,9 @@ def _timeseries(
 ) -> object:
     size = size_of(batch_size)
     element = windows(vm, data, targets, size_of(sequence_length), size)
-    if batch_size is None:
-        element = each_array(vm, element, algebra.row_of)
-    reshuffle = Shuffle(vm.span, by_loader=True) if shuffle is True else None
-    if isinstance(targets, Unknown) and not isinstance(targets, Lost):
-        element = UNKNOWN
+    if not is_whole(batch_size):
+        element = batched(vm, each_array(vm, element, algebra.row_of), batch_size)
+    reshuffle = Shuffle(vm, by_loader=True) if shuffle is True else None
     return Dataset(vm.span, element, UNKNOWN, size, vm.span, vm.truth(shuffle), reshuffle)
 
 

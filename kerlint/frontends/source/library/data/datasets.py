@@ -5,17 +5,12 @@ from __future__ import annotations
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from operator import add
-from typing import TYPE_CHECKING, Literal, TypeAlias
+from operator import add, mul
+from typing import TYPE_CHECKING, Literal
 
 from kerlint.frontends.source.library.data import algebra
 from kerlint.frontends.source.library.data.arrays import ArrayValue, number
-from kerlint.frontends.source.library.data.calls import (
-    batches_in,
-    is_statement,
-    receiver_name,
-    size_of,
-)
+from kerlint.frontends.source.library.data.calls import batches_in, is_statement, size_of
 from kerlint.frontends.source.library.data.elements import (
     Draws,
     applied,
@@ -23,6 +18,8 @@ from kerlint.frontends.source.library.data.elements import (
     as_tensors,
     each_array,
 )
+from kerlint.frontends.source.library.data.tree_queries import receiver_name
+from kerlint.frontends.source.library.data.uses import Shuffle, Watcher, watch_cache
 from kerlint.frontends.source.values.base import (
     Arguments,
     Bag,
@@ -35,10 +32,10 @@ from kerlint.frontends.source.values.lost import Lost
 from kerlint.model.copying import replace
 from kerlint.model.data import Array
 from kerlint.model.events.arrays import Allocated
-from kerlint.model.events.pipelines import Discarded, RandomnessCached, ReshuffledSplit, Use
+from kerlint.model.events.pipelines import Discarded, Use
 from kerlint.model.shape import byte_count, total
 from kerlint.model.span import NOWHERE, Span
-from kerlint.model.unknown import UNKNOWN, Maybe, Unknown, agreed
+from kerlint.model.unknown import UNKNOWN, Maybe, Unknown, agreed, any_true
 
 if TYPE_CHECKING:
     from kerlint.frontends.source.interpreter import Interpreter
@@ -49,16 +46,7 @@ _OPAQUE = frozenset({
     "rejection_resample", "scan", "enumerate",
 })  # fmt: skip
 _NEUTRAL = frozenset({"prefetch", "with_options", "snapshot"})
-_Cuts: TypeAlias = dict[Maybe[int], tuple[Span, set[Use]]]  # by the count
 _THINNING = frozenset({"filter", "take_while", "unique", "shard", "ignore_errors"})
-
-
-@dataclass(frozen=True)
-class Shuffle:
-    """It draws a new order for each pass."""
-
-    span: Span
-    by_loader: bool = False
 
 
 @dataclass(eq=False)
@@ -76,21 +64,23 @@ class Dataset(Value):
     counted_out: bool = False  # by `range` or `repeat(n)`: a random map makes the data itself
     label: str = ""  # the folder and the subset that a loader was given
     class_names: object = UNKNOWN
-    watchers: tuple[set[Use], ...] = ()  # of events that need to know what becomes of it
-    used: bool = field(default=False, init=False)
-    _takes: _Cuts = field(default_factory=dict, init=False)
-    _skips: _Cuts = field(default_factory=dict, init=False)
+    watchers: tuple[Watcher, ...] = ()  # for events that need to know what becomes of it
+    used: bool = field(default=False, init=False)  # it only silences, so no branch undoes it
 
-    def note(self, use: Use) -> None:
+    @property
+    def shuffle_span(self) -> Span | None:
+        return self.shuffle.span if self.shuffle else None
+
+    def note(self, vm: Interpreter, use: Use) -> None:
         self.used = True
-        for uses in self.watchers:
-            uses.add(use)
+        for watcher in self.watchers:
+            watcher.note(vm, use)
 
     def escape(self, vm: Interpreter) -> None:
-        self.note("escape")
+        self.note(vm, "escape")
 
     def elements(self, vm: Interpreter) -> Elements:
-        self.note("loop")
+        self.note(vm, "loop")
         return Bag(self.element if not isinstance(self.element, Unknown) else Lost(), self.count)
 
     def length(self, vm: Interpreter) -> Maybe[int]:
@@ -110,7 +100,6 @@ class Dataset(Value):
         return replace(self._either(vm, before), count=UNKNOWN)
 
     def _either(self, vm: Interpreter, other: Dataset) -> Dataset:
-        watchers = {id(uses): uses for uses in (*self.watchers, *other.watchers)}
         return replace(
             self,
             element=vm.merge(self.element, other.element),
@@ -120,7 +109,7 @@ class Dataset(Value):
             shuffle=self.shuffle and other.shuffle,
             random_map=self.random_map and other.random_map,
             class_names=UNKNOWN,
-            watchers=tuple(watchers.values()),
+            watchers=tuple(dict.fromkeys(self.watchers + other.watchers)),
         )
 
     def attribute(self, vm: Interpreter, name: str) -> object:
@@ -229,24 +218,20 @@ class Dataset(Value):
     ) -> Dataset:
         if buffer_size == 1:
             return replace(self)
-        self.note("shuffle")
+        self.note(vm, "shuffle")
         if isinstance(buffer_size, int) and not isinstance(self.count, Unknown):
             self._note_held(vm, "shuffle", min(buffer_size, self.count))
         anew = reshuffle_each_iteration is None or reshuffle_each_iteration is True
-        return replace(self, shuffled=True, shuffle=Shuffle(vm.span) if anew else self.shuffle)
+        return replace(self, shuffled=True, shuffle=Shuffle(vm) if anew else self.shuffle)
 
     def then_cache(self, vm: Interpreter, filename: object = "", name: object = None) -> Dataset:
         if filename == "" and isinstance(self.count, int):
             self._note_held(vm, "cache", self.count)
         watchers = self.watchers
         if self.shuffle and not self.shuffle.by_loader:
-            watchers += (set(),)
-            vm.emit(
-                RandomnessCached("shuffle", "shuffle", self.shuffle.span, vm.span, watchers[-1])
-            )
+            watchers += (watch_cache(vm, "shuffle", "shuffle", self.shuffle.span),)
         if self.random_map:
-            watchers += (set(),)
-            vm.emit(RandomnessCached("map", *self.random_map, vm.span, watchers[-1]))
+            watchers += (watch_cache(vm, "map", *self.random_map),)
         return replace(self, shuffle=None, random_map=None, watchers=watchers)
 
     def _note_held(self, vm: Interpreter, kind: Literal["shuffle", "cache"], copies: float) -> None:
@@ -256,30 +241,27 @@ class Dataset(Value):
 
     def then_take(self, vm: Interpreter, count: object, name: object = None) -> Dataset:
         left = self.count if count == -1 else _counted(min, self.count, size_of(count))
-        return self._cut(vm, self._takes, size_of(count), left)
+        return self._cut(vm, "take", size_of(count), left)
 
     def then_skip(self, vm: Interpreter, count: object, name: object = None) -> Dataset:
-        self.note("split")
+        self.note(vm, "split")
         left = _counted(lambda have, skipped: max(have - skipped, 0), self.count, size_of(count))
-        return self._cut(vm, self._skips, size_of(count), left)
+        return self._cut(vm, "skip", size_of(count), left)
 
-    def _cut(self, vm: Interpreter, cuts: _Cuts, count: Maybe[int], left: Maybe[float]) -> Dataset:
-        """A `take` and a `skip` of the same count are a split."""
-        uses: set[Use] = set()
-        if self.shuffle and count not in cuts:
-            cuts[count] = (vm.span, uses)
-            if count in self._takes and count in self._skips:
-                (take, taken), (skip, rest) = self._takes[count], self._skips[count]
-                at, by_loader = self.shuffle.span, self.shuffle.by_loader
-                vm.emit(ReshuffledSplit(at, by_loader, take, skip, count, self.count, taken, rest))
-        elif self.shuffle:
-            uses = cuts[count][1]
+    def _cut(self, vm: Interpreter, method: str, count: Maybe[int], left: Maybe[float]) -> Dataset:
+        watchers = self.watchers
+        if self.shuffle:
+            watchers += (self.shuffle.watch_cut(vm, self, method, count, self.count),)
+        # Each element has at least one row.
+        rows = _counted(mul, left, self.batch_size if isinstance(self.batch_size, int) else 1)
 
         def part(array: Array) -> Array:
-            return array if array.mixed or self.shuffled is True else algebra.filtered(array)
+            mixed = array.mixed or self.shuffled is True
+            fair = mixed and algebra.fair_sample(size_of(rows), array.classes)
+            return array if fair else algebra.filtered(array)
 
         element = each_array(vm, self.element, part)
-        return replace(self, element=element, count=left, watchers=(*self.watchers, uses))
+        return replace(self, element=element, count=left, watchers=watchers)
 
     def then_map(
         self, vm: Interpreter, map_func: object, *how: object, **options: object
@@ -298,7 +280,10 @@ class Dataset(Value):
         if not isinstance(inner, Dataset):
             return self._opaque()
         count = size_of(vm.binary("*", self.count, inner.count))
-        return replace(self, element=inner.element, count=count, batch_size=inner.batch_size)
+        shuffled = any_true([self.shuffled, inner.shuffled])
+        return replace(
+            self, element=inner.element, count=count, batch_size=inner.batch_size, shuffled=shuffled
+        )
 
     then_interleave = then_flat_map
 
@@ -316,9 +301,9 @@ class Dataset(Value):
         def window(element: object) -> object:
             if isinstance(element, tuple):
                 return tuple(map(window, element))
-            return (
-                Dataset(self.span, element, length) if isinstance(element, ArrayValue) else Lost()
-            )
+            if not isinstance(element, ArrayValue):
+                return Lost()
+            return Dataset(self.span, element, length, shuffled=False)
 
         count = batches_in(starts, size_of(size if shift is None else shift))
         return replace(self, element=window(self.element), count=count, batch_size=UNKNOWN)

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, TypeAlias
 
 from kerlint.frontends.source.library.data import algebra, arithmetic
+from kerlint.frontends.source.library.external import External
 from kerlint.frontends.source.values.base import Bag, Elements, Value
 from kerlint.frontends.source.values.lists import ListValue
 from kerlint.frontends.source.values.lost import Lost, Text, Whole, is_whole, narrowed
@@ -13,6 +14,7 @@ from kerlint.model.copying import replace
 from kerlint.model.data import Array, Range
 from kerlint.model.lazy import lazy
 from kerlint.model.nodes import Gap
+from kerlint.model.shape import Dim
 from kerlint.model.unknown import UNKNOWN, Unknown
 
 if TYPE_CHECKING:
@@ -61,6 +63,11 @@ def array_of(value: object) -> Array | None:
     if isinstance(value, Concrete) or (isinstance(value, Faint) and has_axes(value.array)):
         return value.array
     return None
+
+
+def is_unknown(value: object) -> bool:
+    """A name from another package, such as `FLAGS.size`, may hold anything too."""
+    return isinstance(value, (Unknown, External))
 
 
 def has_axes(array: Array) -> bool:
@@ -114,10 +121,15 @@ def _of_list(vm: Interpreter, elements: Elements, depth: int) -> Array:
     vm.spend(len(distinct) + len(elements) // 100)
     rows_given = [described(vm, each, depth + 1) for each in distinct]
     row = algebra.together(rows_given, UNKNOWN, arithmetic.common_dtype(rows_given))
-    shapes = {each.shape for each in rows_given if not isinstance(each.shape, Unknown)}
-    return algebra.stacked(
-        replace(row, shape=shapes.pop() if len(shapes) == 1 else UNKNOWN), len(elements)
-    )
+    shape = algebra.common_shape(rows_given)
+    sized = (each.shape for each in rows_given if isinstance(each.shape, tuple))
+    if isinstance(shape, tuple) and any(any(map(_is_lost, each, shape)) for each in sized):
+        shape = UNKNOWN  # the rows differ in length
+    return algebra.stacked(replace(row, shape=shape), len(elements))
+
+
+def _is_lost(own: Dim, common: Dim) -> bool:
+    return isinstance(own, int) and own != common
 
 
 def _literal(vm: Interpreter, elements: tuple[object, ...]) -> Array | None:

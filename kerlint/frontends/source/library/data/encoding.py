@@ -6,20 +6,20 @@ import math
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from astroid import nodes
-
 from kerlint.frontends.source.heap import MISSING
 from kerlint.frontends.source.library.data import algebra
-from kerlint.frontends.source.library.data.arrays import ArrayValue, like, made
-from kerlint.frontends.source.library.data.calls import argument_node, dtype_of, size_of
+from kerlint.frontends.source.library.data.arithmetic import common_dtype
+from kerlint.frontends.source.library.data.arrays import ArrayValue, is_tensor, like, made
+from kerlint.frontends.source.library.data.calls import dtype_of, size_of
 from kerlint.frontends.source.library.data.describing import Concrete, described, items_of
+from kerlint.frontends.source.library.data.tree_queries import argument_node, fingerprint
 from kerlint.frontends.source.library.registry import function, handler
 from kerlint.frontends.source.values.base import Arguments, Value
 from kerlint.frontends.source.values.lists import ListValue
-from kerlint.frontends.source.values.lost import Lost, Undefined, Whole
+from kerlint.frontends.source.values.lost import Lost, Whole
 from kerlint.model.copying import replace
 from kerlint.model.data import Array, Range
-from kerlint.model.shape import Shape
+from kerlint.model.shape import Dim
 from kerlint.model.unknown import UNKNOWN, Maybe, Unknown
 
 if TYPE_CHECKING:
@@ -46,8 +46,13 @@ def _to_categorical(
         last = ids.shape[-1]
         shape = ids.shape[:-1] if last == 1 else ids.shape if isinstance(last, int) else UNKNOWN
         ids = algebra.with_rows(replace(ids, shape=shape), ids.rows)
-    kind = dtype_of(dtype, "float64" if vm.target.major == 3 else "float32")
-    return made(vm, algebra.one_hot(ids, width, kind, vm.span), ids)
+    # Keras 3 encodes a tensor as a tensor, and anything else with NumPy.
+    tensor = vm.target.major == 3 and is_tensor(value)
+    default: Maybe[str] = "float32"
+    if vm.target.major == 3 and not tensor:
+        default = "float64" if isinstance(value, (Concrete, ListValue, tuple, range)) else UNKNOWN
+    hot = algebra.one_hot(ids, width, dtype_of(dtype, default), vm.span)
+    return made(vm, hot, ids, tensor=tensor)
 
 
 def _highest(vm: Interpreter, value: object, ids: Array) -> Maybe[int]:
@@ -68,28 +73,59 @@ def _pad_sequences(
     truncating: object = "pre",
     value: object = 0,
 ) -> object:
-    source = described(vm, sequences)
-    steps: Maybe[int] = size_of(maxlen)
-    shape: Maybe[Shape] = UNKNOWN
+    limit = None if maxlen is None else size_of(maxlen)
     listed = vm.elements(sequences) if isinstance(sequences, (ListValue, tuple)) else None
-    if (
-        isinstance(listed, tuple)
-        and listed
-        and all(items_of(vm, row) is not None for row in listed)
-    ):
-        lengths = [size_of(vm.length(row)) for row in listed]
-        longest = max(length for length in lengths if isinstance(length, int))
-        shape = (len(listed), longest if maxlen is None else steps)
-    elif isinstance(source.shape, tuple) and len(source.shape) > 1:
-        shape = (source.rows, source.shape[1] if maxlen is None else steps, *source.shape[2:])
-    elif source.encoding == "ids":  # anything else may have a vector for each step
-        shape = (source.rows, steps)
+    if isinstance(listed, tuple) and listed:
+        source, lengths = _kept_of_each(vm, listed, limit, truncating)
+    else:
+        source = described(vm, sequences)
+        shape = source.shape
+        lengths = [shape[1] if isinstance(shape, tuple) and shape[1:] else UNKNOWN]
+    sizes = [length for length in lengths if isinstance(length, int)]
+    longest = max(sizes) if len(sizes) == len(lengths) else UNKNOWN
+    steps = longest if limit is None else limit
+    reach = sequences.longest if isinstance(sequences, _Tokens) else longest
+    if limit is not None and not _is_within(reach, limit):
+        fair = source.mixed and algebra.fair_sample(source.rows, source.classes)
+        source = source if fair else replace(source, values=algebra.bound(source.values))
+    if isinstance(source.shape, tuple) and len(source.shape) > 1:
+        shape = (source.rows, steps, *source.shape[2:])
+    else:  # lists of ids; anything else may have a vector for each step
+        ragged = source.dtype == "object" and source.encoding == "ids"
+        shape = (source.rows, steps) if ragged else UNKNOWN
     padded = algebra.cast(replace(source, shape=shape, join=None), dtype_of(dtype))
-    values = algebra.hull([padded.values, described(vm, value).values])
-    if isinstance(values, Range) and isinstance(padded.values, Range):
-        values = replace(values, reached=padded.values.reached, seen=None)
+    values = padded.values
+    if not all(_is_within(steps, length) for length in lengths):  # the filler may occur
+        values = algebra.hull([values, described(vm, value).values])
+    if isinstance(values, Range) and isinstance(padded.values, Range) and values != padded.values:
+        filled = any(_is_within(size + 1, steps) for size in sizes)
+        values = replace(values, reached=filled and padded.values.reached, seen=None)
     encoding = padded.encoding if padded.encoding == "ids" and value == 0 else UNKNOWN
     return made(vm, replace(padded, values=values, encoding=encoding, classes=UNKNOWN), source)
+
+
+def _kept_of_each(
+    vm: Interpreter, rows: tuple[object, ...], limit: Maybe[int] | None, truncating: object
+) -> tuple[Array, list[Dim]]:
+    """The rows together, and their lengths. Those that are written out are cut to the limit."""
+    vm.spend(len(rows))
+    if isinstance(limit, int) and limit and truncating in ("pre", "post"):
+        kept = slice(limit) if truncating == "post" else slice(-limit, None)
+        rows = tuple(row if (ids := items_of(vm, row)) is None else ids[kept] for row in rows)
+    arrays = [described(vm, row) for row in rows]
+    filled = [array for array in arrays if array.rows != 0] or arrays
+    whole = algebra.together(filled, algebra.common_shape(filled), common_dtype(filled))
+    return algebra.stacked(replace(whole, mixed=False), len(rows)), [a.rows for a in arrays]
+
+
+def _is_within(length: Dim, limit: Dim) -> bool:
+    return isinstance(length, int) and isinstance(limit, int) and length <= limit
+
+
+class _Tokens(ArrayValue):
+    """Lists of ids that differ in length."""
+
+    longest: Maybe[int] = UNKNOWN
 
 
 @function("keras.utils.one_hot", "keras.utils.hashing_trick")
@@ -127,18 +163,19 @@ class _Vocabulary(Value):
         return Lost(harmless=True) if name in ("get", "items", "keys", "values") else MISSING
 
 
-def _written_texts(vm: Interpreter, texts: object) -> str:
-    """`table["text"]` gives a new value each time, but the same texts. A variable may not."""
-    node = argument_node(vm, 0, "texts")
-    assigned = isinstance(node, nodes.Name) and not isinstance(texts, Undefined)
-    return "" if node is None or assigned else str(node.as_string())
+@dataclass(eq=False)
+class _Fitted(Value):
+    """The texts that a tokenizer was fitted to."""
+
+    texts: object
+    source: object  # `table["text"]` gives a new value each time, but the same texts
 
 
 class _Tokenizer(Value):
     def __init__(self, vm: Interpreter, settings: Arguments) -> None:
         self._settings = settings
         limit = settings.get(0, "num_words", settings.get(None, "nb_words"))
-        self._state = vm.heap.store(limit=limit, texts=None, written=None, words=_Vocabulary(0))
+        self._state = vm.heap.store(limit=limit, fitted=None, words=_Vocabulary(0))
 
     def attribute(self, vm: Interpreter, name: str) -> object:
         if name in ("num_words", "word_index"):
@@ -154,16 +191,23 @@ class _Tokenizer(Value):
             vm.heap.write(self._state, key, Lost(harmless=True))
 
     def do_fit_on_texts(self, vm: Interpreter, texts: object) -> None:
-        first = self._state["texts"] is None
-        size = self._count_words(vm, texts) if first else None
-        vm.heap.write(self._state, "words", _Vocabulary(Whole() if size is None else size))
-        vm.heap.write(self._state, "texts", texts if first else Lost())
-        written = (
-            _written_texts(vm, texts) if first and isinstance(texts, (Concrete, Unknown)) else None
-        )
-        vm.heap.write(self._state, "written", written or None)
+        first = self._state["fitted"] is None
+        lines = self._words(vm, texts) if first else None
+        marker = {self._settings.get(None, "oov_token")} - {None} if lines else set()
+        size = Whole() if lines is None else len(marker.union(*lines))
+        vm.heap.write(self._state, "words", _Vocabulary(size))
+        fitted = _Fitted(texts, fingerprint(vm, argument_node(vm, 0, "texts")))
+        vm.heap.write(self._state, "fitted", fitted if first else Lost())
 
-    def _count_words(self, vm: Interpreter, texts: object) -> int | None:
+    def _is_fitted_to(self, vm: Interpreter, texts: object) -> bool:
+        fitted = self._state["fitted"]
+        if not isinstance(fitted, _Fitted) or texts is fitted.texts:
+            return isinstance(fitted, _Fitted)
+        source = fingerprint(vm, argument_node(vm, 0, "texts"))
+        return isinstance(texts, (Concrete, Unknown)) and source == fitted.source is not None
+
+    def _words(self, vm: Interpreter, texts: object) -> list[list[str]] | None:
+        """Of each text, where all are known."""
         listed = vm.elements(texts) if isinstance(texts, (ListValue, tuple)) else None
         settings = self._settings
         plain = (
@@ -176,14 +220,13 @@ class _Tokenizer(Value):
         if len(lines) < len(listed):
             return None
         vm.spend(sum(map(len, lines)) // 100)
-        return len({word for line in lines for word in line.split(" ") if word} | {marker} - {None})
+        return [[word for word in line.split(" ") if word] for line in lines]
 
     def do_texts_to_sequences(self, vm: Interpreter, texts: object) -> object:
         """The lists differ in length, so their shape is left unknown."""
         limit, words = self._state["limit"], self._state["words"]
         size = words.size if isinstance(words, _Vocabulary) else UNKNOWN
-        same = texts is self._state["texts"] or _written_texts(vm, texts) == self._state["written"]
-        whole = same and (limit is None or isinstance(limit, int))
+        whole = self._is_fitted_to(vm, texts) and (limit is None or isinstance(limit, int))
         highs = [
             each
             for each in (size, limit - 1 if isinstance(limit, int) else None)
@@ -196,12 +239,12 @@ class _Tokenizer(Value):
         bounded = (whole and limit is None) or (by_word and isinstance(limit, int) and limit > 1)
         top = size if bounded and isinstance(size, Whole) else None
         rows = size_of(vm.length(texts))
-        return ArrayValue(
-            vm,
-            Array(
-                UNKNOWN, "object", values, "ids", span=vm.span, first_axis=rows, mixed=True, top=top
-            ),
-        )
+        # The highest id is the rarest word, so only a very large sample is sure to hold it.
+        ids = Array(UNKNOWN, "object", values, "ids", size_of(size), vm.span, first_axis=rows)
+        tokens = _Tokens(vm, replace(ids, mixed=True, top=top))
+        if lines := self._words(vm, texts):
+            tokens.longest = max(map(len, lines))
+        return tokens
 
     def do_texts_to_matrix(self, vm: Interpreter, texts: object, mode: object = "binary") -> object:
         shape = (size_of(vm.length(texts)), size_of(self._state["limit"]))

@@ -6,27 +6,19 @@ import math
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
-from astroid import nodes
-
-from kerlint.frontends.source.library.data import algebra
-from kerlint.frontends.source.library.data.calls import (
-    argument_node,
-    batches_in,
-    expressions_for,
-    is_quotient,
-    size_of,
-    variable_name,
-)
+from kerlint.frontends.source.library.data import algebra, tree_queries
+from kerlint.frontends.source.library.data.calls import batches_in, size_of
 from kerlint.frontends.source.library.data.datasets import Dataset
 from kerlint.frontends.source.library.data.describing import Concrete, Faint, described, has_axes
 from kerlint.frontends.source.library.data.generators import makes_one_pass, yielded
 from kerlint.frontends.source.library.data.sequences import Batches, is_sequence
+from kerlint.frontends.source.library.data.tree_queries import argument_node, fingerprint
 from kerlint.frontends.source.library.data.unused import watch_for_unused
 from kerlint.frontends.source.values.base import Bag, Raised, Value
 from kerlint.frontends.source.values.dicts import DictValue
 from kerlint.frontends.source.values.functions import Generator
 from kerlint.frontends.source.values.lists import ListValue
-from kerlint.frontends.source.values.lost import Whole, narrowed
+from kerlint.frontends.source.values.lost import Undefined, Whole, narrowed
 from kerlint.model.copying import replace
 from kerlint.model.data import Array, Feed, Range
 from kerlint.model.events.feeding import InputsAsTargets, StepsCountSamples, WholeShapeDeclared
@@ -39,7 +31,6 @@ if TYPE_CHECKING:
     from kerlint.frontends.source.interpreter import Interpreter
 
 _MOST_INPUTS = 64
-_LISTS_OF_SAMPLES = ("filenames", "filepaths", "classes", "labels")
 _USES: dict[Method, Use] = {"fit": "training", "evaluate": "evaluate", "predict": "predict"}
 
 
@@ -63,17 +54,18 @@ def feeds_of(
     elif (share := options.get("validation_split", 0)) not in (0, None):
         feed, validation = _split(feed, share)
     elif method == "fit":
-        watch_for_unused(vm)
-    for option, source in (("steps_per_epoch", x), ("validation_steps", held_out)):
-        if isinstance(options.get(option), Unknown) and _counts_samples(vm, option, source):
+        watch_for_unused(vm, x)
+    for option, sources in (("steps_per_epoch", (x, y)), ("validation_steps", (held_out,))):
+        count = options.get(option)
+        if isinstance(count, Unknown) and _counts_samples(vm, option, count, *sources):
             vm.emit(StepsCountSamples(option, vm.span))
     if method == "fit" and feed.kind == "arrays":
-        _note_wording(vm, feed)
+        _note_wording(vm, feed, x, y)
     size = options.get("batch_size")
     steps = options.get("steps_per_epoch" if method == "fit" else "steps")
     if feed.kind == "arrays":
         shuffled = vm.truth(options.get("shuffle", True)) if method == "fit" else False
-        divided = is_quotient(vm.arguments.places.get("steps_per_epoch"))
+        divided = tree_queries.is_quotient(vm.arguments.places.get("steps_per_epoch"))
         feed = replace(_batched(vm, feed, size, steps), shuffled=shuffled, steps_divided=divided)
     if validation and validation.kind == "arrays":
         own_size = options.get("validation_batch_size")
@@ -84,41 +76,34 @@ def feeds_of(
     return feed, validation
 
 
-def _note_wording(vm: Interpreter, feed: Feed) -> None:
+def _note_wording(vm: Interpreter, feed: Feed, x: object, y: object) -> None:
     node = argument_node(vm, 0, "x")
-    if node is None or (name := variable_name(node)) is None:
-        return
-    if name == variable_name(argument_node(vm, 1, "y")):
+    targets = fingerprint(vm, argument_node(vm, 1, "y"))
+    # A variable that is never assigned gives a new value each time that it is read.
+    undefined = isinstance(x, Undefined) and isinstance(y, Undefined)
+    if (x is y and x is not UNKNOWN) or (undefined and fingerprint(vm, node) == targets):
         vm.emit(InputsAsTargets(vm.span))
-    if isinstance(_first(feed.x).shape, tuple):
-        return
-    declared: list[nodes.NodeNG] = []
-    for each in node.scope().nodes_of_class((nodes.Keyword, nodes.AssignName, nodes.AssignAttr)):
-        if each is node.parent or each.fromlineno > node.fromlineno:
-            break
-        if not isinstance(each, nodes.Keyword):
-            declared = [] if variable_name(each) in (name, f"{name}.shape") else declared
-        elif each.arg in ("input_shape", "shape") and variable_name(each.value) == f"{name}.shape":
-            declared += [each] if each.value.scope() is node.scope() else []
-    for shape in declared:
-        vm.emit(WholeShapeDeclared(vm.span_of(shape), vm.span))
+    if isinstance(_first(feed.x).shape, Unknown):
+        for argument in tree_queries.shape_declarations(node):
+            vm.emit(WholeShapeDeclared(vm.span_of(argument), vm.span))
 
 
-def _counts_samples(vm: Interpreter, option: str, source: object) -> bool:
-    """Whether the steps are written as the number of samples in their source."""
-    steps, validates = argument_node(vm, -1, option), option == "validation_steps"
-    places = (-1, "validation_data") if validates else (0, "x", "generator")
-    name = variable_name(argument_node(vm, *places))
-    arrays, counts = [], []
+def _counts_samples(
+    vm: Interpreter, option: str, steps: Unknown, source: object, targets: object = None
+) -> bool:
+    """Whether the steps are the number of samples in their source."""
     if isinstance(source, Batches):
-        arrays = [each for each in source.array_names if each != name]  # `x = flow(x)`
-        arrays += [f"{name}.{each}" for each in _LISTS_OF_SAMPLES]
-        counts = [f"{name}.samples", f"{name}.n"]
-    elif not validates and (isinstance(source, Concrete) or argument_node(vm, 1, "y")):
-        arrays = [str(name), str(variable_name(argument_node(vm, 1, "y")))]
-    counts += [form.format(each) for each in arrays for form in ("len({})", "{}.shape[0]")]
-    written = [each.as_string() for each in expressions_for(steps)]
-    return bool(written) and all(each in counts for each in written)
+        counts, arrays = [source.settings.get("n")], source.arrays
+    elif option == "steps_per_epoch" and (isinstance(source, Concrete) or targets is not None):
+        counts = [vm.length(each) for each in (source, targets) if isinstance(each, Concrete)]
+        arrays = tuple(fingerprint(vm, argument_node(vm, *at)) for at in ((0, "x"), (1, "y")))
+    else:
+        return False
+    if isinstance(steps, Whole) and any(steps is count for count in counts):
+        return True
+    # An unknown array gives a new number each time that it is measured.
+    measured = tree_queries.measured_by(argument_node(vm, -1, option))
+    return bool(measured) and all(fingerprint(vm, each) in arrays for each in measured)
 
 
 def _batched(vm: Interpreter, feed: Feed, size: object, steps: object) -> Feed:
@@ -273,7 +258,7 @@ def _first(arrays: Maybe[tuple[Array, ...]]) -> Array:
 def _read_source(vm: Interpreter, value: object, use: Use) -> tuple[Feed, object] | None:
     """What is known of the source as a whole, and one of its elements."""
     if isinstance(value, (Dataset, Batches)):
-        value.note(use)
+        value.note(vm, use)
         feed = Feed(
             "dataset" if isinstance(value, Dataset) else "sequence",
             batch_size=value.batch_size,
@@ -281,7 +266,7 @@ def _read_source(vm: Interpreter, value: object, use: Use) -> tuple[Feed, object
             shuffled=value.shuffled,
             span=value.span,
             batch_span=value.batch_span,
-            shuffle_span=value.shuffle.span if value.shuffle else None,
+            shuffle_span=value.shuffle_span,
         )
         return feed, value.element
     if isinstance(value, Generator):

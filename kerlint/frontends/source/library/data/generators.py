@@ -5,12 +5,10 @@ from __future__ import annotations
 import math
 from typing import TYPE_CHECKING
 
-from astroid import nodes
-
 from kerlint.frontends.source.library.data import algebra
 from kerlint.frontends.source.library.data.arrays import ArrayValue
-from kerlint.frontends.source.library.data.calls import expressions_for
 from kerlint.frontends.source.library.data.describing import Faint
+from kerlint.frontends.source.library.data.tree_queries import loops_once_over
 from kerlint.frontends.source.values.functions import Generator
 from kerlint.frontends.source.values.lists import ListValue
 from kerlint.frontends.source.values.lost import Lost
@@ -47,35 +45,11 @@ def _common(vm: Interpreter, first: object, other: object) -> object:
 
 def makes_one_pass(vm: Interpreter, generator: Generator) -> bool:
     """Whether it has a single loop around its `yield`, and that loop goes through the data."""
-    function = generator.function.node
-    if any(function.nodes_of_class((nodes.While, nodes.YieldFrom))):
-        return False
-    if any("epoch" in name.name.lower() for name in function.nodes_of_class(nodes.Name)):
-        return False
-    loops = [
-        loop for loop in function.nodes_of_class(nodes.For) if any(loop.nodes_of_class(nodes.Yield))
-    ]
-    return len(loops) == 1 and _is_data(vm, generator, loops[0].iter)
 
+    def holds_data(variable: str) -> bool:
+        holder = generator.frame.namespace.holder(variable)
+        value = holder.variables[variable] if holder else None
+        listed = isinstance(value, (ArrayValue, ListValue))
+        return listed and vm.bag(vm.elements(value)).count != math.inf
 
-def _is_data(vm: Interpreter, generator: Generator, node: object) -> bool:
-    if isinstance(node, nodes.Name):
-        holder = generator.frame.namespace.holder(node.name)
-        value = holder.variables[node.name] if holder else None
-        return (
-            isinstance(value, (ArrayValue, ListValue))
-            and vm.bag(vm.elements(value)).count != math.inf
-        )
-    if not isinstance(node, nodes.Call) or not isinstance(node.func, nodes.Name):
-        return False
-    if node.func.name == "range":
-        words = {
-            getattr(part, "name", None) or getattr(part, "attrname", None)
-            for bound in node.args
-            for expression in expressions_for(bound)
-            for part in expression.nodes_of_class((nodes.Name, nodes.Attribute))
-        }
-        return len(node.args) == 3 or bool(words & {"len", "shape"})
-    return node.func.name in ("zip", "enumerate") and any(
-        _is_data(vm, generator, each) for each in node.args
-    )
+    return loops_once_over(generator.function.node, holds_data)

@@ -1,11 +1,13 @@
-"""What NumPy's indexing reads and writes."""
+"""The values that indexing reads and writes. The shape is that of the op `get_item`."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
 
 from kerlint.frontends.source.library.data import algebra
-from kerlint.frontends.source.values.lost import Lost, window
+from kerlint.frontends.source.values.lost import window
+from kerlint.layers.ops.arguments import Arguments
+from kerlint.layers.ops.indexing import get_item, sliced_size
 from kerlint.model.copying import replace
 from kerlint.model.data import Array, Range
 from kerlint.model.shape import Dim, Shape
@@ -16,7 +18,7 @@ _ALL = slice(None)
 
 
 def picked(array: Array, parts: Sequence[object]) -> Array:
-    shape, first = _shape(array.shape, parts), parts[0] if parts else _ALL
+    shape, first = _shape(array, parts), parts[0] if parts else _ALL
     if any(part is None for part in parts):
         array = algebra.widened(array)
     if isinstance(first, Array) and first.trail.shuffled:
@@ -30,7 +32,7 @@ def picked(array: Array, parts: Sequence[object]) -> Array:
     if all(map(_takes_all, parts[1:])):
         chosen = _rows(array, first)
         cell = shape == () and isinstance(chosen.shape, Unknown)
-        return chosen if isinstance(shape, Unknown) or cell else replace(chosen, shape=shape)
+        return chosen if cell else replace(chosen, shape=shape)
     result = replace(algebra.unsorted(array), shape=shape, first_axis=UNKNOWN, join=None)
     alike = isinstance(array.values, Range) and array.values.mean is not None
     if alike and first == _ALL and algebra.fair_sample(array.rows, array.classes):
@@ -88,16 +90,16 @@ def _takes_all(part: object) -> bool:
 
 def _rows(array: Array, part: object) -> Array:
     if isinstance(part, slice):
-        return algebra.some_rows(array, sliced_size(array.rows, part))
+        return algebra.some_rows(array, _count(array.rows, part))
     if not isinstance(part, Array) or isinstance(part.shape, Unknown):
         return algebra.filtered(replace(algebra.row_of(array), shape=UNKNOWN))
     if part.shape == ():
-        row = algebra.row_of(array)
-        return row if isinstance(part.values, Unknown) else algebra.filtered(row)
-    if part.dtype == "bool":
-        return algebra.filtered(algebra.with_rows(array, UNKNOWN))
-    if array.encoding == "one-hot" and array.shape == (array.classes,) * 2:  # np.eye(10)[labels]
+        return algebra.filtered(algebra.row_of(array))
+    identity = array.encoding == "one-hot" and array.shape == (array.classes,) * 2
+    if identity and part.dtype != "bool":  # np.eye(10)[labels]
         return algebra.one_hot(part, array.classes, array.dtype, array.span)
+    if part.dtype == "bool" or isinstance(part.dtype, Unknown):  # a mask, or what may be one
+        return algebra.filtered(algebra.with_rows(array, UNKNOWN))
     # Only row numbers that run over the whole array pick a fair sample of it.
     values, rows = part.values, array.rows
     spread = (
@@ -110,47 +112,18 @@ def _rows(array: Array, part: object) -> Array:
     return algebra.filtered(algebra.with_rows(array, part.rows))
 
 
-def sliced_size(size: Dim, part: slice) -> Dim:
-    """A window such as `[i : i + 8]` is taken to be full."""
-    bounds = (part.start, part.stop, part.step)
-    if all(each is None or isinstance(each, int) for each in bounds) and part.step != 0:
-        if isinstance(size, int):
-            start, stop, step = part.indices(size)
-            return max(0, -((start - stop) // step))
-        return (
-            size
-            if part.start is None and part.stop is None and part.step in (None, -1)
-            else UNKNOWN
-        )
-    length = window(part) if isinstance(part.start, Lost) else UNKNOWN
-    return min(length, size) if isinstance(length, int) and isinstance(size, int) else length
+def _count(rows: Dim, part: slice) -> Dim:
+    """A window of rows such as `[i : i + 8]` is taken to be full."""
+    length = window(part)
+    if isinstance(length, Unknown):
+        return sliced_size(rows, part)
+    return min(length, rows) if isinstance(rows, int) else length
 
 
-def _shape(shape: Maybe[Shape], parts: Sequence[object]) -> Maybe[Shape]:
-    picks = [part for part in parts if not (_takes_all(part) or isinstance(part, slice))]
-    axes = [pick.shape if isinstance(pick, Array) else UNKNOWN for pick in picks]
-    used = sum(part is not None and part is not ... for part in parts)
-    if isinstance(shape, Unknown) or used > len(shape) or sum(part is ... for part in parts) > 1:
-        return UNKNOWN
-    if len(picks) > 1 and any(each != () for each in axes):  # NumPy may move axes about
-        return UNKNOWN
-    dims = iter(shape)
-    result: list[Dim] = []
-    for part in parts:
-        if part is None:
-            result.append(1)
-        elif part is ...:
-            result += [next(dims) for _ in range(len(shape) - used)]
-        elif isinstance(part, slice):
-            result.append(sliced_size(next(dims), part))
-        elif not isinstance(part, Array) or isinstance(part.shape, Unknown):
-            return UNKNOWN
-        elif algebra.is_whole(part.dtype) and part.dtype != "bool":
-            next(dims)
-            result += part.shape
-        elif len(part.shape) == 1:  # a mask, or an array that may be one
-            next(dims)
-            result.append(UNKNOWN)
-        else:
-            return UNKNOWN
-    return (*result, *dims)
+def _shape(array: Array, parts: Sequence[object]) -> Maybe[Shape]:
+    shape = Arguments({"x": array, "key": tuple(parts)}).attempt(get_item)
+    if isinstance(shape, tuple) and parts and isinstance(parts[0], slice):
+        picks = [part for part in parts if isinstance(part, Array)]
+        if len(picks) < 2 or not any(pick.shape != () for pick in picks):  # the rows stay first
+            return (_count(array.rows, parts[0]), *shape[1:])
+    return shape

@@ -8,28 +8,25 @@ from typing import TYPE_CHECKING
 
 from kerlint.frontends.source.library.data import algebra, arithmetic
 from kerlint.frontends.source.library.data.arrays import ArrayValue, number
-from kerlint.frontends.source.library.data.calls import (
-    argument_node,
-    batches_in,
-    dtype_of,
-    size_of,
-    variable_name,
-)
-from kerlint.frontends.source.library.data.dataset_sources import windows
-from kerlint.frontends.source.library.data.datasets import Dataset, Shuffle
-from kerlint.frontends.source.library.data.describing import described
-from kerlint.frontends.source.library.data.elements import call_back, each_array
+from kerlint.frontends.source.library.data.calls import batches_in, dtype_of, size_of
+from kerlint.frontends.source.library.data.dataset_sources import batched, windows, with_targets
+from kerlint.frontends.source.library.data.datasets import Dataset
+from kerlint.frontends.source.library.data.describing import described, is_unknown
+from kerlint.frontends.source.library.data.elements import call_back
 from kerlint.frontends.source.library.data.images import image_shape
 from kerlint.frontends.source.library.data.sequences import Batches
+from kerlint.frontends.source.library.data.tree_queries import argument_node, fingerprint
+from kerlint.frontends.source.library.data.unused import label_of
+from kerlint.frontends.source.library.data.uses import Shuffle
 from kerlint.frontends.source.library.registry import function, handler
 from kerlint.frontends.source.values.base import Arguments, Handler, Value
 from kerlint.frontends.source.values.lists import ListValue
-from kerlint.frontends.source.values.lost import Lost, Text
+from kerlint.frontends.source.values.lost import Lost
 from kerlint.model.copying import replace
 from kerlint.model.data import Array, Range, Scaling
 from kerlint.model.scaling import factor_text
 from kerlint.model.span import Span
-from kerlint.model.unknown import UNKNOWN, Maybe, Unknown
+from kerlint.model.unknown import UNKNOWN, Maybe
 
 if TYPE_CHECKING:
     from kerlint.frontends.source.interpreter import Interpreter
@@ -48,14 +45,6 @@ def _class_id(vm: Interpreter, classes: Maybe[int], dtype: str) -> Array:
     if isinstance(classes, int) and classes:
         return algebra.labels((), dtype, classes, vm.span)
     return Array((), dtype, Range(0, math.inf, reached=False), "ids", span=vm.span, mixed=True)
-
-
-def _label(*parts: object) -> str:
-    return " ".join(
-        part.suffix if isinstance(part, Text) else part
-        for part in parts
-        if isinstance(part, (str, Text))
-    )
 
 
 def _unlabelled(image: Array) -> Array:
@@ -79,21 +68,19 @@ def _from_directory(
     element: object = UNKNOWN
     if labels is None or mode is None:
         element = ArrayValue(vm, _unlabelled(sample), tensor=True)
-    elif isinstance(mode, str) and mode in targets and not isinstance(labels, Unknown):
+    elif isinstance(mode, str) and mode in targets and not is_unknown(labels):
         element = tuple(ArrayValue(vm, each, tensor=True) for each in (sample, targets[mode]))
     batch_size, subset = given.get(batch_at, "batch_size", 32), given.get(None, "subset")
     size = size_of(batch_size)
-    if batch_size is not None:
-        element = each_array(vm, element, lambda array: algebra.stacked(array, size))
     shuffled = vm.truth(given.get(shuffle_at, "shuffle", True))
     dataset = Dataset(
         vm.span,
-        element,
+        batched(vm, element, batch_size),
         batch_size=size,
         batch_span=vm.argument_span("batch_size", batch_at),
         shuffled=shuffled,
-        shuffle=Shuffle(vm.span, by_loader=True) if shuffled is True else None,
-        label=_label(given.get(0, "directory"), subset),
+        shuffle=Shuffle(vm, by_loader=True) if shuffled is True else None,
+        label=label_of(given.get(0, "directory"), subset),
         class_names=names if isinstance(classes, int) else UNKNOWN,
     )
     if subset == "both":
@@ -139,7 +126,7 @@ class _ImageDataGenerator(Value):
         return Lost(harmless=name != "standardize")  # which works in place
 
     def assign_attribute(self, vm: Interpreter, name: str, value: object) -> None:
-        if name not in ("mean", "std"):
+        if name not in ("mean", "std"):  # forgetting need not be undone with a branch
             self.settings = Arguments(complete=False)
 
     def _standardized(self, vm: Interpreter, image: Array) -> Array:
@@ -185,20 +172,25 @@ class _ImageDataGenerator(Value):
         arrays = [image] if mode is None else [image, targets.get(str(mode), Array(span=vm.span))]
         rows = size_of(batch_size)
         batch = tuple(ArrayValue(vm, algebra.stacked(array, rows)) for array in arrays)
-        element = Lost() if isinstance(mode, Unknown) else batch if batch[1:] else batch[0]
+        element = Lost() if is_unknown(mode) else batch if batch[1:] else batch[0]
         ids = ArrayValue(
             vm, replace(algebra.stacked(_class_id(vm, classes, "int32"), UNKNOWN), mixed=False)
         )
+        files = Lost(harmless=True)
+        files.length = ids.counted_rows
         settings = vm.heap.store(
             shuffle=given.get(at + 5, "shuffle", True),
             batch_size=batch_size,
             image_shape=tuple(map(number, shape)),
             num_classes=number(classes),
-            n=number(UNKNOWN),
+            n=ids.counted_rows,
+            samples=ids.counted_rows,
+            filenames=files,
+            filepaths=files,
         )
         if mode in ("categorical", "binary", "sparse"):
             settings.update(classes=ids, labels=ids)
-        label = _label(given.get(from_frame, "directory"), given.get(None, "subset"))
+        label = label_of(given.get(from_frame, "directory"), given.get(None, "subset"))
         return Batches(
             vm.span, element, rows, UNKNOWN, settings, vm.argument_span("batch_size"), label
         )
@@ -222,18 +214,17 @@ class _ImageDataGenerator(Value):
         batch: object = ArrayValue(vm, algebra.stacked(image, rows))
         if isinstance(x, (tuple, ListValue)):  # the images, and other inputs beside them
             batch, total = Lost(), UNKNOWN
-        if y is not None:
-            batch = (batch, ArrayValue(vm, algebra.with_rows(described(vm, y), rows)))
-        settings = vm.heap.store(shuffle=shuffle, batch_size=batch_size, n=number(total))
+        count = x.length(vm) if isinstance(x, ArrayValue) and subset is None else number(total)
+        settings = vm.heap.store(shuffle=shuffle, batch_size=batch_size, n=count)
         return Batches(
             vm.span,
-            batch,
+            with_targets(vm, batch, y, rows, tensor=False),
             rows,
             batches_in(total, size),
             settings,
             vm.argument_span("batch_size"),
-            _label(subset),
-            array_names=tuple(filter(None, map(variable_name, arrays))),
+            label_of(subset),
+            arrays=tuple(fingerprint(vm, node) for node in arrays if node),
         )
 
 

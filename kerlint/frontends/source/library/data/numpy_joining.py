@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, TypeAlias
@@ -12,27 +11,26 @@ from astroid import nodes
 from kerlint.frontends.source.library.data import algebra
 from kerlint.frontends.source.library.data.arithmetic import common_dtype
 from kerlint.frontends.source.library.data.arrays import made
-from kerlint.frontends.source.library.data.calls import (
+from kerlint.frontends.source.library.data.calls import op_shape, size_of
+from kerlint.frontends.source.library.data.describing import described
+from kerlint.frontends.source.library.data.tree_queries import (
     argument_node,
-    called_name,
-    op_shape,
-    size_of,
+    divides_a_number,
     variable_name,
 )
-from kerlint.frontends.source.library.data.describing import described
 from kerlint.frontends.source.library.registry import constant, function
 from kerlint.frontends.source.values.base import Bag, Value
 from kerlint.frontends.source.values.classes import Instance
 from kerlint.frontends.source.values.lost import Lost
+from kerlint.layers.ops.arguments import spliced
 from kerlint.model.copying import replace
 from kerlint.model.data import Array, Join, Range
-from kerlint.model.shape import Dim, Shape, total
+from kerlint.model.shape import Shape, total
 from kerlint.model.unknown import UNKNOWN, Maybe, Unknown
 
 if TYPE_CHECKING:
     from kerlint.frontends.source.interpreter import Interpreter
 
-_BATCH_SIZE = re.compile(r"_?(batch_?size|bs)", re.IGNORECASE)
 _MOST_OPERANDS = 512
 _STEPS_TO_READ_A_FUNCTION = 20
 _Loop: TypeAlias = nodes.For | nodes.While
@@ -59,16 +57,13 @@ def _item(vm: Interpreter, value: object) -> Array:
 
 
 def _joined_shape(arrays: Sequence[Array], times: Maybe[int], axis: object) -> Maybe[Shape]:
-    shapes = [array.shape for array in arrays if not isinstance(array.shape, Unknown)]
-    if len({len(shape) for shape in shapes}) != 1 or not isinstance(axis, int):
+    shape = algebra.common_shape(arrays)
+    if isinstance(shape, Unknown) or not isinstance(axis, int):
         return UNKNOWN
-    if not -len(shapes[0]) <= axis < len(shapes[0]):
+    if not -len(shape) <= axis < len(shape):
         return UNKNOWN
-    sizes = [{dim for dim in dims if isinstance(dim, int)} for dims in zip(*shapes, strict=True)]
-    result: list[Dim] = [min(each) if len(each) == 1 else UNKNOWN for each in sizes]
-    lengths = [size_of(shape[axis]) for shape in shapes]
-    result[axis] = _times(total(lengths), times) if len(shapes) == len(arrays) else UNKNOWN
-    return tuple(result)
+    lengths = (size_of(a.shape[axis]) if isinstance(a.shape, tuple) else UNKNOWN for a in arrays)
+    return spliced(shape, axis % len(shape), _times(total(lengths), times))
 
 
 def _contents(vm: Interpreter, arrays: Sequence[Array], shape: Maybe[Shape], axis: object) -> Array:
@@ -87,10 +82,16 @@ def _contents(vm: Interpreter, arrays: Sequence[Array], shape: Maybe[Shape], axi
 
 
 def _join(
-    vm: Interpreter, arrays: list[Array], times: Maybe[int], axis: object, of_vectors: bool = False
+    vm: Interpreter,
+    arrays: list[Array],
+    times: Maybe[int],
+    axis: object,
+    of_vectors: bool = False,
+    pair: bool = False,
 ) -> object:
+    """With `pair`, the call has the two arrays as two arguments."""
     result = _contents(vm, arrays, _joined_shape(arrays, times, axis), axis)
-    listed = _listed_nodes(vm)
+    listed = _listed_nodes(vm, pair)
     growth = _growth(vm, listed)
     if growth:
         result = replace(result, trail=replace(result.trail, grown=vm.span))
@@ -104,8 +105,8 @@ def _join(
         if isinstance(result.rows, int) and isinstance(rows_each, int) and rows_each:
             parts = result.rows // rows_each
         vm.spend(_STEPS_TO_READ_A_FUNCTION)
-        join = Join(parts, rows_each, vm.span, _batch_size_in_scope(vm), of_vectors)
-        result = replace(result, join=join)
+        if not any(each.trail.widened for each in items) and not _counts_rows(vm, parts, rows_each):
+            result = replace(result, join=Join(parts, rows_each, vm.span, of_vectors=of_vectors))
     return made(vm, result, *arrays)
 
 
@@ -113,10 +114,10 @@ def _times(count: Maybe[int], times: Maybe[int]) -> Maybe[int]:
     return size_of(count * times) if isinstance(count, int) and isinstance(times, int) else UNKNOWN
 
 
-def _listed_nodes(vm: Interpreter) -> Sequence[object] | None:
+def _listed_nodes(vm: Interpreter, pair: bool) -> Sequence[object] | None:
     """The operands, where the call names each of them rather than a list that a loop filled."""
     call = vm.node
-    if isinstance(call, nodes.Call) and called_name(vm) == "append":
+    if isinstance(call, nodes.Call) and pair:
         return list(call.args[:2])
     first = argument_node(vm, 0, "arrays", "tup", "values")
     if not isinstance(first, (nodes.List, nodes.Tuple)):
@@ -182,15 +183,12 @@ def _grown_parts(vm: Interpreter, loop: _Loop, carried: Array) -> Maybe[int]:
     return rounds if starts_inside or empty else rounds + 1
 
 
-def _batch_size_in_scope(vm: Interpreter) -> Maybe[int]:
-    """The number that the running function, or its object, has under such a name."""
-    frame = vm.frame
-    known = dict(frame.receiver.attributes) if isinstance(frame.receiver, Instance) else {}
-    for node in frame.function.node.nodes_of_class(nodes.Name) if frame.function else ():
-        if _BATCH_SIZE.fullmatch(node.name) and (holder := frame.namespace.holder(node.name)):
-            known[node.name] = holder.variables[node.name]
-    sizes = (value for name, value in known.items() if _BATCH_SIZE.fullmatch(str(name)))
-    return size_of(next(sizes, UNKNOWN))
+def _counts_rows(vm: Interpreter, parts: Maybe[int], rows_each: Maybe[int]) -> bool:
+    """Whether the code around the join holds the total of the rows, or shares a number out."""
+    frame, rows = vm.frame, _times(parts, rows_each)
+    held = [*frame.namespace.variables.values(), *frame.namespace.module.variables.values()]
+    held += frame.receiver.attributes.values() if isinstance(frame.receiver, Instance) else ()
+    return any(type(each) is int and each == rows for each in held) or divides_a_number(vm)
 
 
 @function("numpy.concatenate", "numpy.concat")
@@ -206,9 +204,9 @@ def concatenate(
 def _append(vm: Interpreter, arr: object, values: object, axis: object = None) -> object:
     arrays = [described(vm, each) for each in (arr, values)]
     if axis is not None:
-        return _join(vm, arrays, 1, axis)
+        return _join(vm, arrays, 1, axis, pair=True)
     flat = [algebra.reshaped(array, op_shape(vm, "ravel", array)) for array in arrays]
-    return _join(vm, flat, 1, -1)
+    return _join(vm, flat, 1, -1, pair=True)
 
 
 @function("numpy.vstack", "numpy.row_stack")

@@ -69,18 +69,19 @@ def _identity(vm: Interpreter, n: object, dtype: object = None) -> object:
 
 def converted(vm: Interpreter, value: object, dtype: Maybe[str] | None, copy: bool) -> object:
     source = described(vm, value)
-    dtype = source.dtype if dtype is None else dtype
-    items = items_of(vm, value)
+    array = source if dtype is None else algebra.cast(source, dtype)
+    same = dtype is None or (isinstance(dtype, str) and dtype == source.dtype)
+    dtype, items = array.dtype, items_of(vm, value)
     if items is not None and dtype in ("int32", "int64", "float32", "float64"):
         numbers = tuple(map(int if algebra.is_whole(dtype) else float, items))
-        if isinstance(value, ArrayValue) and not copy and dtype == source.dtype:
+        if isinstance(value, ArrayValue) and not copy and same:
             return value
         return vector(vm, numbers, dtype)
-    if isinstance(value, ArrayValue) and not copy and not value.tensor and dtype == source.dtype:
+    if isinstance(value, ArrayValue) and not copy and not value.tensor and same:
         return value
     if isinstance(value, ArrayValue) and not copy and isinstance(dtype, Unknown):
-        return value.view(vm, algebra.cast(source, dtype))
-    return made(vm, algebra.cast(source, dtype), source)
+        return value.view(vm, array)
+    return made(vm, array, source)
 
 
 @family("numpy.", {"array copy": True, "asarray asanyarray ascontiguousarray": False})
@@ -103,9 +104,12 @@ def astype(
 @family("numpy.", {name: name for name in ITEM_BYTES if "complex" not in name} | {"int": "int64"})
 def _typed(dtype: str, vm: Interpreter, given: Arguments) -> object:
     value = given.get(0, "value", 0)
-    if isinstance(value, (int, float)) and algebra.holds(dtype, Range(value, value)):
-        return attempt(bool if dtype == "bool" else int if "int" in dtype else float, value)
-    return value if isinstance(value, Whole) else converted(vm, value, dtype, copy=False)
+    if algebra.is_whole(dtype):  # it stays a number, since it may be a size
+        if isinstance(value, (int, float)) and algebra.holds(dtype, Range(value, value)):
+            return attempt(bool if dtype == "bool" else int, value)
+        if isinstance(value, Whole):
+            return value
+    return converted(vm, value, dtype, copy=False)
 
 
 @function(
@@ -206,7 +210,8 @@ def _sort_in_place(vm: Interpreter, a: object, axis: object = -1, **how: object)
 @function("numpy.ndarray.resize")
 def _resize_in_place(vm: Interpreter, a: object, *shape: object, **how: object) -> None:
     if isinstance(a, ArrayValue):
-        a.overwrite(vm, Array(shape_of(vm, shape[0] if len(shape) == 1 else shape), a.array.dtype))
+        sizes = UNKNOWN if vm.arguments.starred else shape[0] if len(shape) == 1 else shape
+        a.overwrite(vm, Array(shape_of(vm, sizes), a.array.dtype))
 
 
 @function("numpy.ndarray.copy", "numpy.ndarray.__copy__")

@@ -9,7 +9,12 @@ from typing import TYPE_CHECKING
 from kerlint.frontends.source.library.data import algebra, arithmetic
 from kerlint.frontends.source.library.data.arrays import ArrayValue, like, made, operate, vector
 from kerlint.frontends.source.library.data.calls import family, op_shape
-from kerlint.frontends.source.library.data.describing import MOST_ITEMS, described, items_of
+from kerlint.frontends.source.library.data.describing import (
+    MOST_ITEMS,
+    described,
+    is_unknown,
+    items_of,
+)
 from kerlint.frontends.source.library.registry import function
 from kerlint.frontends.source.values.base import Arguments
 from kerlint.frontends.source.values.constants import attempt
@@ -51,7 +56,7 @@ def _operand(vm: Interpreter, given: Arguments, out_at: int | None = 1) -> objec
 
 def _result(vm: Interpreter, value: object, array: Array) -> object:
     """A function of something unknown is as likely a number as an array."""
-    if isinstance(value, Unknown) and isinstance(array.shape, Unknown):
+    if is_unknown(value) and isinstance(array.shape, Unknown):
         return vm.lost("arithmetic on a value that is not known", value)
     return like(vm, value, array)
 
@@ -190,7 +195,9 @@ def _mean(numbers: Sequence[float]) -> float:
 
 
 def _reduced(vm: Interpreter, array: Array, given: Arguments) -> Maybe[Shape]:
-    return op_shape(vm, "sum", array, given.get(1, "axis"), given.get(None, "keepdims", False))
+    """Where `keepdims` stands differs from function to function."""
+    keep = given.get(None, "keepdims", False) if len(given.positional) < 4 else UNKNOWN
+    return op_shape(vm, "sum", array, given.get(1, "axis"), keep)
 
 
 @family(

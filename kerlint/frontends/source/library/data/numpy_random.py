@@ -16,8 +16,8 @@ from kerlint.frontends.source.values.lists import ListValue
 from kerlint.frontends.source.values.lost import Lost, Whole, is_whole
 from kerlint.model.copying import replace
 from kerlint.model.data import Array, Range
-from kerlint.model.shape import Shape, element_count
-from kerlint.model.unknown import UNKNOWN, Maybe
+from kerlint.model.shape import Shape
+from kerlint.model.unknown import UNKNOWN, Maybe, Unknown
 
 if TYPE_CHECKING:
     from kerlint.frontends.source.interpreter import Interpreter
@@ -37,12 +37,17 @@ def _generator(vm: Interpreter, given: Arguments) -> object:
     return _Generator()
 
 
+def _drawn(shape: Maybe[Shape], values: Range) -> Maybe[Range]:
+    """A few draws need not come near the ends, nor lie on both sides of the mean."""
+    fair = algebra.fair_sample(algebra.least_count(shape), UNKNOWN)
+    return values if fair else algebra.bound(values)
+
+
 def uniform(vm: Interpreter, shape: Maybe[Shape], low: object, high: object) -> Array:
     ends = items_of(vm, (low, high))
     if ends is None:
         return Array(shape, "float64", encoding="continuous", span=vm.span, mixed=True)
-    reached = algebra.fair_sample(element_count(shape), UNKNOWN)
-    values = Range(min(ends), max(ends), reached, mean=sum(ends) / 2)
+    values = _drawn(shape, Range(min(ends), max(ends), mean=sum(ends) / 2))
     return Array(shape, "float64", values, "continuous", span=vm.span, mixed=True)
 
 
@@ -50,11 +55,12 @@ def normal(vm: Interpreter, shape: Maybe[Shape], mean: object, deviation: object
     array = Array(shape, "float64", encoding="continuous", span=vm.span, mixed=True)
     if (numbers := items_of(vm, (mean, deviation))) is None:
         return array
-    middle, spread, count = numbers[0], abs(numbers[1]), element_count(shape)
-    few = isinstance(count, int) and count < _DRAWS_FOR_A_DEVIATION
+    middle, spread = numbers[0], abs(numbers[1])
+    few = algebra.least_count(shape) < _DRAWS_FOR_A_DEVIATION
     seen = None if few else (middle - spread, middle + spread)
     reach = _DEVIATIONS * spread
-    return replace(array, values=Range(middle - reach, middle + reach, False, seen, middle))
+    values = Range(middle - reach, middle + reach, False, seen, middle)
+    return replace(array, values=_drawn(shape, values))
 
 
 def integers(
@@ -62,14 +68,15 @@ def integers(
 ) -> Array:
     if not (isinstance(low, int) and isinstance(stop, int) and -(2**64) < low < stop < 2**64):
         return Array(shape, dtype, span=vm.span, mixed=True)
-    count, kinds = element_count(shape), stop - low
+    count, kinds = algebra.least_count(shape), stop - low
     if low == 0 and stop in (255, 256) and isinstance(shape, tuple) and len(shape) > 2:
         return replace(algebra.pixels(shape, dtype, vm.span), values=Range(0, stop - 1))
-    complete = algebra.fair_sample(count, kinds) and isinstance(count, int)
-    values = Range(
-        low, stop - 1, complete or algebra.fair_sample(count, UNKNOWN), mean=(low + stop - 1) / 2
-    )
-    array = Array(shape, dtype, values, span=vm.span, mixed=True)
+    complete = algebra.fair_sample(count, kinds)
+    values = Range(low, stop - 1, mean=(low + stop - 1) / 2)
+    drawn = values if complete else _drawn(shape, values)
+    array = Array(shape, dtype, drawn, span=vm.span, mixed=True)
+    if isinstance(shape, Unknown) and low == 0 and stop in (2, 255, 256):
+        return array  # its shape would tell ids from pixels, or from rows of several labels
     if (low, stop) == (0, 2) and isinstance(shape, tuple) and len(shape) == 2 and shape[1] != 1:
         return replace(array, encoding="multi-label") if isinstance(shape[1], int) else array
     return (
@@ -145,8 +152,9 @@ def _positive(at: int, vm: Interpreter, given: Arguments) -> object:
 @function("numpy.random.poisson")
 def _poisson(vm: Interpreter, lam: object = 1, size: object = None) -> object:
     (mean,) = items_of(vm, (lam,)) or (None,)
-    values = Range(0, math.inf, reached=False, mean=mean)
-    return made(vm, Array(_size(vm, size, lam), "int64", values, span=vm.span, mixed=True))
+    shape = _size(vm, size, lam)
+    values = _drawn(shape, Range(0, math.inf, reached=False, mean=mean))
+    return made(vm, Array(shape, "int64", values, span=vm.span, mixed=True))
 
 
 @family("random.", {"random uniform": uniform, "gauss normalvariate": normal})
@@ -167,8 +175,8 @@ def _choice(
     shape = shape_of(vm, size)
     if is_whole(a) and p is None:
         return made(vm, integers(vm, shape, 0, a, "int64"))
-    array, draws = _chosen(vm, a, shape), element_count(shape)
-    complete = isinstance(draws, int) and draws * _least_chance(vm, a, p) >= _DRAWS_OF_THE_RAREST
+    array, draws = _chosen(vm, a, shape), algebra.least_count(shape)
+    complete = draws * _least_chance(vm, a, p) >= _DRAWS_OF_THE_RAREST
     return made(vm, array if complete else algebra.filtered(array))
 
 

@@ -133,26 +133,30 @@ def _transpose_method(vm: Interpreter, a: object, *axes: object) -> object:
 def _repeat(op: str, vm: Interpreter, given: Arguments) -> object:
     renamed = {"repeats" if name == "reps" else name: v for name, v in given.keywords.items()}
     value, array, shape = _by_spec(vm, op, replace(given, keywords=renamed))
-    if op == "repeat" and not is_whole(given.get(1, "repeats")):
-        shape = shape if isinstance(shape, Unknown) else (UNKNOWN,) * len(shape)
     if (items := items_of(vm, value)) and isinstance(shape, tuple) and shape[1:] == ():
         array = algebra.of_numbers(items * 2, (2 * len(items),), array.dtype, vm.span)
+    if op == "repeat" and not is_whole(counts := given.get(1, "repeats")):
+        shape = shape if isinstance(shape, Unknown) else (UNKNOWN,) * len(shape)
+        if not min(items_of(vm, counts) or (0,)):  # a count of 0 leaves a value out
+            array = algebra.unsorted(array)
     result = replace(algebra.reshaped(array, shape), mixed=False, join=None)
     if op == "broadcast_to" and isinstance(value, ArrayValue):  # it takes no memory
         return value.view(vm, result)
     return like(vm, value, result)
 
 
-@family("numpy.", {"flip fliplr flipud roll sort": None})
-def _reorder(_: None, vm: Interpreter, given: Arguments) -> object:
+@family("numpy.", {"flip fliplr flipud roll": False, "sort": True})
+def _reorder(sorts: bool, vm: Interpreter, given: Arguments) -> object:
     value = given.get(0, "a", UNKNOWN)
     array = described(vm, value)
     if array.encoding in ("one-hot", "multi-label"):
         array = algebra.unsorted(array)
     if isinstance(array.values, Range):
         array = replace(array, values=replace(array.values, mean=None))
-    flattened = given.get(None, "axis", 0) is None
-    result = replace(array, mixed=False, shape=UNKNOWN if flattened else array.shape)
+    axis = given.get(1, "axis", -1) if sorts else -1
+    result = replace(array, mixed=False)
+    if not isinstance(axis, int):  # `sort` flattens for an axis of `None`
+        result = algebra.reshaped(result, op_shape(vm, "cumsum", array, axis))
     return like(vm, value, result)
 
 

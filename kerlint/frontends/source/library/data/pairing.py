@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from kerlint.frontends.source.library.data.tree_queries import is_only_averaged
 from kerlint.model.data import Array, Range
 from kerlint.model.events.arrays import Broadcast, Misaligned
 from kerlint.model.shape import Shape, broadcast
@@ -29,6 +30,8 @@ def note_operator(vm: Interpreter, operator: str, first: Array, second: Array) -
     both = broadcast(ours, theirs)
     if first.trail.widened or second.trail.widened or not isinstance(both, tuple):
         return False
+    if operator in ("+", "-") and is_only_averaged(vm):
+        return False  # the mean over all pairs is the mean over the pairs that belong together
     vm.emit(Broadcast(ours, theirs, both, operator, vm.span, made_at, other.span, vm.taped))
     return True
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from kerlint.frontends.source.library.data import algebra, arithmetic
 from kerlint.frontends.source.library.data.arrays import ArrayValue, operate
-from kerlint.frontends.source.library.data.calls import called_name, size_of
+from kerlint.frontends.source.library.data.calls import size_of
 from kerlint.frontends.source.library.data.describing import Faint, array_of, described
 from kerlint.frontends.source.library.data.elements import Draws
 from kerlint.model.copying import replace
@@ -39,7 +39,7 @@ def result_of(vm: Interpreter, output: Tensor, given: Sequence[object], run: Run
     chain = _chain(output)
     _note_draws(vm, chain, run)
     if run is None and chain and chain[-1].layer.type in _OPERATORS and len(chain) == 1:
-        return _operator(vm, chain[-1], given, output)
+        return _operator(vm, chain[-1], output)
     sources = [described(vm, each) for each in arrays]
     result = Array(
         _shape(output, sources, run), output.dtype, span=vm.span, trail=algebra.trail_of(sources)
@@ -90,11 +90,10 @@ def _shape(output: Tensor, sources: Sequence[Array], run: Run | None) -> Maybe[S
     return (size_of(fed[0].rows) if fed and run.data.kind == "arrays" else UNKNOWN, *shape[1:])
 
 
-def _operator(vm: Interpreter, call: Call, given: Sequence[object], output: Tensor) -> object:
-    name = call.layer.type
-    left, right = (*given, UNKNOWN, UNKNOWN)[:2]
+def _operator(vm: Interpreter, call: Call, output: Tensor) -> object:
+    name, given = call.layer.type, vm.arguments.values
     by_position = len(vm.arguments.positional) == 2 == len(given)
-    result = operate(vm, _OPERATORS[name], left, right) if by_position else None
+    result = operate(vm, _OPERATORS[name], given[0], given[1], True) if by_position else None
     array = (
         result.array
         if isinstance(result, (ArrayValue, Faint))
@@ -114,9 +113,7 @@ def _through(vm: Interpreter, chain: Sequence[Call], array: Array) -> Array | No
                 replace(array, dtype="float32"), *line, scaling_by(call, line[0])
             )
         elif name in ("cast", "convert_to_tensor"):
-            array = algebra.cast(
-                array, array.dtype if call.arguments["dtype"] is None else output.dtype
-            )
+            array = array if call.arguments["dtype"] is None else algebra.cast(array, output.dtype)
         elif name == "convert_image_dtype" and array.dtype == "uint8" and output.dtype == "float32":
             step = Scaling("convert_image_dtype", call.span, 1 / 255)
             array = arithmetic.mapped(replace(array, dtype="float32"), 1 / 255, 0, step)
@@ -134,23 +131,24 @@ def _through(vm: Interpreter, chain: Sequence[Call], array: Array) -> Array | No
             array = algebra.reshaped(
                 array, UNKNOWN if name in ("transpose", "Permute") else output.shape
             )
-        elif array.encoding == "pixels" and (keeps_scale(call) or _only_moves(vm, call)):
+        elif array.encoding == "pixels" and (keeps_scale(call) or "flip" in _function(call)):
             continue
         else:
             return None
     return array
 
 
-def _only_moves(vm: Interpreter, call: Call) -> bool:
-    return call.layer.type == "adjust_image" and "flip" in called_name(vm)
+def _function(call: Call) -> str:
+    """The library's own name for the function behind an op: "random_flip_left_right"."""
+    path = call.config.get("function") if call.layer.kind == "op" else None
+    return path.rpartition(".")[2] if isinstance(path, str) else ""
 
 
 def _note_draws(vm: Interpreter, chain: Sequence[Call], run: Run | None) -> None:
     if vm.arguments.keywords.get("training", True) is not True:
         return
-    called = called_name(vm)
     for call in chain:
-        name = call.layer.type
+        name, called = call.layer.type, _function(call)
         if name.startswith("Rand") and call.layer.kind == "layer":
             vm.service(Draws).note(name)
         elif run is None and called.startswith("random") and name in (*_RANDOM_OPS, "adjust_image"):

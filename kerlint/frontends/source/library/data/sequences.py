@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING, TypeGuard
 from kerlint.frontends.source.heap import MISSING, Store
 from kerlint.frontends.source.library.data import algebra
 from kerlint.frontends.source.library.data.arrays import ArrayValue
-from kerlint.frontends.source.library.data.datasets import Shuffle
 from kerlint.frontends.source.library.data.elements import each_array
 from kerlint.frontends.source.library.registry import base_class
 from kerlint.frontends.source.values.base import Bag, Elements, Value
@@ -36,7 +35,7 @@ class Batches(Value):
     batch_span: Span
     label: str = ""  # the folder and the subset that it was given
     used: bool = False
-    array_names: tuple[str, ...] = ()  # the variables whose rows it goes through
+    arrays: tuple[object, ...] = ()  # the fingerprints of those whose rows it goes through
 
     @property
     def shuffled(self) -> Maybe[bool]:
@@ -44,10 +43,10 @@ class Batches(Value):
         return shuffle if isinstance(shuffle, bool) else UNKNOWN
 
     @property
-    def shuffle(self) -> Shuffle | None:
-        return Shuffle(self.span, by_loader=True) if self.shuffled is True else None
+    def shuffle_span(self) -> Span | None:
+        return self.span if self.shuffled is True else None
 
-    def note(self, use: Use) -> None:
+    def note(self, vm: Interpreter, use: Use) -> None:
         self.used = True
 
     def attribute(self, vm: Interpreter, name: str) -> object:
@@ -58,7 +57,7 @@ class Batches(Value):
 
     def assign_attribute(self, vm: Interpreter, name: str, value: object) -> None:
         vm.heap.write(self.settings, name, value)
-        if name != "shuffle":
+        if name != "shuffle":  # forgetting need not be undone with a branch
             self.element, self.batch_size, self.count = Lost(), UNKNOWN, UNKNOWN
 
     def length(self, vm: Interpreter) -> Maybe[int]:

@@ -10,9 +10,10 @@ from typing import TYPE_CHECKING, TypeAlias
 from kerlint.frontends.source.heap import MISSING, Store
 from kerlint.frontends.source.library.data import algebra
 from kerlint.frontends.source.library.data.arrays import ArrayValue, made
-from kerlint.frontends.source.library.data.calls import argument_node, family, size_of
+from kerlint.frontends.source.library.data.calls import dtype_of, family, size_of
 from kerlint.frontends.source.library.data.describing import described, items_of
 from kerlint.frontends.source.library.data.tables import Table, is_frame
+from kerlint.frontends.source.library.data.tree_queries import argument_node
 from kerlint.frontends.source.library.registry import function
 from kerlint.frontends.source.values.base import Arguments, Bag, Value
 from kerlint.frontends.source.values.lists import ListValue
@@ -103,8 +104,9 @@ def _one_hot(job: _Job) -> Array:
     plain = (
         not {"drop", "categories", "max_categories", "min_frequency"} & job.settings.keywords.keys()
     )
+    dtype = dtype_of(job.settings.get(None, "dtype"), "float64")
     if job.table[1] == 1 and plain and job.settings.complete and not job.settings.positional:
-        return algebra.one_hot(job.ids, job.classes, "float64", job.vm.span)
+        return algebra.one_hot(job.ids, job.classes, dtype, job.vm.span)
     return Array((job.table[0], UNKNOWN), span=job.vm.span)
 
 
@@ -132,7 +134,7 @@ class _Transformer(Value):
         self, vm: Interpreter, name: str, transform: _Transform, settings: Arguments
     ) -> None:
         self.name, self.transform, self.settings = name, transform, settings
-        self._state: Store = vm.heap.store()
+        self._state: Store = vm.heap.store(altered=False)
 
     def _job(self, vm: Interpreter, data: object) -> _Job:
         given, fitted = described(vm, data), self._state.get("facts")
@@ -148,7 +150,7 @@ class _Transformer(Value):
         self.do_fit(vm, Lost())
 
     def assign_attribute(self, vm: Interpreter, name: str, value: object) -> None:
-        self.transform = lambda job: Array(span=vm.span)
+        vm.heap.write(self._state, "altered", True)
 
     def get_classes_(self, vm: Interpreter) -> object:
         return ListValue(vm, Bag(Lost(harmless=True), self._job(vm, None).classes))
@@ -162,7 +164,7 @@ class _Transformer(Value):
         job = self._job(vm, X)
         if self.settings.get(None, "copy", True) is not True:
             vm.taint(X)
-        result = self.transform(job)
+        result = self.transform(job) if self._state["altered"] is False else Array(span=vm.span)
         return ArrayValue(vm, result) if self._gives_sparse() else made(vm, result, job.given)
 
     def _gives_sparse(self) -> bool:
@@ -223,5 +225,5 @@ def _get_dummies(
     if rest or not (named or (isinstance(array.shape, tuple) and len(array.shape) == 1)):
         return Lost(harmless=True)
     job = _Job(vm, "get_dummies", Arguments(), array, array, same=True)
-    hot = algebra.one_hot(job.ids, job.classes, UNKNOWN, vm.span)
+    hot = algebra.one_hot(job.ids, job.classes, dtype_of(dtype), vm.span)
     return Table(vm, hot)

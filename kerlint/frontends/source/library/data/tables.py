@@ -4,15 +4,15 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from astroid import nodes
-
 from kerlint.frontends.source.library.data.arrays import ArrayValue, shape_seen
-from kerlint.frontends.source.library.data.calls import argument_node, expressions_for, family
+from kerlint.frontends.source.library.data.calls import family
 from kerlint.frontends.source.library.data.describing import Concrete, Items, has_axes
+from kerlint.frontends.source.library.data.elements import call_back
+from kerlint.frontends.source.library.data.tree_queries import columns_read, is_only_read
 from kerlint.frontends.source.values.base import Arguments, Handler, Value
 from kerlint.frontends.source.values.functions import Function
 from kerlint.frontends.source.values.lists import ListValue
-from kerlint.frontends.source.values.lost import Lost, Text
+from kerlint.frontends.source.values.lost import Lost, Text, is_whole
 from kerlint.model.copying import replace
 from kerlint.model.data import Array
 from kerlint.model.shape import Shape
@@ -32,7 +32,6 @@ _PROPERTIES = frozenset({
     "T", "at", "attrs", "axes", "columns", "dtypes", "empty", "flags", "iat", "index", "ix", "ndim",
     "plot", "size", "sparse", "style",
 })  # fmt: skip
-_NEARBY = 4  # statements
 
 
 class Table(Concrete):
@@ -85,7 +84,7 @@ class Table(Concrete):
             return _Labels(self)
         if name == "cat" and len(self._shape) == 1:
             return _Categories()
-        if len(self._shape) == 2 and name not in _PROPERTIES and _is_only_read(vm, name):
+        if len(self._shape) == 2 and name not in _PROPERTIES and is_only_read(vm, name):
             return Table(vm, _COLUMN)
         if name not in ("columns", "head", "astype", "copy"):
             self.taint(vm)  # a method may change it in place
@@ -105,8 +104,9 @@ class Table(Concrete):
         """A function that returns a Series would make a frame of a column."""
         vm.escape(given.values)
         function = given.get(0, "func")
-        plain = isinstance(function, Function) and "Series" not in function.node.as_string()
-        return self.similar(vm) if plain else Lost(harmless=True)
+        followed = isinstance(function, Function) and len(given.values) == 1
+        cell = call_back(vm, function, Lost(harmless=True)) if followed else UNKNOWN
+        return self.similar(vm) if _is_label(cell) else Lost(harmless=True)
 
     def item(self, vm: Interpreter, key: object) -> object:
         if isinstance(key, slice):
@@ -125,14 +125,6 @@ class Table(Concrete):
         if operator == "/" and other == 255 and not reflected:  # pixels, whose scale is followed
             return vm.binary(operator, Lost(harmless=True), other)
         return self.similar(vm) if isinstance(other, (int, float, str)) else Lost(harmless=True)
-
-
-def _is_only_read(vm: Interpreter, name: str) -> bool:
-    """An attribute that is not called is a column."""
-    node = vm.node
-    if not isinstance(node, nodes.Attribute) or node.attrname != name:
-        return False
-    return getattr(node.parent, "func", None) is not node
 
 
 class _Categories(Value):
@@ -168,26 +160,7 @@ def _width(vm: Interpreter, columns: object) -> Maybe[int]:
         return 1
     if not isinstance(start, int) or not isinstance(stop, int) or not 0 <= start < stop:
         return UNKNOWN
-    return stop - start if stop == start + 1 or stop <= _columns_read(vm.node) else UNKNOWN
-
-
-def _columns_read(node: object) -> int:
-    """How many columns the statements next to `table[:, a:b]` show that table to have."""
-    if not isinstance(node, nodes.Subscript):
-        return 0
-    table, statement, count = node.value.as_string(), node.statement(), 0
-    for _ in range(_NEARBY):
-        for other in statement.nodes_of_class(nodes.Subscript):
-            parts = other.slice.elts if isinstance(other.slice, nodes.Tuple) else ()
-            if len(parts) == 2 and other.value.as_string() == table:
-                first = parts[1].lower if isinstance(parts[1], nodes.Slice) else parts[1]
-                if isinstance(first, nodes.Const) and isinstance(first.value, int):
-                    count = max(count, first.value + 1)
-        following = statement.next_sibling()
-        if not isinstance(following, nodes.Assign):
-            break
-        statement = following
-    return count
+    return stop - start if stop == start + 1 or stop <= columns_read(vm) else UNKNOWN
 
 
 class _Positions(Value):
@@ -226,9 +199,15 @@ def _concat(_: None, vm: Interpreter, given: Arguments) -> object:
 @family("pandas.", {"DataFrame": None})
 def _frame(_: None, vm: Interpreter, given: Arguments) -> object:
     vm.escape(given.values)
-    columns = argument_node(vm, 2, "columns")
-    nested = any("MultiIndex" in each.as_string() for each in expressions_for(columns))
-    return Lost(harmless=True) if nested else Table(vm, _FRAME)
+    columns = given.get(2, "columns")
+    # Under columns of several levels, one name gives a frame.
+    names = () if columns is None else vm.elements(columns)
+    flat = all(map(_is_label, names if isinstance(names, tuple) else [names.like]))
+    return Table(vm, _FRAME) if flat else Lost(harmless=True)
+
+
+def _is_label(value: object) -> bool:
+    return isinstance(value, (str, Text, float)) or is_whole(value)
 
 
 @family("pandas.", {"factorize": None})

@@ -6,12 +6,13 @@ from typing import TYPE_CHECKING
 
 from kerlint.frontends.source.library.data import algebra, numpy_joining
 from kerlint.frontends.source.library.data.arrays import ArrayValue
-from kerlint.frontends.source.library.data.calls import argument_node, dtype_of, family, shape_of
+from kerlint.frontends.source.library.data.calls import dtype_of, family, shape_of
 from kerlint.frontends.source.library.data.dataset_sources import as_tensor, note_embedded
-from kerlint.frontends.source.library.data.describing import Faint, described
+from kerlint.frontends.source.library.data.describing import Faint, described, is_unknown
 from kerlint.frontends.source.library.data.elements import Draws
 from kerlint.frontends.source.library.data.numpy_random import integers, normal, uniform
-from kerlint.frontends.source.library.registry import function, handler
+from kerlint.frontends.source.library.data.tree_queries import argument_node
+from kerlint.frontends.source.library.registry import constant, function, handler
 from kerlint.frontends.source.values.base import Arguments
 from kerlint.frontends.source.values.lost import Lost
 from kerlint.model.copying import replace
@@ -20,6 +21,10 @@ from kerlint.model.unknown import Unknown
 
 if TYPE_CHECKING:
     from kerlint.frontends.source.interpreter import Interpreter
+
+
+constant("tensorflow.newaxis", None)
+constant("tensorflow.experimental.numpy.newaxis", None)
 
 
 def _tensor(vm: Interpreter, array: Array) -> object:
@@ -35,7 +40,7 @@ def _tensor(vm: Interpreter, array: Array) -> object:
 )
 def _constant(name: str, vm: Interpreter, given: Arguments) -> object:
     value, dtype = given.get(0, "value", Lost()), given.get(1, "dtype")
-    if isinstance(value, Unknown) and not isinstance(value, Faint):
+    if is_unknown(value) and not isinstance(value, Faint):
         return vm.lost(f"{name}() of a value that is not known", value)
     if name == "constant":
         note_embedded(vm, name, value, argument_node(vm, 0, "value"))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 import re
+from collections.abc import Iterable
 from functools import partial
 from typing import TYPE_CHECKING, Literal
 
@@ -11,19 +12,18 @@ from kerlint.frontends.source.library.data.datasets import Dataset
 from kerlint.frontends.source.library.data.sequences import Batches, SequenceCore, is_sequence
 from kerlint.frontends.source.syntax import parse
 from kerlint.frontends.source.values.functions import Generator
+from kerlint.frontends.source.values.lost import Text
 from kerlint.model.events.pipelines import UnusedSource
 from kerlint.model.span import Span
 
 if TYPE_CHECKING:
     from kerlint.frontends.source.interpreter import Interpreter
 
-_VALIDATION = re.compile(
-    r"(?<![a-z])(val|valid|validation|validate|dev)(?![a-z])|^val(id)?(gen|ds|data|set)"
-)
-_WORD_START = re.compile(r"(?<=[a-z])(?=[A-Z])")
+_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+")
+_VALIDATION = frozenset({"val", "valid", "validation", "validate", "dev", "valset", "valdata"})
 
 
-def watch_for_unused(vm: Interpreter) -> None:
+def watch_for_unused(vm: Interpreter, fitted: object) -> None:
     """At a `fit` without validation data, remember the sources that variables hold."""
     frame = vm.frame
     parameters = frame.function.parameters if frame.function else []
@@ -31,7 +31,30 @@ def watch_for_unused(vm: Interpreter) -> None:
     vm.spend(len(variables) // 20)
     for name, value in variables.items():
         if name not in parameters and _kind(value):
-            vm.at_end.append(partial(_report, vm, name, value, frame.unit.cell.code, vm.span))
+            held_out = _is_for_validation(value, fitted)
+            report = partial(_report, vm, name, value, held_out, frame.unit.cell.code, vm.span)
+            vm.at_end.append(report)
+
+
+def _is_for_validation(source: object, fitted: object) -> bool:
+    """Its subset or folder says so, or the code that makes the training data has made it too."""
+    given: Iterable[object] = [getattr(source, "label", "")]
+    twin = False
+    if isinstance(source, Generator):
+        given = source.frame.namespace.variables.values()
+        twin = isinstance(fitted, Generator) and fitted.function is source.function
+    elif is_sequence(source):
+        given, twin = source.attributes.values(), is_sequence(fitted) and fitted.of is source.of
+    words = {word.lower() for word in _WORD.findall(label_of(*given))}
+    if words & _VALIDATION:
+        return "test" not in words
+    return twin and not words & {"test", "testing", "train", "training"}
+
+
+def label_of(*values: object) -> str:
+    """What is known of the strings among the values."""
+    texts = (each.suffix if isinstance(each, Text) else each for each in values)
+    return " ".join(text for text in texts if isinstance(text, str))
 
 
 def _kind(value: object) -> Literal["dataset", "generator", "sequence"] | None:
@@ -46,7 +69,9 @@ def _kind(value: object) -> Literal["dataset", "generator", "sequence"] | None:
     )
 
 
-def _report(vm: Interpreter, name: str, value: object, code: str, fit: Span) -> None:
+def _report(
+    vm: Interpreter, name: str, value: object, held_out: bool, code: str, fit: Span
+) -> None:
     source = value.core if is_sequence(value) else value
     if isinstance(source, Generator):
         used = source.escaped or source.frame.yields is not None
@@ -59,16 +84,7 @@ def _report(vm: Interpreter, name: str, value: object, code: str, fit: Span) -> 
     units = (each.unit for each in vm.defined if hasattr(each, "unit"))
     cells = {code, *(unit.cell.code for unit in units if unit.path == fit.path)}
     if not any(_reads(cell, name) for cell in cells if name in cell):
-        words = f"{_WORD_START.sub('_', name)} {getattr(value, 'label', '')}".lower()
-        vm.emit(
-            UnusedSource(
-                name,
-                kind,
-                bool(_VALIDATION.search(words)) and "test" not in name.lower(),
-                span,
-                fit,
-            )
-        )
+        vm.emit(UnusedSource(name, kind, held_out, span, fit))
 
 
 def _reads(code: str, name: str) -> bool:
