@@ -111,7 +111,7 @@ class Tensor:
     weight: Weight | None = None
     consumers: list[Call] = field(default_factory=list)  # in any model, or in none
     escaped: bool = False  # given to code that was not followed, which may use it
-    doubt: Branch = ALWAYS  # where the inputs that it comes from were made
+    branch: Branch = ALWAYS  # where the inputs that it comes from were made
 
     def __repr__(self) -> str:
         return f"<tensor {self.shape}>"

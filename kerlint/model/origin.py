@@ -15,9 +15,10 @@ class Assumption:
     "default": a function that nobody calls gets its defaults. "state": a method that nobody calls
     finds its object as the script left it. "data": a `train_step` hands the data of `fit` to `call`
     as it is. "name": an unknown object with the members of a Keras module is that module.
+    "usual": unknown data is as such data nearly always is.
     """
 
-    kind: Literal["default", "state", "data", "name"]
+    kind: Literal["default", "state", "data", "name", "usual"]
     claim: str  # completes "this assumes that"
 
 
@@ -49,12 +50,6 @@ class Branch:
         while branch.outer and branch.depth > other.depth:
             branch = branch.outer
         return branch is other
-
-    def __le__(self, other: Branch) -> bool:
-        return other.implies(self)
-
-    def __gt__(self, other: Branch) -> bool:
-        return not other.implies(self)
 
 
 ALWAYS = Branch()

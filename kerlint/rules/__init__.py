@@ -28,8 +28,8 @@ def run_rules(
     for rule, hits in found:
         sure = _hits(rule, sure_context) if sure_context else hits
         for place, hit in hits.items():
-            if reported := sure.get(place) or gate.unconfirmed(rule, hit):
-                findings.append(_finding(rule, gate.stated(reported)))
+            if reported := gate.reported(rule, hit, sure.get(place)):
+                findings.append(_finding(rule, reported))
     return findings
 
 

@@ -21,7 +21,13 @@ _API = "KL6"
 _JUDGED_IN_TESTS = ("KL0", _API)  # the models that tests make need not make sense
 # The rules that have proved right on real code under each kind of assumption. Default sizes are
 # meant, but `classes=1` or `activation=None` is there to be overridden.
-_MAY_REST_ON = {"default": ("KL3", "KL4", _API), "name": ("KL",), "state": (), "data": ()}
+_MAY_REST_ON = {
+    "default": ("KL3", "KL4", _API),
+    "name": ("KL",),
+    "usual": ("KL",),
+    "state": (),
+    "data": (),
+}
 
 _REFUSALS = frozenset({"ValueError", "TypeError", "InvalidArgumentError", "OpError"})
 _OUT_OF_MEMORY = frozenset(
@@ -52,16 +58,24 @@ def _expects(origin: Origin, rule: Rule, hit: Hit) -> bool:
     return exceptions is not None and not origin.caught.isdisjoint({ANY_EXCEPTION, *exceptions})
 
 
-def unconfirmed(rule: Rule, hit: Hit) -> Hit | None:
-    """What is left of a hit that a reading without assumptions does not give."""
-    assumptions = hit.span.origin.assumptions
+def reported(rule: Rule, hit: Hit, sure: Hit | None) -> Hit | None:
+    """`sure` is what a reading without assumptions gives at the place of the hit."""
+    needs_none = sure and (sure.message == hit.message or (sure.level or rule.level) == "error")
+    # A warning that holds either way is better with its numbers, even if they are assumed.
+    chosen = sure if needs_none else _assumed(rule, hit) or sure
+    return chosen and _stated(chosen)
+
+
+def _assumed(rule: Rule, hit: Hit) -> Hit | None:
+    places = (hit.span, *(span for span, _ in hit.related))
+    assumptions = dict.fromkeys(each for at in places for each in at.origin.assumptions)
     if not assumptions or not all(rule.code.startswith(_MAY_REST_ON[a.kind]) for a in assumptions):
         return None
     claims = [*(each.claim for each in assumptions), *filter(None, [hit.assumes])]
     return replace(hit, assumes=" and that ".join(claims))
 
 
-def stated(hit: Hit) -> Hit:
+def _stated(hit: Hit) -> Hit:
     """A hit that assumes something says so, and is never an error."""
     if hit.assumes is None:
         return hit

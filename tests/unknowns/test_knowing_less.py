@@ -1,8 +1,9 @@
 """Knowing less never says more: blank any input, and a result stays as it is or becomes unknown.
 
-Three guesses about data stand outside this: a source of unknown length fills one batch, a window
-of rows `[i : i + n]` is full, and `MultiLabelBinarizer` gets rows with several labels. An unknown
-value is also taken not to be another name for an array that is known.
+Three guesses about data stand outside this. That a window `[i : i + n]` is full and that
+`MultiLabelBinarizer` gets several labels a row are assumptions, which a finding states. That a
+source of unknown length fills one batch only gives a message its first axis. An unknown value is
+also taken not to be another name for an array that is known.
 """
 
 from functools import cache

@@ -53,4 +53,4 @@ class Frame:
     early_returns: list[object] = field(default_factory=list)  # under unknown conditions
     yields: list[Yield] | None = None
     repeats: Maybe[float] = 1  # how many rounds of loops the current statement stands for
-    doubt_outside: Branch = ALWAYS  # where a generator began
+    outer_branch: Branch = ALWAYS  # where a generator began

@@ -125,21 +125,21 @@ class Interpreter:
         """For code that ran when its module was imported, whatever is under way by now."""
         builder = self.builder
         place = self.frame, self.node, self.loops, self.taped, self.origin, self.on_constructed
-        around = builder.scope, builder.doubt, self.heap.open_trial
+        around = builder.scope, builder.branch, self.heap.open_trial
         self.frame = Frame(unit, namespace, None, self.frame.depth)
         self.loops, self.taped, self.origin, self.on_constructed = (), False, PROGRAM, None
-        builder.scope, builder.doubt, self.heap.open_trial = None, ALWAYS, None
+        builder.scope, builder.branch, self.heap.open_trial = None, ALWAYS, None
         try:
             return action()
         finally:
             self.frame, self.node, self.loops, self.taped, self.origin, self.on_constructed = place
-            builder.scope, builder.doubt, self.heap.open_trial = around
+            builder.scope, builder.branch, self.heap.open_trial = around
 
     def assume(self, assumption: Assumption) -> bool:
         """The one way to take something for granted: whether the caller may go on as if it held.
 
-        It marks the places that are reached until `origin` is next restored. A finding rests on an
-        assumption if a second reading, in which this is always false, does not give it.
+        It marks the places that are reached from here on, or to the end of `assumptions_end`. A
+        finding rests on it if a second reading, in which this is always false, does not give it.
         """
         self.has_assumed |= self.may_assume
         earlier = self.origin.assumptions
@@ -162,8 +162,20 @@ class Interpreter:
     def circumstances(
         self, caught: Iterable[str] = (), version_test: bool = False, in_test: bool = False
     ) -> Iterator[None]:
-        """Add to `origin` for a block. What is assumed in the block ends with it."""
+        """Add to `origin` for a block."""
         outer, self.origin = self.origin, self.origin_with(caught, version_test, in_test)
+        try:
+            yield
+        finally:
+            assumed = self.origin.assumptions
+            self.origin = (
+                outer if assumed is outer.assumptions else replace(outer, assumptions=assumed)
+            )
+
+    @contextmanager
+    def assumptions_end(self) -> Iterator[None]:
+        """For a call that kerlint makes up: what is assumed in the block ends with it."""
+        outer = self.origin
         try:
             yield
         finally:

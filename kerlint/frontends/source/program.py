@@ -62,7 +62,7 @@ class Program:
         if expression is not None:  # only its definitions are wanted
             self.module.namespace.variables["__name__"] = "module"
         self._run_top_level()
-        self._doubt_final_state()
+        self._assume_final_state()
         if self.units and expression is not None:
             self.models.open.clear()
             self._evaluate(expression)
@@ -95,13 +95,13 @@ class Program:
                 run = partial(vm.run_module, [statement])
                 self._attempt(run, unit.span(statement), vm.steps_left // 2)
 
-    def _doubt_final_state(self) -> None:
+    def _assume_final_state(self) -> None:
         """What is followed from here on may really run earlier, when objects had other settings."""
         vm = self.vm
         changed = [(each.attributes, name) for each in vm.instances for name in each.reassigned]
         changed = [(store, name) for store, name in changed if is_constant(store.get(name))]
-        with vm.circumstances():
-            for store, name in changed if changed and not vm.assume(FINAL_STATE) else ():
+        if changed and not vm.assume(FINAL_STATE):
+            for store, name in changed:
                 vm.heap.write(store, name, Lost())
 
     def _attempt(
@@ -128,7 +128,7 @@ class Program:
     def _give_up(self, start: _Progress, span: Span) -> None:
         """The code that is left out may finish any model, use any value and change any variable."""
         vm, facts = self.vm, self.vm.facts
-        vm.builder.doubt, vm.node = ALWAYS, None
+        vm.builder.branch, vm.node = ALWAYS, None
         made = self.models.open[start.models :]
         unfinished = [m for m in made if m.style != "functional" and m.state["compiled"] is None]
         self._abandon(unfinished)
@@ -207,7 +207,7 @@ class Program:
         vm = self.vm
         models, instances = len(self.models.open), len(vm.instances)
         vm.node = None
-        with vm.heap.trial(), vm.circumstances():
+        with vm.heap.trial(), vm.assumptions_end():
             self._attempt(lambda: vm.escape(entry()), span)
             self._finish(models, instances)
 

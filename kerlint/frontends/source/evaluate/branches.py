@@ -27,12 +27,12 @@ class Jump:
 
 def explore(vm: Interpreter, arms: Sequence[Callable[[], T]]) -> list[T]:
     """The results of the arms that do not raise."""
-    doubt = vm.builder.doubt
-    if doubt.depth >= limits.OPEN_CONDITIONS:
+    branch = vm.builder.branch
+    if branch.depth >= limits.OPEN_CONDITIONS:
         raise limits.Exhausted
     trials, staying, results = [], [], []
     for arm in arms:
-        vm.builder.doubt = Branch(doubt)
+        vm.builder.branch = Branch(branch)
         try:
             with vm.heap.trial() as trial:
                 result = arm()
@@ -43,7 +43,7 @@ def explore(vm: Interpreter, arms: Sequence[Callable[[], T]]) -> list[T]:
         except Raised:
             pass
         finally:
-            vm.builder.doubt = doubt
+            vm.builder.branch = branch
     if not trials:
         raise Raised
     _merge_states(vm, trials, staying)
@@ -84,7 +84,7 @@ def either_block(vm: Interpreter, arms: Sequence[Callable[[], Jump | None]]) -> 
         return Jump("return", returned)
     if returned is not MISSING:
         if not vm.frame.early_returns:
-            vm.builder.doubt = Branch(vm.builder.doubt)  # the rest of the function may not run
+            vm.builder.branch = Branch(vm.builder.branch)  # the rest of the function may not run
         vm.frame.early_returns.append(returned)
     if all(jump == others[0] for jump in others):
         return others[0]

@@ -29,21 +29,22 @@ _EXPECTING = ("assertRaises", "assertWarns", "assertLogs", "assert_raises", "rai
 
 
 def run_with(vm: Interpreter, node: nodes.With) -> Jump | None:
-    origin, taped, swallows = vm.origin, vm.taped, False
+    taped, swallows = vm.taped, False
     try:
-        for expression, target in node.items:
-            manager = vm.evaluate(expression)
-            value = manager.enter(vm) if isinstance(manager, Value) else manager
-            swallows |= _expect_failure(vm, expression)
-            if target is not None:
-                variables.assign(vm, target, value)
-        return vm.run_block(node.body)
+        with vm.circumstances():
+            for expression, target in node.items:
+                manager = vm.evaluate(expression)
+                value = manager.enter(vm) if isinstance(manager, Value) else manager
+                swallows |= _expect_failure(vm, expression)
+                if target is not None:
+                    variables.assign(vm, target, value)
+            return vm.run_block(node.body)
     except Raised:
         if not swallows:
             raise
         return None
     finally:
-        vm.origin, vm.taped = origin, taped
+        vm.taped = taped
 
 
 def _expect_failure(vm: Interpreter, manager: nodes.NodeNG) -> bool:

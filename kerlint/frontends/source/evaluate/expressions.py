@@ -21,12 +21,16 @@ from kerlint.frontends.source.values.classes import Instance
 from kerlint.frontends.source.values.constants import SCALAR_TYPES, attempt, concatenated, is_scalar
 from kerlint.frontends.source.values.dicts import DictValue
 from kerlint.frontends.source.values.lists import ListValue, joined
-from kerlint.frontends.source.values.lost import Lost, Text
+from kerlint.frontends.source.values.lost import Lost, Text, Whole, window
 from kerlint.frontends.source.values.primitives import as_tuple
+from kerlint.model.origin import Assumption
 from kerlint.model.unknown import UNKNOWN, Maybe
 
 if TYPE_CHECKING:
     from kerlint.frontends.source.interpreter import Interpreter
+
+
+_FULL_WINDOW = Assumption("usual", "the slices of the data are of full length")
 
 
 def _constant(vm: Interpreter, node: nodes.Const) -> object:
@@ -63,7 +67,10 @@ def _subscript(vm: Interpreter, node: nodes.Subscript) -> object:
 
 def _slice(vm: Interpreter, node: nodes.Slice) -> slice:
     bounds = (node.lower, node.upper, node.step)
-    return slice(*(None if bound is None else vm.evaluate(bound) for bound in bounds))
+    part = slice(*(None if bound is None else vm.evaluate(bound) for bound in bounds))
+    if isinstance(window(part), int) and not vm.assume(_FULL_WINDOW):
+        return slice(part.start, Whole())
+    return part
 
 
 def _call(vm: Interpreter, node: nodes.Call) -> object:
@@ -160,7 +167,7 @@ def _yield(vm: Interpreter, node: nodes.Yield) -> object:
 def _give(vm: Interpreter, node: nodes.NodeNG, value: object, count: Maybe[float]) -> None:
     frame = vm.frame
     if frame.yields is not None:
-        count = count if vm.builder.doubt is frame.doubt_outside else UNKNOWN
+        count = count if vm.builder.branch is frame.outer_branch else UNKNOWN
         frame.yields.append(Yield(value, times(frame.repeats, count), vm.span_of(node)))
 
 

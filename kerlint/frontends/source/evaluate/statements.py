@@ -245,8 +245,8 @@ HANDLERS.update({
 
 def run_module(vm: Interpreter, statements: Sequence[nodes.NodeNG]) -> None:
     """A statement that raises loses only itself: it may be one that was misjudged."""
-    doubt = vm.builder.doubt
+    branch = vm.builder.branch
     for statement in statements:
         with suppress(Raised):
             run_block(vm, (statement,))
-        vm.builder.doubt = doubt
+        vm.builder.branch = branch

@@ -124,7 +124,7 @@ def _operand(vm: Interpreter, value: object) -> object:
     if isinstance(value, Array):
         return value
     if (array := data.array_of(value)) is not None:
-        tensor = Tensor(array.shape, array.dtype, "data", span=vm.span, doubt=vm.builder.doubt)
+        tensor = Tensor(array.shape, array.dtype, "data", span=vm.span, branch=vm.builder.branch)
         if vm.builder.scope:
             tensor.source = "constant"
         return tensor

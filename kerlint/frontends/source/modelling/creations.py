@@ -84,7 +84,7 @@ def make_variable(
 ) -> TensorValue:
     kind = dtype_of(dtype, "float32")
     weight = Weight(name, shape, trainable is not False, kind)
-    variable = TensorValue(Tensor(shape, kind, "weight", weight=weight, doubt=vm.builder.doubt))
+    variable = TensorValue(Tensor(shape, kind, "weight", weight=weight, branch=vm.builder.branch))
     creations = vm.service(Creations)
     creations.variables.append((variable, vm.span))
     creations.note(vm, variable)

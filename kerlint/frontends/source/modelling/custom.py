@@ -149,7 +149,7 @@ class Extensible(LayerValue):
         )
         assert variable.tensor.weight is not None
         self.layer.weights.append(variable.tensor.weight)
-        if not self.layer.branch.implies(vm.builder.doubt) or vm.frame.repeats != 1:
+        if not self.layer.branch.implies(vm.builder.branch) or vm.frame.repeats != 1:
             self.layer.weights_known = False
         return variable
 

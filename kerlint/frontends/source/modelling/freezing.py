@@ -27,7 +27,7 @@ class Freezing:
         vm, facts = self._vm, self._vm.facts
         for each in layer.family():
             vm.spend(1)
-            if not each.branch.implies(vm.builder.doubt):  # the other arm keeps the flag it has
+            if not each.branch.implies(vm.builder.branch):  # the other arm keeps the flag it has
                 self._flags.setdefault(each, each.trainable)
             vm.heap.write(self._flags, each, value)
         vm.emit(TrainableSet(layer, value, vm.span, len(facts.compiles), len(facts.runs), vm.loops))

@@ -126,7 +126,7 @@ class LayerValue(Fact, Core):
         if name == "trainable":
             vm.service(Freezing).set(self.layer, vm.truth(value))
         elif name in ("name", "_name"):
-            sure = self.layer.branch.implies(vm.builder.doubt)
+            sure = self.layer.branch.implies(vm.builder.branch)
             self.layer.name = value if isinstance(value, str) and sure else UNKNOWN
         elif self.instance is None:
             vm.heap.write(self.state, name, value)

@@ -143,7 +143,7 @@ class ModelValue(Extensible):
         if (
             wiring
             and not wiring.graph.declared_input
-            and not vm.builder.doubt.implies(wiring.branch)
+            and not vm.builder.branch.implies(wiring.branch)
         ):
             vm.escape(wiring.outputs)
             self.wired = None
@@ -300,7 +300,7 @@ def too_long(span: Span) -> Gap:
 
 
 def unknown_input(vm: Interpreter) -> TensorValue:
-    return TensorValue(Tensor(UNKNOWN, UNKNOWN, "input", doubt=vm.builder.doubt))
+    return TensorValue(Tensor(UNKNOWN, UNKNOWN, "input", branch=vm.builder.branch))
 
 
 def _is_size(value: object) -> bool:

@@ -100,6 +100,8 @@ class Sequential(ModelValue):
             keywords["name"] = arguments.positional[1]
         self.configure(vm, Arguments((), keywords))
         layers = next(iter(arguments.positional), arguments.keywords.get("layers"))
+        if layers is None and arguments.starred:
+            layers = Lost()
         if layers is None:
             return
         listed = (layers,) if layer_value(layers) else vm.elements(layers)

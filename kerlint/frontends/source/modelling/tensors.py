@@ -132,10 +132,10 @@ def as_tensor(vm: Interpreter, value: object, shape: Maybe[Shape] = UNKNOWN) -> 
     if isinstance(value, TensorValue):
         return value.tensor
     if isinstance(value, Either) and all(map(_is_operand, value.present)):
-        other = Tensor(UNKNOWN, UNKNOWN, "constant", doubt=vm.builder.doubt)
+        other = Tensor(UNKNOWN, UNKNOWN, "constant", branch=vm.builder.branch)
         return reduce(partial(vm.builder.choose, span=vm.span), value.tensors, other)
     if (array := data.array_of(value)) is not None:
-        return Tensor(array.shape, array.dtype, "data", span=vm.span, doubt=vm.builder.doubt)
+        return Tensor(array.shape, array.dtype, "data", span=vm.span, branch=vm.builder.branch)
     lost = value if isinstance(value, Lost) else vm.lost("a value that is not known", value)
     if lost.stand_in is None:
         gap = lost.gap or Gap(vm.span, "a value that is not known")

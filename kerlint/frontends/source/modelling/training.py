@@ -62,7 +62,7 @@ OWN_STEPS = ("train_step", "test_step", "compute_loss", "compute_metrics")
 @dataclass(eq=False)
 class Compiled(Value):
     compile: Compile
-    doubt: Branch
+    branch: Branch
 
     def merge(self, vm: Interpreter, other: object) -> object:
         """When each arm of a condition has its own `compile`, only what they share is sure."""
@@ -74,13 +74,13 @@ class Compiled(Value):
             for name in ("optimizer", "loss", "metrics")
             if _outline(getattr(first, name)) != _outline(getattr(second, name))
         }
-        if not any(map(vm.builder.doubt.implies, (self.doubt, other.doubt))):
+        if not any(map(vm.builder.branch.implies, (self.branch, other.branch))):
             vars(first).update(shared)
             vars(second).update(shared)
         frozen = first.frozen if first.frozen == second.frozen else UNKNOWN
         merged = replace(first, frozen=frozen)
         vars(merged).update(shared)
-        return Compiled(merged, vm.builder.doubt)
+        return Compiled(merged, vm.builder.branch)
 
 
 def _outline(given: object) -> object:
@@ -135,7 +135,7 @@ def _compile(vm: Interpreter, model: ModelValue, arguments: Arguments) -> None:
     if record.graph is None:
         model.waiting.append(record)
     vm.facts.compiles.append(record)
-    vm.heap.write(model.state, "compiled", Compiled(record, vm.builder.doubt))
+    vm.heap.write(model.state, "compiled", Compiled(record, vm.builder.branch))
 
 
 def run(vm: Interpreter, model: ModelValue | None, name: str, arguments: Arguments) -> object:
@@ -168,8 +168,8 @@ def run(vm: Interpreter, model: ModelValue | None, name: str, arguments: Argumen
         spans,
         vm.loops,
         vm.taped,
-        conditional=vm.builder.doubt.depth > 0,
-        branch=vm.builder.doubt,
+        conditional=vm.builder.branch.depth > 0,
+        branch=vm.builder.branch,
     )
     vm.facts.runs.append(record)
     if kind not in ("predict", "predict_on_batch", "call"):
@@ -196,7 +196,7 @@ def _build(
     """Give a model that declares no input the shapes of its data."""
     model.forget_other_arms(vm)
     own_step = kind != "call" and any(model.own_method(name) for name in _STEPS)
-    with vm.circumstances():
+    with vm.assumptions_end():
         if own_step and model.wiring(vm) is None and not vm.assume(_DATA_REACHES_CALL):
             return model.build_for(vm, _inputs_for(vm, Lost(), Feed()))
         return model.build_for(vm, _inputs_for(vm, x, feed))
@@ -235,7 +235,7 @@ def _inputs_for(vm: Interpreter, x: object, feed: Feed) -> object:
         batch = (None, *shape[1:]) if isinstance(shape, tuple) and shape else UNKNOWN
         floating = isinstance(dtype, Unknown) or dtype.startswith("float")
         kind = "float32" if floating else dtype
-        return TensorValue(Tensor(batch, kind, "input", span=feed.span, doubt=vm.builder.doubt))
+        return TensorValue(Tensor(batch, kind, "input", span=feed.span, branch=vm.builder.branch))
 
     if isinstance(feed.x, Unknown) or not feed.x:
         return map_leaves(vm, x, lambda _: like(UNKNOWN, UNKNOWN))

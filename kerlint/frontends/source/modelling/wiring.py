@@ -90,7 +90,7 @@ def wire(
         sources = [tensor for tensor in sources if tensor.consumers or tensor not in unknown]
         graph = Graph(model, sources + needed, results, style, scope, None, _keys(outputs), False)
     vm.spend(len(graph.calls) // 4)
-    return Wiring(graph, inputs, outputs, vm.builder.doubt)
+    return Wiring(graph, inputs, outputs, vm.builder.branch)
 
 
 def scope_of(vm: Interpreter, model: Layer, outputs: object) -> Scope | None:

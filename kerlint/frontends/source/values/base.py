@@ -179,7 +179,7 @@ class Native(Value):
     """A library function, modelled by `function(vm, ...)` with the library's own parameters.
 
     A call that does not fit them gives unknown. After `**unknown`, parameters that were not
-    seen are unknown, not at their defaults.
+    seen are unknown, not at their defaults; after `*unknown`, `*args` ends in an unknown.
     """
 
     def __init__(self, function: Callable[..., object]) -> None:
@@ -202,7 +202,8 @@ class Native(Value):
             fits &= bool(code.co_flags & _TAKES_KEYWORDS) or named <= set(names)
         if not fits:
             return vm.unknown_call(f"this call of {code.co_name}", arguments, harmless=True)
-        return function(vm, *arguments.positional, **keywords)
+        unseen = arguments.starred and given >= most and code.co_flags & _TAKES_ARGS
+        return function(vm, *arguments.positional, *[UNKNOWN] * bool(unseen), **keywords)
 
 
 class Handler(Value):

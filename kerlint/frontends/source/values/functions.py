@@ -85,7 +85,7 @@ class Function(Value):
         if len(outer) >= limits.RECURSION_DEPTH or depth >= limits.CALL_DEPTH:
             return self._skip(vm, arguments, "is nested too deeply", by_limit=True)
         # Recursion that only an unknown condition ends is followed once: it may fork each time.
-        if outer and outer[-1] is not vm.builder.doubt and self._repeats(vm, arguments):
+        if outer and outer[-1] is not vm.builder.branch and self._repeats(vm, arguments):
             return self._skip(vm, arguments, "calls itself an unknown number of times")
         if not self._accepts(arguments):
             return self._skip(vm, arguments, "does not take these arguments")
@@ -121,16 +121,16 @@ class Function(Value):
 
     def run(self, vm: Interpreter, frame: Frame) -> object:
         node, running = self.node, vm.called[self.node]
-        outer = vm.frame, vm.node, vm.builder.doubt, vm.versions_read
+        outer = vm.frame, vm.node, vm.builder.branch, vm.versions_read
         vm.frame = frame
-        running.append(vm.builder.doubt)
+        running.append(vm.builder.branch)
         try:
             if isinstance(node, nodes.FunctionDef):
                 return vm.run_body(node.body)
             return evaluate_marked(vm, node.body)
         finally:
             running.pop()
-            vm.frame, vm.node, vm.builder.doubt, vm.versions_read = outer
+            vm.frame, vm.node, vm.builder.branch, vm.versions_read = outer
 
     def _bind(self, vm: Interpreter, arguments: Arguments) -> Store:
         declared, names = self.node.args, self.parameters
@@ -222,7 +222,7 @@ class Generator(Value):
         frame = self.frame
         if frame.yields is None:
             frame.yields = []
-            frame.doubt_outside = vm.builder.doubt
+            frame.outer_branch = vm.builder.branch
             frame.depth = vm.frame.depth + 1
             try:
                 self.function.run(vm, frame)

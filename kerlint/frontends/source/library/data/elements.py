@@ -14,6 +14,7 @@ from kerlint.frontends.source.values.functions import Bound, Function
 from kerlint.frontends.source.values.lists import ListValue
 from kerlint.frontends.source.values.lost import Lost, Whole
 from kerlint.model.data import Array
+from kerlint.model.origin import Branch
 from kerlint.model.unknown import Unknown
 
 if TYPE_CHECKING:
@@ -27,17 +28,19 @@ class Draws:
 
     def __init__(self, vm: Interpreter) -> None:
         self._builder = vm.builder
-        self._drawn: list[tuple[str, int]] = []  # with the conditions that were open
+        self._drawn: list[tuple[str, Branch]] = []
 
     def __len__(self) -> int:
         return len(self._drawn)
 
     def note(self, name: str) -> None:
-        self._drawn.append((name, self._builder.doubt))
+        self._drawn.append((name, self._builder.branch))
 
     def first_sure(self, start: int) -> str | None:
         """Of the draws from that one on, the first that no condition may have skipped."""
-        sure = (name for name, doubt in self._drawn[start:] if doubt <= self._builder.doubt)
+        sure = (
+            name for name, branch in self._drawn[start:] if self._builder.branch.implies(branch)
+        )
         return next(sure, None)
 
 

@@ -20,6 +20,7 @@ from kerlint.frontends.source.values.lists import ListValue
 from kerlint.frontends.source.values.lost import Lost
 from kerlint.model.copying import replace
 from kerlint.model.data import Array, Encoding, Range, Scaling
+from kerlint.model.origin import Assumption
 from kerlint.model.shape import Shape
 from kerlint.model.unknown import UNKNOWN, Maybe
 
@@ -120,7 +121,10 @@ def _binarized(job: _Job) -> Array:
 
 
 def _multi_label(job: _Job) -> Array:
-    encoding: Encoding = "one-hot" if job.table[1] == 1 else "multi-label"
+    encoding: Maybe[Encoding] = "one-hot"
+    if job.table[1] != 1:
+        several = job.vm.assume(Assumption("usual", "some samples have several labels"))
+        encoding = "multi-label" if several else UNKNOWN
     return Array((job.given.rows, UNKNOWN), "int64", algebra.UNIT, encoding, span=job.vm.span)
 
 
