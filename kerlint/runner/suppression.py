@@ -14,6 +14,7 @@ from kerlint.runner.selectors import prefix_of, prefixes, unknown_rule
 from kerlint.runner.settings import Settings
 
 UNUSED_SUPPRESSION = "KL002"
+_UNREADABLE = "KL001"
 
 _HINT = r"(?i)noqa|kerlint"
 _NOQA = r"(?i)#\s*(?P<file>(?:flake8|kerlint)\s*[:=]\s*)?noqa\b(?:\s*:(?P<rules>[^#]*))?"
@@ -106,7 +107,8 @@ class Silencer:
 
     def _selectors_for(self, code: str, suppression: _Suppression) -> list[str]:
         if suppression.selectors is None:
-            return [code]
+            # An open bracket stretches a statement over every later comment in the file.
+            return [code] if suppression.whole_file or code != _UNREADABLE else []
         named = ((word, prefix_of(word, self._catalogue)) for word in suppression.selectors)
         return [word for word, prefix in named if prefix and code.startswith(prefix)]
 

@@ -117,3 +117,17 @@ def test_unused_suppressions(project, source, message):
     assert [each.code for each in findings] == (["KL002"] if message else [])
     assert all(message in each.message for each in findings)
     assert codes(source) == []
+
+
+@pytest.mark.parametrize(
+    ("comment", "left"),
+    [
+        ("# noqa", ["KL001"]),
+        ("# kerlint: ignore", ["KL001"]),
+        ("# noqa: KL001", []),
+        ("# kerlint: ignore-file", []),
+    ],
+)
+def test_a_statement_that_does_not_parse_is_silenced_only_on_purpose(project, comment, left):
+    assert codes(f"import keras\nmodel = keras.Sequential([\nimport os  {comment}\n") == left
+    assert codes(f"import keras\nmodel = = 3  {comment}\n") == left
