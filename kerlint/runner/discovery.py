@@ -1,21 +1,13 @@
 """Which files to lint."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from functools import cache
-from pathlib import Path
-from typing import TYPE_CHECKING, TypeAlias
 
-from kerlint.model.errors import KerlintError
 from kerlint.model.paths import relative
+from kerlint.runner.gitignore import ignored_above
 from kerlint.runner.patterns import matches, with_folders
-from kerlint.runner.settings import Settings, folders_up, read_small_file
-
-if TYPE_CHECKING:
-    from pathspec import GitIgnoreSpec
+from kerlint.runner.settings import Settings
 
 SOURCE_SUFFIXES = (".py", ".ipynb")
 SAVED_SUFFIXES = (".keras", ".h5", ".hdf5")
@@ -26,9 +18,6 @@ ALWAYS_SKIPPED = frozenset({
     ".ipynb_checkpoints", ".virtual_documents",
 })  # fmt: skip
 _MARKS_OF_ENVIRONMENTS = ("pyvenv.cfg", "conda-meta")
-
-# Each ignore file with its folder, the outermost first.
-_Ignores: TypeAlias = "tuple[tuple[str, GitIgnoreSpec], ...]"
 
 
 def discover(paths: Iterable[str], settings: Settings) -> tuple[list[str], list[str]]:
@@ -77,68 +66,23 @@ def _is_excluded(path: str, settings: Settings) -> bool:
 def _walk(top: str, settings: Settings, errors: list[str]) -> Iterator[str]:
     """Links to folders are not followed, so a loop of them does no harm."""
     top = os.path.abspath(top)
-    pending = [(top, _ignores_above(top))]
+    pending = [(top, ignored_above(top))]
     while pending:
-        folder, ignores = pending.pop()
+        folder, ignored = pending.pop()
         try:
             entries = list(os.scandir(folder))
         except OSError as error:
             errors.append(f"{relative(folder)}: {error.strerror}")
             continue
-        ignores += _ignores_in(folder)
+        ignored = ignored.inside(folder)
         for entry in entries:
             is_folder = entry.is_dir(follow_symlinks=False)
             is_source = entry.name.lower().endswith(SOURCE_SUFFIXES) and os.path.isfile(entry)
             if not (is_folder or is_source) or _is_excluded(entry.path, settings):
                 continue
-            if _is_ignored(entry.path + os.sep * is_folder, ignores):
+            if ignored.covers(entry.path, is_folder):
                 continue
             if is_folder:
-                pending.append((entry.path, ignores))
+                pending.append((entry.path, ignored))
             else:
                 yield entry.path
-
-
-def _ignores_above(top: str) -> _Ignores:
-    above = folders_up(Path(top))
-    if not os.path.exists(above[-1] / ".git"):
-        above = [folder for folder in above if folder.is_relative_to(Path.cwd())]
-    ignores = tuple(each for folder in reversed(above[1:]) for each in _ignores_in(str(folder)))
-    # Whoever names an ignored folder wants it linted.
-    return () if _is_ignored(os.path.join(top, ""), ignores) else ignores
-
-
-def _ignores_in(folder: str) -> _Ignores:
-    lines: list[str] = []
-    for name in (os.path.join(".git", "info", "exclude"), ".gitignore"):
-        if os.path.isfile(file := os.path.join(folder, name)):
-            with suppress(KerlintError):
-                lines += read_small_file(file).split("\n")
-    lines = [line for line in lines if line.strip() and not line.startswith("#")]
-    return ((os.path.join(folder, ""), _compile(lines)),) if lines else ()
-
-
-def _compile(lines: list[str]) -> GitIgnoreSpec:
-    import re
-    import warnings
-
-    from pathspec import GitIgnoreSpec
-
-    with warnings.catch_warnings(action="ignore"):
-        try:
-            return GitIgnoreSpec.from_lines(lines)
-        except (ValueError, re.error):  # git passes over a malformed pattern, and keeps the rest
-            sound = []
-            for line in lines:
-                with suppress(ValueError, re.error):
-                    GitIgnoreSpec.from_lines([line])
-                    sound.append(line)
-            return GitIgnoreSpec.from_lines(sound)
-
-
-def _is_ignored(path: str, ignores: _Ignores) -> bool:
-    for folder, spec in reversed(ignores):
-        verdict = spec.check_file(path.removeprefix(folder)).include
-        if verdict is not None:
-            return verdict
-    return False

@@ -20,21 +20,72 @@ def test_environments_checkpoints_and_other_files_are_skipped(project):
     assert files() == ["b.py", "env/a.py", "模型 1/n.ipynb"]
 
 
-def test_gitignore_agrees_with_git(project):
-    names = ["a.py", "gen_a.py", "build/a.py", "top.py", "src/top.py", "src/gen_keep.py"]
-    names += ["src/gen_b.py", "src/build/a.py", "src/own.py", "own.py", "private.py", "d/e/f.py"]
-    project.write(dict.fromkeys(names, ""))
-    subprocess.run(["git", "init", "-q"], check=True)
-    project.write({
+def git(*words):
+    return subprocess.run(["git", *words], capture_output=True, text=True, check=True).stdout
+
+
+def kept_by_git(folder):
+    listed = git("ls-files", "--cached", "--others", "--exclude-standard", folder)
+    return sorted(name for name in listed.split() if name.endswith(".py"))
+
+
+NAMES = """a.py gen_a.py build/a.py top.py src/top.py src/gen_keep.py src/gen_b.py src/build/a.py
+src/own.py own.py private.py d/e/f.py d/k.py d/j.py""".split()  # noqa: SIM905
+IGNORES = [
+    {
         ".gitignore": "gen_*\nbuild/\n!build/a.py\n/top.py\n[z-a]\n!\nbad\\\nd/**/f.py\n",
         "src/.gitignore": "!gen_keep.py\r\nown.py\r\n",
         ".git/info/exclude": "private.py",
-    })  # fmt: skip
-    for folder in (".", "src"):
-        command = ["git", "ls-files", "--others", "--exclude-standard", folder]
-        listed = subprocess.run(command, capture_output=True, text=True, check=True).stdout
-        assert files(folder) == [name for name in listed.split() if name.endswith(".py")]
-    assert files("build", "gen_a.py") == ["build/a.py", "gen_a.py"]
+    },
+    {".gitignore": "*\n!*/\n!*.py\n"},
+    {".gitignore": "*\n!*/\n!a.py\n"},
+    {".gitignore": "d/**\n!d/k.py\n!d/e/f.py\n"},
+    {".gitignore": "/*\n!/src\nsrc/*\n!src/build/\n"},
+    {".gitignore": "own.py/\n*/*/\n"},
+]
+
+
+@pytest.mark.parametrize("installed", [True, False], ids=["with git", "without git"])
+@pytest.mark.parametrize("ignores", IGNORES)
+def test_gitignore_agrees_with_git(project, monkeypatch, ignores, installed):
+    git("init")
+    project.write(dict.fromkeys(NAMES, "") | ignores)
+    expected = [kept_by_git("."), kept_by_git("src")]
+    if not installed:
+        monkeypatch.setenv("PATH", "")
+    assert [files("."), files("src")] == expected
+
+
+def test_what_is_named_is_linted_though_it_is_ignored(project):
+    git("init")
+    project.write(dict.fromkeys(NAMES, "") | {".gitignore": "gen_*\nbuild/\nd\n"})
+    assert files("build", "gen_a.py", "d/e") == ["build/a.py", "d/e/f.py", "gen_a.py"]
+
+
+def test_tracked_files_are_not_ignored(project, monkeypatch):
+    git("init")
+    project.write(dict.fromkeys(NAMES, "") | {".gitignore": "*.py\nd/\n"})
+    git("add", "--force", "d/e/f.py", "src/own.py")
+    assert files() == kept_by_git(".") == ["d/e/f.py", "src/own.py"]
+    monkeypatch.setenv("GIT_DIR", ".git")  # as in a hook
+    assert files("src") == ["src/own.py"]
+
+
+def test_a_nested_repository_has_its_own_ignores(project):
+    git("init")
+    git("init", "inner")
+    project.write({".gitignore": "a.py", "inner/.gitignore": "b.py"})
+    project.write(dict.fromkeys(["a.py", "b.py", "inner/a.py", "inner/b.py"], ""))
+    assert files() == ["b.py", "inner/a.py"]
+
+
+def test_a_repositorys_settings_run_no_program(project):
+    git("init")
+    project.write({"a.py": ""})
+    git("add", "a.py")
+    git("config", "core.fsmonitor", "touch ran #")
+    assert files() == ["a.py"]
+    assert not os.path.exists("ran")
 
 
 @pytest.mark.parametrize("pattern", ["old", "old/", "src/old", "./src/o*", "**/old/*", "x,b.*"])
