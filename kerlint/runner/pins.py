@@ -3,25 +3,32 @@
 import os
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 
 from kerlint.frontends.source.document import Document
-from kerlint.model.target import Target
+from kerlint.model.target import ANY_MINOR, Release, Target
 from kerlint.runner.requirements import Requirement, requirements_in, requirements_of_notebook
 from kerlint.runner.settings import Settings, folders_up
 
 _FIRST_TENSORFLOW_WITH_KERAS_3 = (2, 16)
+_FIRST_KERAS_ON_TENSORFLOWS_LOOP = (2, 4)
 
 
 def target_for(path: str | None, settings: Settings, document: Document | None = None) -> Target:
     """The option wins; then a notebook's own `pip install`; then the nearest folder's files."""
     version = settings.keras_version
     if version and len(version) > 1:
-        return Target(version[0], (version[0], version[1]))
+        release = version[0], version[1]
+        return Target(version[0], release, standalone=release < _FIRST_KERAS_ON_TENSORFLOWS_LOOP)
     folder = os.path.dirname(os.path.abspath(path)) if path else os.getcwd()
     pinned = (document and _pinned_in(document)) or _pinned_from(folder, settings) or Target()
-    return pinned if version is None or version[0] == pinned.major else Target(version[0])
+    if version is None:
+        return pinned
+    return (
+        replace(pinned, with_tf_keras=False) if version[0] == pinned.major else Target(version[0])
+    )
 
 
 def _pinned_in(document: Document) -> Target | None:
@@ -35,9 +42,23 @@ def _pinned_in(document: Document) -> Target | None:
 def _pinned_from(folder: str, settings: Settings) -> Target | None:
     """`settings` only tells one run's answers from the next's."""
     if files := requirements_in(Path(folder)):
-        return next(filter(None, map(_verdict, files)), None)
+        return _first_verdict(files)
     above = folders_up(Path(folder))[1:]
     return _pinned_from(str(above[0]), settings) if above else None
+
+
+def _first_verdict(files: Sequence[Sequence[Requirement]]) -> Target | None:
+    """Where the first file to have one allows several releases, a later one may pin one of them."""
+    verdicts = [(file, verdict) for file in files if (verdict := _verdict(file))]
+    if not verdicts:
+        return None
+    allowed, first = verdicts[0]
+    bounds = [each for each in allowed if first.major == 2 or each.package == "keras"]
+    for _, later in verdicts:
+        release = later.release if later.major == first.major and not later.newest else None
+        if release and all(each.lowest <= release <= (each.highest or release) for each in bounds):
+            return replace(later, with_tf_keras=first.with_tf_keras or later.with_tf_keras)
+    return first
 
 
 def _verdict(requirements: Sequence[Requirement]) -> Target | None:
@@ -47,22 +68,36 @@ def _verdict(requirements: Sequence[Requirement]) -> Target | None:
         for package in ("keras", "tensorflow", "tf-keras")
     )
     if keras and all(each.lowest >= (3, 0) for each in keras):
-        return Target(3, min(each.lowest for each in keras))
-    old = [
-        *legacy,
-        *_if_all_below(keras, (3, 0)),
-        *_if_all_below(tensorflow, _FIRST_TENSORFLOW_WITH_KERAS_3),
-    ]
-    if old:
-        # TensorFlow 2.n comes with Keras 2.n.
-        releases = [each.lowest for each in old if each.lowest[0] == 2]
-        return Target(2, min(releases, default=None), bool(_if_all_below(tensorflow, (2, 0))))
-    if any(each.lowest >= _FIRST_TENSORFLOW_WITH_KERAS_3 for each in tensorflow):
-        return Target(3)
+        return Target(3, _installed_keras_3(keras))
+    old_keras = _if_all_below(keras, (3, 0))
+    # TensorFlow 2.n comes with Keras 2.n, and tf-keras 2.n needs TensorFlow 2.n.
+    old_tensorflow = _if_all_below(tensorflow or legacy, _FIRST_TENSORFLOW_WITH_KERAS_3)
+    if old_keras or old_tensorflow:
+        release, newest = _releases_of_keras_2([*old_keras, *old_tensorflow])
+        tensorflow1 = bool(_if_all_below(tensorflow, (2, 0)))
+        standalone = bool(_if_all_below(keras, _FIRST_KERAS_ON_TENSORFLOWS_LOOP))
+        return Target(2, release, tensorflow1, newest, standalone)
+    release = _installed_keras_3(keras)
+    if release or legacy or any(e.lowest >= _FIRST_TENSORFLOW_WITH_KERAS_3 for e in tensorflow):
+        return Target(3, release, with_tf_keras=bool(legacy))
     return None
 
 
-def _if_all_below(requirements: list[Requirement], release: tuple[int, int]) -> list[Requirement]:
+def _installed_keras_3(keras: list[Requirement]) -> Release | None:
+    """The newest that is allowed; `None` if that is the latest."""
+    capped = _if_all_below(keras, (3, ANY_MINOR))
+    newest = max((each.highest for each in capped if each.highest), default=None)
+    return newest if newest and newest >= (3, 0) else None
+
+
+def _releases_of_keras_2(capped: list[Requirement]) -> tuple[Release | None, Release | None]:
+    """The oldest that is allowed, and the newest if that is another."""
+    oldest = min((each.lowest for each in capped if each.lowest[0] == 2), default=None)
+    newest = max(each.highest or each.lowest for each in capped)
+    return oldest, newest if oldest and newest > oldest else None
+
+
+def _if_all_below(requirements: list[Requirement], release: Release) -> list[Requirement]:
     """A package may be listed several times: bare, and with a pin for each platform."""
     capped = [each for each in requirements if each.highest is not None]
     reached = [each.highest or each.lowest for each in requirements]

@@ -1,5 +1,6 @@
 """What a project's files say of the releases of Keras and TensorFlow that it needs."""
 
+import json
 import os
 import re
 from collections.abc import Callable, Iterable, Iterator
@@ -8,24 +9,28 @@ from pathlib import Path
 from typing import Any
 
 from kerlint.model.errors import KerlintError
+from kerlint.model.target import ANY_MINOR, Release
 from kerlint.runner.settings import read_small_file, read_toml
 
 _MAX_LOCK_BYTES = 16 * 2**20
-_ANY_MINOR = 999
 
 _PACKAGE = (
     r"(?:(tf[-_.]keras)|(keras)(?:-gpu)?"
     r"|(tensorflow)(?:[-_](?:gpu|cpu|macos|intel|rocm|aarch64|base))?)(?![-\w.])"
 )
 _REQUIREMENT = rf"(?i)\s*(?:[\w-]+::)?{_PACKAGE}\s*(?:\[[^\]]*\])?([^;#@]*)"
+_INSTALL = (
+    r"(?m)^[ \t]*(?:[!%][ \t]*)?(?:sudo +)?(?:\S+ +-m +)?"
+    r"(?:pip[\d.]*|uv|conda|(?:micro)?mamba) .*?\b(?:install|add) (.*)"
+)
 _CLAUSE = r"(===?|~=|!=|[<>]=?|[=^~]?)\s*(?<![\w.])(\d{1,4})(?:\.(\d{1,4}))?(?:\.(\d{1,4}|\*))?"
 
 
 @dataclass(frozen=True)
 class Requirement:
     package: str  # "keras", "tensorflow" or "tf-keras", whichever build of it was named
-    lowest: tuple[int, int] = (0, 0)
-    highest: tuple[int, int] | None = None
+    lowest: Release = (0, 0)
+    highest: Release | None = None
 
 
 def requirements_in(folder: Path) -> list[list[Requirement]]:
@@ -40,7 +45,8 @@ def requirements_in(folder: Path) -> list[list[Requirement]]:
 
 
 def requirements_of_notebook(text: str) -> list[Requirement]:
-    commands = re.findall(r"(?m)^[ \t]*[!%]?(?:pip3?|conda) [^\n#]*?\binstall ([^\n#]*)", text)
+    lines = re.sub(r"#.*", "", text.replace("\\\n", " "))
+    commands = re.findall(_INSTALL, re.sub(r"&&|; +(?=pip|python|uv|conda)", "\n", lines))
     words = (word.strip("'\"") for command in commands for word in command.split())
     return _parse_all(words)
 
@@ -53,14 +59,16 @@ def _files_of(folder: Path) -> Iterator[tuple[Path, Callable[[Path], Iterable[st
         inner = _names_in(folder / "requirements")
         listed += [f"requirements/{name}" for name in inner if name.endswith((".txt", ".in"))]
     listed += [name for name in names if re.fullmatch(r"(environment|conda).*\.ya?ml", name)]
+    locks = [name for name in names if re.fullmatch(r"pylock(\.[^.]+)?\.toml", name)]
     for name, read in (
         ("pyproject.toml", _of_pyproject),
         *((name, _of_lines) for name in listed),
         ("Pipfile", _of_pipfile),
         ("setup.cfg", _of_setup),
         ("setup.py", _of_setup),
-        ("uv.lock", _of_lock),
-        ("poetry.lock", _of_lock),
+        *((name, _of_lock) for name in ("uv.lock", "poetry.lock", "pdm.lock")),
+        ("Pipfile.lock", _of_pipfile_lock),
+        *((name, _of_pylock) for name in sorted(locks, key=len)),
     ):
         if name.partition("/")[0] in names:
             yield folder / name, read
@@ -119,6 +127,27 @@ def _of_lock(path: Path) -> Iterator[str]:
     return map("==".join, re.findall(r'(?m)^name = "(.+)"\nversion = "(.+)"', text))
 
 
+def _of_pipfile_lock(path: Path) -> Iterator[str]:
+    try:
+        document = json.loads(read_small_file(path, _MAX_LOCK_BYTES))
+    except (ValueError, RecursionError):
+        document = None
+    return _of_table(_table(document, "default"))
+
+
+def _of_pylock(path: Path) -> Iterator[str]:
+    """Any tool may write it, and so with its keys in any order."""
+    import tomllib
+
+    try:
+        packages = tomllib.loads(read_small_file(path, _MAX_LOCK_BYTES)).get("packages")
+    except (ValueError, RecursionError):
+        return
+    for package in packages if isinstance(packages, list) else ():
+        if isinstance(package, dict):
+            yield f"{package.get('name')}=={package.get('version', '')}"
+
+
 def _table(owner: object, key: str) -> dict[str, Any]:
     value = owner.get(key) if isinstance(owner, dict) else None
     return value if isinstance(value, dict) else {}
@@ -142,10 +171,10 @@ def _parse(match: re.Match[str]) -> Requirement:
             floors.append(release)
         if operator == "<" and not patch.strip("0"):
             ceilings.append(
-                (release[0], release[1] - 1) if release[1] else (release[0] - 1, _ANY_MINOR)
+                (release[0], release[1] - 1) if release[1] else (release[0] - 1, ANY_MINOR)
             )
         elif operator == "^" or (operator == "~=" and not patch):
-            ceilings.append((release[0], _ANY_MINOR))
+            ceilings.append((release[0], ANY_MINOR))
         elif operator not in (">", ">=", "!="):
-            ceilings.append(release if minor or operator == "<=" else (release[0], _ANY_MINOR))
+            ceilings.append(release if minor or operator == "<=" else (release[0], ANY_MINOR))
     return Requirement(package, max(floors), min(ceilings, default=None))

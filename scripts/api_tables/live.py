@@ -9,6 +9,7 @@ import sys
 import textwrap
 import warnings
 from ast import parse
+from collections import defaultdict
 
 from api_tables.wheels import words_in
 
@@ -33,7 +34,7 @@ def modules_of(module, path="keras"):
 def import_submodules(package):
     """Some are not imported by their parent."""
     for found in pkgutil.iter_modules(package.__path__):
-        if found.name[0] != "_" and found.name not in ("src", "api", "protobuf"):
+        if found.name[0] != "_" and found.name not in ("src", "api"):
             module = importlib.import_module(f"{package.__name__}.{found.name}")
             if found.ispkg:
                 import_submodules(module)
@@ -160,3 +161,21 @@ def accepted_names(root, candidates):
 def _resolves(get, name):
     found = []
     return not failure(lambda: found.append(get(name))) and not isinstance(found[0], str)
+
+
+def by_module(paths):
+    modules = defaultdict(list)
+    for path in sorted(paths):
+        module, _, name = path.rpartition(".")
+        modules[module].append(name)
+    return modules
+
+
+def signatures(root, members):
+    found = {}
+    methods = {f"keras.Model.{name}": m for name, m in model_methods(root).items()}
+    for path, value in (members | methods).items():
+        can_be_called = inspect.isclass(value) or inspect.isroutine(value)
+        if can_be_called and (description := describe(root, path, value)):
+            found[path] = description
+    return found

@@ -57,9 +57,23 @@ class Wheel:
 
     def paths(self):
         """Of every module and name, under `keras` or `tf.keras`."""
+        return self._paths_under(r"keras(\.api\.(_v\d\.)?keras)?")
+
+    def own_paths(self):
+        return self._paths_under("keras")
+
+    def tensorflow_paths(self):
+        return self._paths_under(r"keras\.api\._v2\.keras")
+
+    def makes_names(self, module):
+        """Whether the module may add names as it runs, which its source does not show."""
+        tree = self.trees.get(module)
+        return tree is not None and any(last_name(node) == "globals" for node in ast.walk(tree))
+
+    def _paths_under(self, root):
         for module in self.trees:
-            public = re.sub(r"^keras\.api\.(_v\d\.)?keras", "keras", module)
-            if not re.match(r"keras\.(src|api|benchmarks|integration|tests)", public):
+            public, found = re.subn(f"^{root}", "keras", module)
+            if found and not re.match(r"keras\.(src|api|benchmarks|integration|tests)", public):
                 yield public
                 yield from (f"{public}.{name}" for name in self.names(module) if name[0] != "_")
 

@@ -18,7 +18,7 @@ _NEW_OPTIMIZERS = {"tf.keras": 11, "tf_keras": 11, "keras": 13, "bare": 13}
 class CheckedCall:
     def __init__(self, call: ApiCall, keras: Target) -> None:
         self.call, self.keras = call, keras
-        self.signature = tables.signature3(call.name)
+        self.signature = tables.signature3(call.name, keras)
         # The keywords for which the call surely raises.
         self.rejected = [keyword for keyword in call.keywords if self._rejects(keyword)]
         self._by_position = self._sure_positions()
@@ -54,14 +54,12 @@ class CheckedCall:
         """Of the kind that knows neither `lr` nor `decay`."""
         if self.family != "optimizers" or self.call.name.count(".") != 2:
             return False
-        since = _NEW_OPTIMIZERS[self.call.package]
-        new = self.keras.major == 3 or tables.minor(self.keras) >= since
+        new = self.keras.since(2, _NEW_OPTIMIZERS[self.call.package])
         return new and "legacy" not in self.call.path
 
     def _rejects(self, keyword: str) -> bool:
         if self.call.name in _MODELS:  # it ignores most keywords, but needs these two
-            gone = self.keras.major == 3 or tables.minor(self.keras) >= 4
-            return gone and keyword in ("input", "output")
+            return self.keras.since(2, 4) and keyword in ("input", "output")
         if "legacy" in self.call.path:
             return False
         if self.keras.major == 3:
@@ -71,10 +69,19 @@ class CheckedCall:
         known = tables.keywords2(self.call.name)
         if known is None or (keyword not in known and keyword in self.accepted):
             return False
-        return known.get(keyword, 0) <= tables.minor(self.keras)
+        return self.keras.since(2, known.get(keyword, 0))
 
     def successor(self, keyword: str) -> str | None:
         return next((name for name in RENAMED.get(keyword, ()) if name in self.accepted), None)
+
+    def first_to_take(self, keyword: str) -> Target | None:
+        """The later Keras 3 that brings a keyword which this one rejects."""
+
+        def takes(keras: Target) -> bool:
+            signature = tables.signature3(self.call.name, keras)
+            return signature is not None and keyword in signature.accepted
+
+        return tables.first_later(self.keras, takes) if self.keras.major == 3 else None
 
     def once_took(self, keyword: str) -> bool:
         """Whether some earlier Keras took the keyword in this call."""

@@ -1,9 +1,12 @@
 """KL604: a file name whose ending Keras 3 refuses to save under."""
 
+import re
 from collections.abc import Hashable, Iterator
+from fnmatch import fnmatchcase
 from pathlib import PurePosixPath
 
-from kerlint.model.events.api import PartialText
+from kerlint.model.events.api import ApiCall, PartialText
+from kerlint.rules.api import tables
 from kerlint.rules.api.arguments import CheckedCall, checked_calls
 from kerlint.rules.api.wording import callee, once_a_file
 from kerlint.rules.context import Context, Hit
@@ -20,6 +23,7 @@ _SAVERS = (
     "keras.Model.save",
     *_SAVE_MODEL,
 )
+_LOADERS = (".load_weights", ".load_model")
 
 
 def check(context: Context) -> Iterator[Hit]:
@@ -37,7 +41,10 @@ def _hits(context: Context) -> Iterator[tuple[Hashable, Hit]]:
         if endings and isinstance(path, (str, PartialText)) and _surely_lacks(path, endings):
             span = checked.span_of(position if given is not None else "filepath")
             ending = PurePosixPath(path if isinstance(path, str) else f"a{path.suffix}").suffix
-            yield (checked.callee, ending), Hit(span, _message(checked, path, endings))
+            loads = _loads_of(context, checked.call, path)
+            related = [(load.span, "the file is loaded here") for load in loads]
+            message = _message(checked, path, endings, loads)
+            yield (checked.callee, ending, bool(loads)), Hit(span, message, related)
 
 
 def _endings(checked: CheckedCall) -> tuple[str, ...]:
@@ -49,7 +56,9 @@ def _endings(checked: CheckedCall) -> tuple[str, ...]:
         weights_only = options.get("save_weights_only", False)
         if not isinstance(weights_only, int):
             return ()
-        return _WEIGHTS if weights_only else _CHECKPOINT
+        if weights_only:
+            return _WEIGHTS
+        return _CHECKPOINT if checked.keras.since(3, 8) else _CHECKPOINT[:1]
     if call.name == "keras.Model.save_weights":
         return _WEIGHTS if options.get("max_shard_size") is None else ()
     return _MODEL if options.get("zipped") in (None, True) else ()
@@ -61,16 +70,38 @@ def _surely_lacks(path: str | PartialText, endings: tuple[str, ...]) -> bool:
     return not any(path.suffix.endswith(end) or end.endswith(path.suffix) for end in endings)
 
 
-def _message(checked: CheckedCall, path: str | PartialText, endings: tuple[str, ...]) -> str:
+def _loads_of(context: Context, save: ApiCall, path: str | PartialText) -> list[ApiCall]:
+    """The calls that may read the file, and so would fail if only the save were renamed."""
+    written = re.sub(r"\{.*?\}", "*", path) if isinstance(path, str) else f"*{path.suffix}"
+    calls = context.facts.events_of(ApiCall)
+    later = calls[calls.index(save) :]
+
+    def reads_it(load: ApiCall) -> bool:
+        read = load.keywords.get("filepath", next(iter(load.positional), None))
+        if isinstance(read, str):
+            return read == path or fnmatchcase(read, written)
+        if isinstance(read, PartialText):
+            return written.endswith(read.suffix) or fnmatchcase(read.suffix, written)
+        return load in later
+
+    return [call for call in calls if call.name.endswith(_LOADERS) and reads_it(call)]
+
+
+def _message(
+    checked: CheckedCall, path: str | PartialText, endings: tuple[str, ...], loads: list[ApiCall]
+) -> str:
     text = path if isinstance(path, str) else f"...{path.suffix}"
     stem = text.rstrip("/")
     while PurePosixPath(stem).suffix in _OLD_ENDINGS:
         stem = stem.rpartition(".")[0]
     edit = f"write {stem + endings[0]!r}"
-    if endings is _MODEL and "." not in PurePosixPath(text.lstrip(".")).name:
+    if loads:
+        edit += f" here and where {callee(loads[0])} reads it"
+    elif endings is _MODEL and "." not in PurePosixPath(text.lstrip(".")).name:
         edit += ", or call export for a SavedModel"
     saver = callee(checked.call)
     if endings is _WEIGHTS and checked.family == "callbacks":
         saver += " with save_weights_only=True"
     needed = " or ".join(endings[:2])
-    return f"{saver} needs a name that ends in {needed} in Keras 3, so {text!r} raises; {edit}"
+    keras = tables.label(checked.keras)
+    return f"{saver} needs a name that ends in {needed} in {keras}, so {text!r} raises; {edit}"

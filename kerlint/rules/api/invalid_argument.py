@@ -10,6 +10,7 @@ from kerlint.rules.api.names import misspelt_names
 from kerlint.rules.api.values import wrong_values
 from kerlint.rules.api.wording import callee, nearest, once_a_file, shown
 from kerlint.rules.context import Context, Hit
+from kerlint.rules.shapes.open_sizes import fixed_size_edit
 
 # Where a keyword that strayed most likely belongs.
 _HOMES = {
@@ -44,7 +45,8 @@ def check(context: Context) -> Iterator[Hit]:
             and not lost
             and (span.path, span.cell, span.line) not in reported
         ):
-            yield Hit(span, f"{layer.type} {fault.detail}")
+            edit = fixed_size_edit(context, fault)
+            yield Hit(span, f"{layer.type} {fault.detail}" + (f"; {edit}" if edit else ""))
 
 
 def _stray_keywords(checked: CheckedCall) -> Iterator[Hit]:
@@ -55,6 +57,8 @@ def _stray_keywords(checked: CheckedCall) -> Iterator[Hit]:
 
 
 def _edit(checked: CheckedCall, keyword: str) -> str:
+    if later := checked.first_to_take(keyword):
+        return f"it needs {tables.label(later)}"
     if keyword == "dropout" and checked.family == "layers":
         return "add a Dropout layer instead"
     unused = set(checked.accepted) - set(checked.call.keywords)

@@ -88,7 +88,8 @@ def _strings_in(value: object) -> Iterator[str]:
 
 
 def _known(keras: Target, kind: str, name: str) -> bool:
-    if (name.lower() if name.lower() in _IN_ANY_CASE else name) in tables.names(3, kind):
+    any_case = name.lower() in _IN_ANY_CASE or (kind == "optimizer" and keras.before(3, 16))
+    if (name.lower() if any_case else name) in tables.names(3, kind, keras):
         return True
     if keras.major == 3:
         return False
@@ -96,7 +97,9 @@ def _known(keras: Target, kind: str, name: str) -> bool:
 
 
 def _edit(keras: Target, kind: str, name: str) -> str | None:
-    known = tables.names(3, kind) & tables.names(keras.major, kind)
+    known = tables.names(3, kind, keras) & tables.names(keras.major, kind, keras)
+    if keras.major == 3 and (later := tables.first_later(keras, lambda k: _known(k, kind, name))):
+        return f"it needs {tables.label(later)}"
     meant = _MEANT.get((kind, name.lower()))
     if meant in known:
         return f"write {meant!r}"
@@ -104,7 +107,7 @@ def _edit(keras: Target, kind: str, name: str) -> str | None:
         return "add a PReLU layer instead"
     if name == "loss" and kind == "metric":
         return "remove it: the loss is always reported"
-    others = [other for other in _KINDS if name in tables.names(3, other)]
+    others = [other for other in _KINDS if name in tables.names(3, other, keras)]
     near = nearest(name, known, 0.95 if others else 0.65)
     if near:
         return f"did you mean {near!r}?"

@@ -1,29 +1,23 @@
 """KL602: a module, class, function or method that the target Keras lacks."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from functools import lru_cache
-from typing import NamedTuple
 
-from kerlint.model.events.api import ApiCall, ApiName, Package
+from kerlint.model.events.api import ApiCall, ApiName
 from kerlint.model.target import Target
 from kerlint.rules.api import tables
 from kerlint.rules.api.arguments import registered_names
+from kerlint.rules.api.moved_names import Use, first_missing, members, new_place
+from kerlint.rules.api.ops import successor_of
 from kerlint.rules.api.successors import METHOD_EDITS, NAME_EDITS
-from kerlint.rules.api.wording import keras_op_for, nearest, once_a_file
+from kerlint.rules.api.wording import nearest, once_a_file
 from kerlint.rules.context import Context, Hit
 
 _METHOD = "keras.Model."
 _METRIC_RESET = "keras.metrics.Metric.reset_states"
 _BACKEND = "keras.backend"
 _LEGACY = "keras.optimizers.legacy"
-_UNDOCUMENTED = ("src", "api")
 _TYPO = 0.85
-
-
-class _Use(NamedTuple):
-    path: str
-    package: Package
-    importing: bool
 
 
 def check(context: Context) -> Iterator[Hit]:
@@ -37,7 +31,9 @@ def check(context: Context) -> Iterator[Hit]:
         if use in sound or f"{event.path}.".startswith(patched):
             continue
         keras = tables.keras_behind(event.package, context.target)
-        if keras and (hit := _method(event, keras) or _legacy(event, keras) or _name(event, keras)):
+        if keras and (
+            hit := _method(event, keras) or _legacy(event, keras) or _name(context, event, keras)
+        ):
             found.append(hit)
         else:
             sound.add(use)
@@ -52,9 +48,9 @@ def _method(event: ApiName | ApiCall, keras: Target) -> tuple[str, Hit] | None:
         message = "a metric has no reset_states in Keras 3, so this raises AttributeError"
         return path, Hit(event.span, f"{message}; call reset_state")
     method = path.removeprefix(_METHOD)
-    if method not in METHOD_EDITS or method in tables.model_members3():
+    if method not in METHOD_EDITS or method in tables.model_members3(keras):
         return None
-    if keras.major == 2 and tables.model_members2()[method] > tables.minor(keras):
+    if keras.major == 2 and not keras.since(2, tables.model_members2()[method]):
         return None
     message = f"a model has no {method} in {tables.label(keras)}, so this raises AttributeError"
     return method, Hit(event.span, f"{message}; {METHOD_EDITS[method]}")
@@ -69,116 +65,81 @@ def _legacy(event: ApiName | ApiCall, keras: Target) -> tuple[str, Hit] | None:
     return _LEGACY, Hit(event.span, message)
 
 
-def _name(event: ApiName | ApiCall, keras: Target) -> tuple[str, Hit] | None:
+def _name(context: Context, event: ApiName | ApiCall, keras: Target) -> tuple[str, Hit] | None:
+    verdict = _verdict(Use(event.path, event.package, keras))
+    if verdict is None:
+        return None
+    missing, edit = verdict
     importing = isinstance(event, ApiName) and event.imported
-    verdict = _verdict(event.path, event.package, importing, keras)
-    return verdict and (verdict[0], Hit(event.span, verdict[1]))
+    fact = (
+        f"{_spelt(missing, event.package)} does not exist in {tables.label(keras)}, "
+        f"so this {'import fails' if importing else 'raises AttributeError'}"
+    )
+    module, _, name = missing.rpartition(".")
+    # The old backend went as a whole, and is ported as a whole.
+    if module == _BACKEND and keras.major == 3 and name in tables.modules2()[_BACKEND]:
+        missing, edit = _BACKEND, _ported(context, missing, keras) or edit
+    return missing, Hit(event.span, f"{fact}; {edit}")
+
+
+def _ported(context: Context, path: str, keras: Target) -> str:
+    """The ways to go on with a function of the old backend; empty if there are none."""
+    successor = successor_of(path, keras, context.ask(_calls_by_path).get(path, ()))
+    edits = [f"use {successor}"] if successor else []
+    if tables.may_have(keras, "tf.keras", _BACKEND, path.rpartition(".")[2]):
+        edits.append("import the backend from tensorflow.keras")
+    return ", or ".join(edits)
+
+
+def _calls_by_path(context: Context) -> dict[str, list[ApiCall]]:
+    calls: dict[str, list[ApiCall]] = {}
+    for call in context.facts.events_of(ApiCall):
+        calls.setdefault(call.path, []).append(call)
+    return calls
 
 
 @lru_cache(maxsize=4096)  # a project spells the same few names again and again
-def _verdict(path: str, package: Package, importing: bool, keras: Target) -> tuple[str, str] | None:
-    """The name that is missing, and the message."""
-    use = _Use(path, package, importing)
-    if use.package == "bare":  # the import that is not shown could be from anywhere
-        return None
-    missing = _first_missing(use, keras)
+def _verdict(use: Use) -> tuple[str, str] | None:
+    """The name that is missing, and the edit."""
+    # Of a bare name, the import that is not shown could be from anywhere.
+    missing = None if use.package == "bare" else first_missing(use)
     if missing is None:
         return None
-    module, _, name = missing.rpartition(".")
+    keras, (module, _, name) = use.keras, missing.rpartition(".")
     existed = name in tables.modules2().get(module, ())
     in_keras3 = name in tables.modules3(use.package).get(module, ())
     # A name that once existed is no slip of the hand, but may live on with other capitals.
     likeness = 1 if existed or in_keras3 else _TYPO
-    typo = nearest(name.removesuffix("_v2"), _members(module, use, keras), likeness)
+    typo = nearest(name.removesuffix("_v2"), members(use, module), likeness)
     if keras.major == 2 and not existed:
         # Not every release of Keras 2 is on record, and many projects run on both.
-        sure = keras.release is not None if in_keras3 else typo or name in NAME_EDITS
-        if not sure:
+        if in_keras3:
+            return (missing, "it needs Keras 3") if keras.release else None
+        if not typo and name not in NAME_EDITS:
             return None
-    root = {"tf.keras": "tf.keras", "tf_keras": "tf_keras"}.get(use.package, "keras")
-    message = (
-        f"{root}{missing.removeprefix('keras')} does not exist in {tables.label(keras)}, "
-        f"so this {'import fails' if use.importing else 'raises AttributeError'}"
-    )
-    if in_keras3 and keras.major == 2:
-        edit = "it needs Keras 3"
-    else:
-        guess = f"did you mean {typo}?" if typo else _remains(missing, root)
-        edit = _successor(use, missing, root) or guess
-    # The old backend went as a whole, and is ported as a whole.
-    whole_backend = module == _BACKEND and existed and keras.major == 3
-    return _BACKEND if whole_backend else missing, f"{message}; {edit}"
+    return missing, _edit(use, missing, typo)
 
 
-def _members(module: str, use: _Use, keras: Target) -> Collection[str]:
-    current = tables.modules3(use.package).get(module, [])
-    if keras.major == 3:
-        return current
-    known = tables.modules2().get(module, {})
-    return [name for name, gone in known.items() if gone > tables.minor(keras)]
-
-
-def _first_missing(use: _Use, keras: Target) -> str | None:
-    """The shortest start of the path that does not exist. Classes are not looked into."""
-    modules = tables.modules3(use.package) if keras.major == 3 else tables.modules2()
-    path, *parts = use.path.split(".")
-    for part in parts:
-        if path not in modules or part.startswith("_") or part in _UNDOCUMENTED:
-            return None
-        if part not in _members(path, use, keras):
-            return f"{path}.{part}"
-        path = f"{path}.{part}"
-    return None
-
-
-def _successor(use: _Use, missing: str, root: str) -> str | None:
-    module, _, _ = missing.rpartition(".")
-    parts = use.path.split(".")[missing.count(".") :]
-    if module == _BACKEND:
-        op = keras_op_for(missing)
-        edits = [f"use {op} and its kin"] if op else []
-        if parts[0] in tables.modules3("tf.keras")[_BACKEND]:
-            edits.append("import the backend from tensorflow.keras")
-        if edits:
-            return ", or ".join(edits)
-    for part in reversed(parts):
-        if home := _home_of(part, use):
-            return f"use {home.replace('keras', root, 1) if home.startswith('keras') else home}"
-        if part in NAME_EDITS:
-            return NAME_EDITS[part]
-    return None
-
-
-def _remains(missing: str, root: str) -> str:
-    """The advice when no single name takes the place of the missing one."""
-    parent = missing.rpartition(".")[0]
-    if missing in tables.modules3("tf.keras"):
+def _edit(use: Use, missing: str, typo: str | None) -> str:
+    for name in reversed(use.path.split(".")[missing.count(".") :]):
+        if place := new_place(use, name):
+            return f"use {_spelt(place, use.package)}"
+        if name in NAME_EDITS:
+            return NAME_EDITS[name]
+    if typo:
+        return f"did you mean {typo}?"
+    if later := tables.first_later(use.keras, lambda k: not first_missing(use._replace(keras=k))):
+        return f"it needs {tables.label(later)}"
+    if use.keras.major == 3 and missing in tables.modules3("tf.keras", use.keras):
         return f"use tensorflow.{missing}"
     if missing not in tables.modules2():
         return "nothing else in Keras has that name"
+    parent = missing.rpartition(".")[0]
     homes = ["keras.layers", "keras.models"] if parent == "keras" else [parent]
-    return f"take what it held from {' or '.join(h.replace('keras', root, 1) for h in homes)}"
+    return f"take what it held from {' or '.join(_spelt(home, use.package) for home in homes)}"
 
 
-def _home_of(name: str, use: _Use) -> str | None:
-    """Where Keras 3 keeps a name: as near to the old place as can be."""
-    if name in NAME_EDITS or name == "experimental":
-        return None
-    # Ops share many a name with what is gone, so they count only where ops were asked for.
-    asks_for_ops = use.path.startswith(("keras.ops.", "keras.image."))
-    ruled_out = ("keras.applications.", _LEGACY) + (() if asks_for_ops else ("keras.ops",))
-    for package, prefix in ((use.package, ""), ("tf.keras", "tensorflow.")):
-        modules = tables.modules3(package)
-        homes = [
-            module
-            for module, members in modules.items()
-            if name in members
-            and f"{module}.{name}" not in modules
-            and not module.startswith(ruled_out)
-        ]
-        if homes:
-            home = min(
-                homes, key=lambda module: (module == "keras", module not in use.path, len(module))
-            )
-            return f"{prefix}{home}.{name}"
-    return None
+def _spelt(path: str, package: str) -> str:
+    """With the root by which the program reaches Keras."""
+    other_root = package in ("tf.keras", "tf_keras") and path.startswith("keras")
+    return package + path.removeprefix("keras") if other_root else path

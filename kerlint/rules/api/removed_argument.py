@@ -4,7 +4,7 @@ from collections.abc import Hashable, Iterator
 
 from kerlint.rules.api import tables
 from kerlint.rules.api.arguments import CheckedCall, checked_calls
-from kerlint.rules.api.successors import KEYWORD_EDITS
+from kerlint.rules.api.successors import INPUT_KEYWORDS, KEYWORD_EDITS
 from kerlint.rules.api.wording import callee, once_a_file, shown
 from kerlint.rules.context import Context, Hit
 
@@ -58,8 +58,11 @@ def _kernel_edit(checked: CheckedCall) -> str:
 
 def _edit(checked: CheckedCall, keyword: str) -> str:
     successor = checked.successor(keyword)
+    if successor in checked.call.keywords:
+        return f"remove it, as {successor} is given too"
     if successor is None:
-        return KEYWORD_EDITS.get(keyword, "remove it")
+        of_inputs = keyword in INPUT_KEYWORDS and checked.family != "layers"
+        return "remove it" if of_inputs else KEYWORD_EDITS.get(keyword, "remove it")
     if keyword in _NEW_MEANING:
         return f"use {successor}, {_NEW_MEANING[keyword]}"
     return f"write {successor}={shown(checked.call.keywords[keyword])}"

@@ -42,6 +42,9 @@ KEYWORD_EDITS = {
     "time_major": "transpose the input to (batch, steps, features)",
 }
 
+# Their edits are for layers: TensorBoard had a `batch_size` too.
+INPUT_KEYWORDS = ("batch_input_shape", "batch_size", "input_length", "weights")
+
 METHOD_EDITS = {
     "fit_generator": "call fit, which takes generators",
     "evaluate_generator": "call evaluate, which takes generators",

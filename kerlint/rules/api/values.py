@@ -7,6 +7,7 @@ from functools import lru_cache
 
 from kerlint.model.component import Component
 from kerlint.model.nodes import Layer
+from kerlint.model.target import Release, Target
 from kerlint.rules.api import tables
 from kerlint.rules.api.arguments import CheckedCall
 from kerlint.rules.api.wording import callee, nearest, shown
@@ -22,11 +23,15 @@ class Limit:
     edit: Callable[[object], str | None]  # gives the edit, if the value is wrong
     majors: tuple[int, ...] = (2, 3)
     effect: str | None = None  # where Keras does not raise
+    before: Release | None = None  # the release that lifts it
+    unless: str | None = None  # a name that the patterns should not match
 
-    def covers(self, name: str, parameter: str, major: int) -> bool:
+    def covers(self, name: str, parameter: str, keras: Target) -> bool:
         return (
             parameter in self.parameters.split()
-            and major in self.majors
+            and keras.major in self.majors
+            and (self.before is None or keras.before(*self.before))
+            and name != self.unless
             and any(fnmatchcase(name, pattern) for pattern in self.callees.split())
         )
 
@@ -127,7 +132,8 @@ LIMITS = (
     Limit(_CONV, "strides", _not_text),
     Limit("layers.Dense", "activation", _not_a_number),
     Limit("Input layers.Input", "shape", _sizes, (3,)),
-    Limit("layers.*", "input_shape target_shape", _sizes),
+    Limit("layers.InputLayer", "input_shape", _sizes, (3,)),
+    Limit("layers.*", "input_shape target_shape", _sizes, unless="layers.InputLayer"),
     Limit("layers.Dropout", "rate", _share, (3,)),
     Limit("optimizers.[A-Z]*", "learning_rate", _rate, (3,)),
     Limit("callbacks.ReduceLROnPlateau", "factor", _below_one),
@@ -135,6 +141,7 @@ LIMITS = (
     Limit("Model.add", "rebuild", _no_layer, (3,), "drops the second layer"),
     Limit("Model.compile", "metrics", _listed, (3,)),
     Limit("Model.compile", "optimizer", _made, (2,)),
+    Limit("Model.compile", "optimizer", _made, (3,), before=(3, 16)),
     Limit(_RUNS, "callbacks", _made),
     Limit(_RUNS, "epochs steps_per_epoch steps", _whole, (3,)),
     Limit("Model.fit", "class_weight", _by_class, (3,)),
@@ -142,15 +149,15 @@ LIMITS = (
 
 
 @lru_cache(maxsize=4096)
-def _limits_on(path: str, parameter: str, major: int) -> list[Limit]:
+def _limits_on(path: str, parameter: str, keras: Target) -> list[Limit]:
     name = path.removeprefix("keras.")
-    return [limit for limit in LIMITS if limit.covers(name, parameter, major)]
+    return [limit for limit in LIMITS if limit.covers(name, parameter, keras)]
 
 
 def wrong_values(checked: CheckedCall) -> Iterator[tuple[Hashable, Hit]]:
     """Each with its spelling: what Keras 2 took is one habit, however often it is written."""
     for name, value in checked.arguments.items():
-        for limit in _limits_on(checked.call.name, name, checked.keras.major):
+        for limit in _limits_on(checked.call.name, name, checked.keras):
             if edit := limit.edit(value):
                 written = f"{callee(checked.call)}({name}={shown(value)})"
                 version = f" in {tables.label(checked.keras)}" if len(limit.majors) == 1 else ""

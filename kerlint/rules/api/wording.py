@@ -4,7 +4,6 @@ from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import replace
 
 from kerlint.model.events.api import ApiCall
-from kerlint.rules.api import tables
 from kerlint.rules.context import Hit
 
 _LONGEST_SHOWN = 40
@@ -43,18 +42,6 @@ def callee(call: ApiCall) -> str:
     return call.path.rpartition(".")[2]
 
 
-def keras_op_for(path: str) -> str | None:
-    """The function of `keras.ops` that does the work of a TensorFlow or backend function."""
-    from kerlint.layers.ops import resolve_op
-
-    name = (resolve_op(path, [], {}) or [""])[0]
-    modules = tables.modules3("keras")
-    homes = (
-        home for home in ("keras.ops", "keras.ops.image", "keras.random") if name in modules[home]
-    )
-    return next((f"{home}.{name}" for home in homes), None)
-
-
 def once_a_file(hits: Iterable[tuple[Hashable, Hit]]) -> Iterator[Hit]:
     """One hit for each spelling in a file: the first, with the others as related places."""
     groups: dict[object, dict[object, Hit]] = {}
@@ -65,4 +52,5 @@ def once_a_file(hits: Iterable[tuple[Hashable, Hit]]) -> Iterator[Hit]:
         first, *others = sorted(group.values(), key=lambda h: (h.span.cell or 0, h.span.line or 0))
         lines = {(hit.span.cell, hit.span.line): hit.span for hit in others}
         lines.pop((first.span.cell, first.span.line), None)
-        yield replace(first, related=[(span, "the same here") for span in lines.values()])
+        repeats = [(span, "the same here") for span in lines.values()]
+        yield replace(first, related=[*first.related, *repeats])

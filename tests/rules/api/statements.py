@@ -45,6 +45,8 @@ KL602 KL602 layers.Merge()
 KL602 -     layers.experimental.preprocessing.Rescaling(2.0)
 KL602 -     from {package}.preprocessing.image import ImageDataGenerator
 KL602 -     keras.backend.mean(tf.ones(3))
+KL602 -     import {package}.protobuf.projector_config_pb2
+KL602 -     from {package}.protobuf import projector_config_pb2
 KL602 -     optimizers.legacy.Adam(lr=0.1)
 -     KL602 from {package} import ops
 KL602 KL602 model.predict_classes(x)
@@ -91,6 +93,7 @@ KL605 KL605 layers.Dense(3, 4)
 KL605 KL605 keras.Sequential([layers.Dense(4, input_shape=(3))])
 KL605 KL605 keras.Sequential([layers.Dense(4, input_dim=(3,))])
 KL605 -     keras.Input(shape=3)
+KL605 -     keras.Sequential([layers.InputLayer(input_shape=3)])
 KL605 -     keras.Sequential(layers.Dense(4))
 KL605 -     optimizers.Adam(1)
 KL605 KL605 callbacks.ReduceLROnPlateau(factor=2)

@@ -192,7 +192,11 @@ def test_the_message_gives_the_edit(statement, edit):
 
 @pytest.mark.parametrize(
     ("written", "meant"),
-    [("ops.math.normalize", "ops.normalize"), ("image.crop_images", "ops.image.crop_images")],
+    [
+        ("ops.math.normalize", "ops.normalize"),
+        ("image.crop_images", "ops.image.crop_images"),
+        ("ops.random.uniform", "random.uniform"),
+    ],
 )
 def test_a_misplaced_op_is_sent_to_the_ops(written, meant):
     (finding,) = lint(f"import keras\nkeras.{written}(x)", "KL602")
