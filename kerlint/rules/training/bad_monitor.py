@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from kerlint.model.component import Component
 from kerlint.model.events.pipelines import UnusedSource
 from kerlint.model.span import Span
+from kerlint.model.target import Target
 from kerlint.model.training import Run
 from kerlint.model.unknown import Unknown
 from kerlint.rules.context import Context, Hit
@@ -30,6 +31,8 @@ _EFFECTS = {
 _LOG_NOTHING = {*_EFFECTS, "TensorBoard", "CSVLogger", "LearningRateScheduler", "TerminateOnNaN"}
 _FROM_KERAS_ITSELF = re.compile(r"lr|learning_rate\w*|epoch|batch")
 _FIELD = re.compile(r"(?<!\{)\{([A-Za-z_]\w*)[:}]")
+_FIRST_TO_SAVE_BLIND = (3, 10)  # from here on, a checkpoint saves when its name is not logged
+_FIRST_WHERE_ALL_ASK = (3, 11)  # before it, only EarlyStopping asks a metric for its direction
 _WORDS = {"min": "lower", "max": "higher"}
 
 
@@ -41,6 +44,7 @@ class _Watch:
     name: str
     span: Span
     run: Run
+    keras: Target
     logs: Logs | None
     helped: bool  # a callback that runs before it may add to the logs
     in_path: bool = False
@@ -70,7 +74,7 @@ def check(context: Context) -> Iterator[Hit]:
     for run in context.facts.runs:
         watches = list(_watches(context, run)) if run.method == "fit" else []
         if (starved := list(filter(_lacks_validation, watches))) and run.span not in left_out:
-            yield _no_validation(context, starved)
+            yield _no_validation(starved)
         misspelt = set()
         for watch in watches:
             if (watch.callback, watch.name) in misspelt:
@@ -85,7 +89,8 @@ def check(context: Context) -> Iterator[Hit]:
 def _watches(context: Context, run: Run) -> Iterator[_Watch]:
     if isinstance(run.callbacks, Unknown) or not run.callbacks:
         return
-    logs, helped = logs_of(run, context.ask(oldest_target)), False
+    keras = oldest_target(context, run.graph)
+    logs, helped = logs_of(run, keras), False
     for callback in run.callbacks:
         if isinstance(callback, Unknown) or callback.form != "object":
             helped = True
@@ -95,11 +100,11 @@ def _watches(context: Context, run: Run) -> Iterator[_Watch]:
             name := callback.option("monitor", "val_loss"), str
         ):
             span = argument_span(context, callback, "monitor", int(saves))
-            yield _Watch(callback, name, span, run, logs, helped)
+            yield _Watch(callback, name, span, run, keras, logs, helped)
         if saves and isinstance(path := callback.option("filepath"), str):
             span = argument_span(context, callback, "filepath", 0)
             for name in _FIELD.findall(path):
-                yield _Watch(callback, name, span, run, logs, helped, in_path=True)
+                yield _Watch(callback, name, span, run, keras, logs, helped, in_path=True)
         helped = helped or callback.name not in _LOG_NOTHING
 
 
@@ -113,35 +118,36 @@ def _lacks_validation(watch: _Watch) -> bool:
     return not own_step and not (watch.logs and watch.logs.find(watch.name))
 
 
-def _no_validation(context: Context, watches: list[_Watch]) -> Hit:
+def _no_validation(watches: list[_Watch]) -> Hit:
     first = watches[0]
     split = " or validation_split" if first.run.data.kind == "arrays" else ""
     return Hit(
         first.run.span,
-        f"{first}, but this fit has no validation data, so {_without_it(context, first)}; pass "
+        f"{first}, but this fit has no validation data, so {_without_it(first)}; pass "
         f"validation_data{split}, or use '{first.base}'",
         [(watch.span, str(watch)) for watch in watches],
     )
 
 
-def _without_it(context: Context, watch: _Watch) -> str:
-    if watch.in_path or (_decides(context, watch) and watch.logs and not watch.entry):
+def _without_it(watch: _Watch) -> str:
+    if watch.in_path or (_decides(watch) and watch.logs and not watch.entry):
         return "fit raises after the first epoch"
-    if watch.callback.name == "ModelCheckpoint" and context.target.major > 2:
+    if watch.callback.name == "ModelCheckpoint" and watch.keras.since(*_FIRST_TO_SAVE_BLIND):
         return "it saves every epoch, best or not"
     return f"it {_EFFECTS[watch.callback.name][0]}"
 
 
-def _decides(context: Context, watch: _Watch) -> bool:
+def _decides(watch: _Watch) -> bool:
     """Keras 3 asks the metric which way is better, and raises if it gets no answer."""
-    return context.target.major > 2 and watch.callback.option("mode", "auto") == "auto"
+    first = (3, 0) if watch.callback.name == "EarlyStopping" else _FIRST_WHERE_ALL_ASK
+    return watch.keras.since(*first) and watch.callback.option("mode", "auto") == "auto"
 
 
 def _not_logged(context: Context, watch: _Watch) -> Hit | None:
     logs, compile = watch.logs, watch.run.compile
     if logs is None or compile is None or watch.helped or watch.entry:
         return None
-    if _FROM_KERAS_ITSELF.fullmatch(watch.name) or (watch.idle and not _decides(context, watch)):
+    if _FROM_KERAS_ITSELF.fullmatch(watch.name) or (watch.idle and not _decides(watch)):
         return None
     meant = _meant(watch.base, logs)
     if not logs.closed and (meant is None or meant.metric is None) and "acc" not in watch.base:
@@ -150,11 +156,14 @@ def _not_logged(context: Context, watch: _Watch) -> Hit | None:
     names = [f"'{val}{entry}'" for entry in logs.entries]
     edit = "monitor one of those, or add the metric to compile"
     if meant:
-        edit = f"write '{val}{meant}'"
+        renamed = replace(watch, name=f"{val}{meant}")
+        edit = f"write '{renamed.name}'"
+        if not watch.in_path and _wrong_mode(context, renamed):
+            edit += f", and pass {_right_mode(renamed)}"
     return Hit(
         watch.span,
         f"{watch}, but fit logs only {', '.join(dict.fromkeys(names))}, so "
-        f"{_without_it(context, watch)}; {edit}",
+        f"{_without_it(watch)}; {edit}",
         [(compile.span, "the metrics are chosen here"), (watch.run.span, "it is used here")],
     )
 
@@ -166,7 +175,8 @@ def _between_batches(context: Context, watch: _Watch) -> Hit | None:
         return None
     if watch.idle or watch.helped:
         return None
-    effect = "never saves" if context.target.major < 3 else "saves every time, best or not"
+    blind = watch.keras.since(*_FIRST_TO_SAVE_BLIND)
+    effect = "saves every time, best or not" if blind else "never saves"
     return Hit(
         argument_span(context, watch.callback, "save_freq"),
         f"{watch}, but save_freq={every} counts batches, after which there is no validation, so "
@@ -191,22 +201,27 @@ def _meant(name: str, logs: Logs) -> Entry | None:
 def _wrong_mode(context: Context, watch: _Watch) -> Hit | None:
     mode, wanted = watch.callback.option("mode", "auto"), _wanted(watch)
     span = argument_span(context, watch.callback, "mode") if mode != "auto" else watch.span
-    if _decides(context, watch):
+    if _decides(watch):
         if not _has_no_direction(watch):
             return None
-        edit = f"mode='{wanted}'" if wanted else "mode='min' or mode='max'"
         message = f"{watch}, and Keras 3 cannot tell which way is better, so fit raises after the"
-        return Hit(span, f"{message} first epoch; pass {edit}")
-    chosen = _guess_of_keras_2(watch) if mode == "auto" else mode
+        return Hit(span, f"{message} first epoch; pass {_right_mode(watch)}")
+    chosen = _guess_by_name(watch) if mode == "auto" else mode
     if watch.idle or wanted is None or chosen not in ("min", "max") or chosen == wanted:
         return None
-    how = f"mode='{mode}'" + (f", which Keras 2 takes for '{chosen}'" if mode == "auto" else "")
+    keras = "Keras 2" if watch.keras.major == 2 else "Keras before 3.11"
+    how = f"mode='{mode}'" + (f", which {keras} takes for '{chosen}'" if mode == "auto" else "")
     return Hit(
         span,
         f"{watch} with {how}, but {_WORDS[wanted]} is better, so it "
         f"{_EFFECTS[watch.callback.name][1]}; use mode='{wanted}'",
         [(watch.run.span, "it is used here")],
     )
+
+
+def _right_mode(watch: _Watch) -> str:
+    wanted = _wanted(watch)
+    return f"mode='{wanted}'" if wanted else "mode='min' or mode='max'"
 
 
 def _wanted(watch: _Watch) -> Mode | None:
@@ -231,8 +246,8 @@ def _has_no_direction(watch: _Watch) -> bool:
     )
 
 
-def _guess_of_keras_2(watch: _Watch) -> Mode | None:
-    """It goes by the name. `None` where its releases disagree."""
+def _guess_by_name(watch: _Watch) -> Mode | None:
+    """As a callback that does not ask the metric does. `None` where releases disagree."""
     name, stops = watch.name, watch.callback.name == "EarlyStopping"
     if "acc" in name:
         return "max" if not stops or name.endswith(("acc", "accuracy")) else None

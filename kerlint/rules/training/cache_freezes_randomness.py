@@ -12,7 +12,7 @@ def check(context: Context) -> Iterator[Hit]:
     for event in context.facts.events_of(RandomnessCached):
         if "training" not in event.uses and event.uses & _HELD_OUT:
             continue
-        if event.uses == {"training"} and _trains_one_epoch(context):
+        if event.uses == {"training"} and _may_train_one_epoch(context):
             continue
         if event.step == "map":
             message = (
@@ -29,6 +29,9 @@ def check(context: Context) -> Iterator[Hit]:
         yield Hit(event.span, message, [(event.step_span, f"the random {event.step}")])
 
 
-def _trains_one_epoch(context: Context) -> bool:
+def _may_train_one_epoch(context: Context) -> bool:
     fits = [run for run in context.facts.runs if run.method == "fit"]
-    return len(fits) == 1 and not fits[0].loops and fits[0].option("epochs", 1) == 1
+    if len(fits) != 1 or fits[0].loops:
+        return False
+    epochs = fits[0].option("epochs", 1)
+    return not isinstance(epochs, int) or epochs == 1

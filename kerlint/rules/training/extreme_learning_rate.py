@@ -12,6 +12,7 @@ from kerlint.model.span import Span
 from kerlint.model.training import Compile
 from kerlint.model.unknown import Unknown, or_none
 from kerlint.rules.context import Context, Hit
+from kerlint.rules.release import keras_of
 from kerlint.rules.training.arguments import argument_span
 
 
@@ -30,14 +31,14 @@ _PLAIN = {"sgd": _Rates(0.01, 1, 10), "adagrad": _Rates(0.01, 1, 10)}
 _CLIPPING = ("clipnorm", "clipvalue", "global_clipnorm")
 _LEAVE_THE_RATE = {"EarlyStopping", "ModelCheckpoint", "TensorBoard", "CSVLogger", "TerminateOnNaN"}
 _SCHEDULERS = {"LearningRateScheduler", "ReduceLROnPlateau"}
-_LAST_WITH_LR = (2, 10)  # later optimizers ignore `lr=`
+_FIRST_TO_IGNORE_LR = (2, 11)
 
 
 def check(context: Context) -> Iterator[Hit]:
     by_place: dict[Span, list[tuple[Compile, Component, float]]] = defaultdict(list)
     for compile in context.facts.compiles:
         optimizer = compile.optimizer
-        if isinstance(optimizer, Component) and (rate := _rate(context, optimizer)):
+        if isinstance(optimizer, Component) and (rate := _rate(context, compile, optimizer)):
             by_place[optimizer.span].append((compile, optimizer, rate))
     for uses in by_place.values():
         if len({rate for *_, rate in uses}) > 1:  # a search, which is meant to go too far
@@ -54,9 +55,9 @@ def check(context: Context) -> Iterator[Hit]:
                 )
 
 
-def _rate(context: Context, optimizer: Component) -> float | None:
-    rate, target = optimizer.option("learning_rate"), context.target
-    if rate is None and target.major == 2 and (target.release or (2, 0)) <= _LAST_WITH_LR:
+def _rate(context: Context, compile: Compile, optimizer: Component) -> float | None:
+    rate = optimizer.option("learning_rate")
+    if rate is None and not keras_of(context, compile.graph).since(*_FIRST_TO_IGNORE_LR):
         rate = optimizer.option("lr")
     return rate if isinstance(rate, (int, float)) and rate > 0 else None
 
@@ -86,7 +87,7 @@ def _effect(
     if not bends or (plain and ("relu" not in bends or _clips(optimizer))):
         return None
     deep = len(calls) > 2 or (count >= limits["large"] and not plain)
-    normalized = any(call.role == "normalization" for call in hidden)
+    normalized = any(call.role in ("normalization", "opaque") for call in hidden)
     if rate < rates.too_high_for_any and (normalized or not deep):
         return None
     return (

@@ -1,20 +1,44 @@
 """KL508: pixels are scaled twice, or differently in training and afterwards."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from math import prod
+from typing import TypeAlias
 
 from kerlint.model.data import Array, Feed, Scaling
+from kerlint.model.facts import Facts
 from kerlint.model.scaling import shrinks_pixels
+from kerlint.model.span import Span
 from kerlint.model.training import Run
 from kerlint.model.unknown import Unknown
 from kerlint.rules.context import Context, Hit
 from kerlint.rules.training.pixels import Entrance, entrance, fed_inputs
 
 _SCALING_LAYERS = ("Rescaling", "Normalization")
+# A finding, and the scaling step whose removal would mend it from afar.
+_Traced: TypeAlias = tuple[Hit, Span | None]
 
 
 def check(context: Context) -> Iterator[Hit]:
-    facts = context.facts
+    yield from _once_a_step(_scaled_twice(context.facts))
+    yield from _once_a_step(_inconsistent(context.facts.runs))
+
+
+def _once_a_step(found: Iterable[_Traced]) -> Iterator[Hit]:
+    """Findings at several places that one edit mends become one, at that edit."""
+    by_step: dict[Span | None, list[Hit]] = {}
+    for hit, step in found:
+        by_step.setdefault(step, []).append(hit)
+    for step, hits in by_step.items():
+        places = dict.fromkeys(hit.span for hit in hits)
+        if step and step.line and len(places) > 1:
+            related = [(place, "these pixels pass through it") for place in places]
+            yield replace(hits[0], span=step, related=related)
+        else:
+            yield from hits
+
+
+def _scaled_twice(facts: Facts) -> Iterator[_Traced]:
     for run in facts.runs:
         if run.graph is not None and not any(call.layer.weights for call in run.graph.calls):
             continue  # a step of a pipeline, which shows in the data that is trained on
@@ -24,10 +48,9 @@ def check(context: Context) -> Iterator[Hit]:
     for graph in facts.graphs:
         for tensor in graph.inputs:
             yield from _twice(Array(), entrance(graph, tensor))
-    yield from _inconsistent(facts.runs)
 
 
-def _twice(array: Array, way_in: Entrance) -> Iterator[Hit]:
+def _twice(array: Array, way_in: Entrance) -> Iterator[_Traced]:
     steps = (*array.scalings, *way_in.scalings)
     if not steps or not _from_raw(steps[0], array):
         return
@@ -39,16 +62,17 @@ def _twice(array: Array, way_in: Entrance) -> Iterator[Hit]:
             "the model sees almost one colour; remove one of the two"
         )
         if len(array.scalings) > 1:
-            yield Hit(second.span, message, [(first.span, "they were scaled here already")])
+            here, other, text = second.span, first.span, "they were scaled here already"
         else:
-            yield Hit(first.span, message, [(second.span, "the model scales them again here")])
+            here, other, text = first.span, second.span, "the model scales them again here"
+        yield Hit(here, message, [(other, text)]), other
     elif len(steps) == 1 and then and then.layer.application and then.layer.type in _SCALING_LAYERS:
         name = then.layer.application
         message = (
             f"{scaled}, but {name} expects 0 to 255 and scales them itself, so it sees almost "
             f"black images; remove {_quoted(first)}"
         )
-        yield Hit(first.span, message, [(then.layer.span, f"{name} is made here")])
+        yield Hit(first.span, message, [(then.layer.span, f"{name} is made here")]), None
 
 
 def _from_raw(step: Scaling, array: Array) -> bool:
@@ -76,7 +100,7 @@ def _images(feed: Feed | None) -> Array | None:
     return arrays[0] if len(arrays) == 1 and arrays[0].encoding == "pixels" else None
 
 
-def _inconsistent(runs: Sequence[Run]) -> Iterator[Hit]:
+def _inconsistent(runs: Sequence[Run]) -> Iterator[_Traced]:
     trained: dict[object, list[Array | None]] = {}
     for run in runs:
         seen = trained.setdefault(run.graph.layer if run.graph else run, [])
@@ -88,7 +112,8 @@ def _inconsistent(runs: Sequence[Run]) -> Iterator[Hit]:
             continue
         forgotten = held_out.raw_pixels and all(map(_is_scaled, known))
         if forgotten or (_is_scaled(held_out) and all(each.raw_pixels for each in known)):
-            yield _mismatch(run, known[-1], held_out)
+            step = None if forgotten else held_out.scalings[0].span
+            yield _mismatch(run, known[-1], held_out), step
 
 
 def _is_scaled(array: Array) -> bool:

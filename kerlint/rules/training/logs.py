@@ -10,9 +10,10 @@ from typing import Literal, TypeAlias
 from kerlint.model.component import Component, snake_case
 from kerlint.model.events.api import ApiCall
 from kerlint.model.graph import Graph
-from kerlint.model.target import Target
+from kerlint.model.target import ANY_MINOR, Target
 from kerlint.model.training import Run
 from kerlint.rules.context import Context
+from kerlint.rules.release import keras_of
 
 Mode: TypeAlias = Literal["min", "max"]
 
@@ -23,6 +24,7 @@ _DEFAULT_NAMES = {  # of the classes whose name is not simply put in snake case
     "FBetaScore": ("fbeta_score",),
     "Huber": ("huber_loss", "huber"),
 }
+_FIRST_TO_LOG_EACH_LOSS = (3, 5)  # of Keras 3, in a model with several outputs
 _FIRST_TO_KEEP_SPELLINGS = (2, 3)  # before it, "accuracy" was logged as "acc", and "mae" in full
 _NEWER_THAN_THAT = re.compile(
     r"\.(Rescaling|Resizing|Normalization|TextVectorization|MultiHeadAttention|Random(Flip|Zoom)"
@@ -67,18 +69,20 @@ class Logs:
         return next((entry for entry in self.entries if entry.answers_to(name)), None)
 
 
-def oldest_target(context: Context) -> Target:
+def oldest_target(context: Context, graph: Graph | None) -> Target:
     """A program that uses newer parts of Keras 2 cannot meet the releases that renamed metrics."""
-    target = context.target
-    if target.major > 2 or target.release or target.tensorflow1:
+    target = keras_of(context, graph)
+    if target.major > 2 or target.release or target.tensorflow1 or not context.ask(_is_recent):
         return target
-    newer = any(
-        call.package == "tf_keras"
-        or _NEWER_THAN_THAT.search(call.name)
+    return replace(target, release=_FIRST_TO_KEEP_SPELLINGS, newest=(2, ANY_MINOR))
+
+
+def _is_recent(context: Context) -> bool:
+    return any(
+        _NEWER_THAN_THAT.search(call.name)
         or (call.package == "keras" and "learning_rate" in call.keywords)
         for call in context.facts.events_of(ApiCall)
     )
-    return replace(target, release=_FIRST_TO_KEEP_SPELLINGS) if newer else target
 
 
 def logs_of(run: Run, target: Target) -> Logs | None:
@@ -92,7 +96,8 @@ def logs_of(run: Run, target: Target) -> Logs | None:
         return None
     entries = [Entry("loss")]
     for index, output in _outputs(graph):
-        entries += [Entry("loss", output=output)] if output else []
+        if output and (target.major == 2 or target.since(*_FIRST_TO_LOG_EACH_LOSS)):
+            entries.append(Entry("loss", output=output))
         given = (compile.metrics, compile.options.get("weighted_metrics"))
         for metric in _leaves([_share(each, index, output, graph, target) for each in given]):
             if not isinstance(metric, Component) or not (names := _names(metric, target)):
@@ -140,7 +145,7 @@ def _names(metric: Component, target: Target) -> tuple[str, ...]:
     if metric.form == "string":
         if target.major > 2:
             return (written,)
-        old = target.tensorflow1 or (target.release or (2, 0)) < _FIRST_TO_KEEP_SPELLINGS
+        old = target.tensorflow1 or not target.since(*_FIRST_TO_KEEP_SPELLINGS)
         if metric.kind == "accuracy":
             return (written, "acc") if old else (written,)
         return (written, metric.kind) if old or written[:1].isupper() else (written,)

@@ -6,13 +6,16 @@ from dataclasses import dataclass
 
 from kerlint.model.data import Feed
 from kerlint.model.events.feeding import StepsCountSamples
+from kerlint.model.target import Target
 from kerlint.model.training import Run
 from kerlint.model.unknown import Unknown
 from kerlint.model.wording import plural
 from kerlint.rules.context import Context, Hit
+from kerlint.rules.release import keras_of
 from kerlint.rules.training.arguments import calls_by_place
 
-_LAST_TO_CYCLE = (2, 3)  # up to here, `fit_generator` starts a Sequence again when it ends
+_FIRST_NOT_TO_CYCLE = (2, 4)  # before it, `fit_generator` starts a Sequence again when it ends
+_FIRST_TO_RESTART_IN_TIME = (3, 7)  # before it, data that ends with an epoch leaves the next empty
 _SOURCES = {"arrays": "data", "dataset": "dataset", "sequence": "sequence"}
 
 
@@ -21,6 +24,7 @@ class _Drawn:
     """One source of batches, and how many are taken from it."""
 
     run: Run
+    keras: Target
     feed: Feed
     option: str  # the argument that gives the steps
     epochs: int | None
@@ -40,7 +44,7 @@ class _Drawn:
 
 def check(context: Context) -> Iterator[Hit]:
     for run in context.facts.runs:
-        for drawn in _sources(run):
+        for drawn in _sources(run, keras_of(context, run.graph)):
             if message := _fault(context, drawn):
                 span = run.option_spans.get(drawn.option, run.span)
                 made = drawn.feed.span
@@ -48,24 +52,25 @@ def check(context: Context) -> Iterator[Hit]:
                 yield Hit(span, message, related)
 
 
-def _sources(run: Run) -> Iterator[_Drawn]:
+def _sources(run: Run, keras: Target) -> Iterator[_Drawn]:
     if run.method in ("evaluate", "predict"):
-        yield _Drawn(run, run.data, "steps", 1)
+        yield _Drawn(run, keras, run.data, "steps", 1)
     elif run.method == "fit":
         last, first = run.option("epochs", 1), run.option("initial_epoch", 0)
         epochs = last - first if isinstance(last, int) and isinstance(first, int) else None
-        yield _Drawn(run, run.data, "steps_per_epoch", epochs)
+        yield _Drawn(run, keras, run.data, "steps_per_epoch", epochs)
         if run.validation:
             each_epoch = run.option("validation_freq", 1) == 1
-            yield _Drawn(run, run.validation, "validation_steps", epochs if each_epoch else None)
+            rounds = epochs if each_epoch else None
+            yield _Drawn(run, keras, run.validation, "validation_steps", rounds)
 
 
 def _fault(context: Context, drawn: _Drawn) -> str | None:
     feed, steps = drawn.feed, drawn.steps
     if feed.batches == math.inf:
-        return _endless(context, drawn) if steps is None else None
+        return _endless(drawn) if steps is None else None
     if feed.kind == "generator":
-        return _used_up(context, drawn)
+        return _used_up(drawn)
     if isinstance(steps, Unknown):
         return _in_samples(context, drawn)
     if not isinstance(steps, (int, float)) or isinstance(feed.batches, Unknown):
@@ -99,7 +104,7 @@ def _in_samples(context: Context, drawn: _Drawn) -> str | None:
         if size * context.thresholds["share"] < 1:
             return None
         effect = f"an epoch asks for {size:,} passes over the data"
-    elif drawn.validates and (context.target.major > 2 or not drawn.repeated):
+    elif drawn.validates and (drawn.keras.major > 2 or not drawn.repeated):
         return None
     else:
         effect = f"the data runs out after 1/{size} of the steps"
@@ -109,11 +114,11 @@ def _in_samples(context: Context, drawn: _Drawn) -> str | None:
     )
 
 
-def _endless(context: Context, drawn: _Drawn) -> str:
+def _endless(drawn: _Drawn) -> str:
     source = "generator" if drawn.feed.kind == "generator" else "dataset"
     part = "the first epoch" if drawn.option == "steps_per_epoch" else drawn.run.method
     effect = f"{'validation' if drawn.validates else part} never ends"
-    if source == "dataset" and context.target.major == 2:
+    if source == "dataset" and drawn.keras.major == 2:
         effect = f"{drawn.run.method} raises"
     return (
         f"the {'validation ' * drawn.validates}{source} repeats for ever and no {drawn.option} "
@@ -121,7 +126,7 @@ def _endless(context: Context, drawn: _Drawn) -> str:
     )
 
 
-def _used_up(context: Context, drawn: _Drawn) -> str | None:
+def _used_up(drawn: _Drawn) -> str | None:
     """A Python generator cannot start again."""
     feed, steps, epochs = drawn.feed, drawn.steps, drawn.epochs
     if drawn.option == "steps" or epochs is None:
@@ -148,7 +153,7 @@ def _used_up(context: Context, drawn: _Drawn) -> str | None:
     else:
         return None
     effect = "later epochs get no new data"
-    if context.target.major == 2:
+    if drawn.keras.major == 2:
         effect = "validation stops there" if drawn.validates else "training stops there"
     return (
         f"the {'validation ' * drawn.validates}generator {fact}: it runs out, and {effect}; {edit}"
@@ -156,14 +161,15 @@ def _used_up(context: Context, drawn: _Drawn) -> str | None:
 
 
 def _effect(context: Context, drawn: _Drawn, steps: int, batches: int) -> str | None:
-    old = context.target.major == 2
+    old = drawn.keras.major == 2
     if steps > batches and _may_cycle(context, drawn):
         far = steps * context.thresholds["share"] >= batches
         return f"an epoch asks for {steps // batches:,} passes over it" if far else None
     if drawn.validates:  # it starts afresh each epoch, and a sample of it is often meant
         return "Keras 2 validates only once" if steps > batches and old and drawn.repeated else None
     # A dataset goes on where the last epoch stopped, so short epochs can get through it together.
-    covered = drawn.feed.kind == "dataset" and steps * (drawn.epochs or 1) >= batches
+    epochs = math.inf if drawn.epochs is None else drawn.epochs
+    covered = drawn.feed.kind == "dataset" and steps * epochs >= batches
     if steps < batches * context.thresholds["share"] and not covered:
         return f"an epoch covers only {100 * steps / batches:.2g}% of it"
     return (_in_keras_2 if old else _in_keras_3)(drawn, steps, batches)
@@ -174,11 +180,15 @@ def _in_keras_3(drawn: _Drawn, steps: int, batches: int) -> str | None:
     if steps > batches:
         return f"every epoch runs out of data after {plural(batches, 'step')}"
     short = batches // steps + 1
-    if batches % steps and drawn.epochs is not None and drawn.epochs >= short:
+    if drawn.epochs is None or drawn.epochs < short:
+        return None
+    if batches % steps:
         return (
             f"Keras 3 carries the rest over, so one epoch in {short} runs out of data after "
             f"{plural(batches % steps, 'step')}"
         )
+    if drawn.keras.before(*_FIRST_TO_RESTART_IN_TIME):
+        return f"before Keras 3.7, one epoch in {short} finds the data used up and trains nothing"
     return None
 
 
@@ -198,8 +208,9 @@ def _in_keras_2(drawn: _Drawn, steps: int, batches: int) -> str | None:
 
 
 def _may_cycle(context: Context, drawn: _Drawn) -> bool:
-    target, call = context.target, context.ask(calls_by_place).get(drawn.run.span)
+    target, call = drawn.keras, context.ask(calls_by_place).get(drawn.run.span)
     if target.major > 2 or drawn.feed.kind != "sequence":
         return False
     by_old_name = call is None or call.name.endswith("_generator")
-    return target.tensorflow1 or (by_old_name and (target.release or (2, 0)) <= _LAST_TO_CYCLE)
+    old_loop = target.tensorflow1 or target.standalone
+    return old_loop or (by_old_name and not target.since(*_FIRST_NOT_TO_CYCLE))

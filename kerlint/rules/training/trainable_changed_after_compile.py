@@ -13,6 +13,7 @@ from kerlint.model.training import Compile, Run
 from kerlint.model.unknown import Unknown
 from kerlint.model.wording import plural
 from kerlint.rules.context import Context, Hit
+from kerlint.rules.release import keras_of
 
 
 def check(context: Context) -> Iterator[Hit]:
@@ -27,7 +28,7 @@ def check(context: Context) -> Iterator[Hit]:
         since = [
             c for c in changes if c.compiles_before > numbers[compile] and c.runs_before <= index
         ]
-        if context.target.major == 2:
+        if keras_of(context, run.graph).major == 2:
             yield from _ignored(context, run, compile, compile, since)
         elif compile in firsts:
             yield from _ignored(context, run, compile, firsts[compile], since)

@@ -83,3 +83,23 @@ def test_scaled_for_training_only():
 )
 def test_unscaled_pixels(x, first, count):
     assert len(lint(trained(x, first), "KL511")) == count
+
+
+@pytest.mark.parametrize(
+    "program",
+    [
+        "model = keras.Model(ins, net([scale(each) for each in ins]))\nmodel.fit([x / 255,\n x / 255,\n x / 255], y)",
+        "model = keras.Model(ins, net(ins))\nmodel.fit([scale(x) / 255,\n scale(x) / 255,\n scale(x) / 255], y)",
+        "model = keras.Model(ins[0], net(ins[:1]))\nmodel.fit(x, y, validation_data=(scale(x), y))\nmodel.evaluate(scale(x), y)\nmodel.predict(scale(x))",
+    ],
+)  # fmt: skip
+def test_one_function_that_scales_three_inputs_is_one_finding(program):
+    start = """\
+(x, y), _ = keras.datasets.cifar10.load_data()
+def scale(images): return images / 255
+def net(images): return Concatenate()([Conv2D(2, 3)(each) for each in images])
+ins = [Input((32, 32, 3)) for _ in range(3)]
+"""
+    (finding,) = lint(start + program, "KL508")
+    assert finding.line == 2
+    assert [place.message for place in finding.related].count("these pixels pass through it") == 3
