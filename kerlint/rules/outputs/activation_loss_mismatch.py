@@ -12,12 +12,13 @@ from kerlint.rules.structure.flow import origin, upstream
 from kerlint.rules.structure.labels import activation_label
 
 _SIGMOIDS = ("sigmoid", "hard_sigmoid")
-# What each activation does to logits.
+# What each activation does to logits, and the effect.
+_CLAMPED = "clamps negative logits to 0", "no gradient reaches those classes"
 _SQUEEZES = {
-    "relu": "cuts off the negative logits",
-    "relu6": "cuts off the negative logits",
-    "sigmoid": "squeezes the logits between 0 and 1",
-    "tanh": "squeezes the logits between -1 and 1",
+    "relu": _CLAMPED,
+    "relu6": _CLAMPED,
+    "sigmoid": ("squeezes the logits between 0 and 1", "the model cannot be sure of a class"),
+    "tanh": ("squeezes the logits between -1 and 1", "the model cannot be sure of a class"),
 }
 
 
@@ -31,11 +32,11 @@ def check(context: Context) -> Iterator[Hit]:
         if objective.from_logits is False and (hit := _wrong_task(objective, ending)):
             yield hit
         if logits := _squeezed_logits(objective, ending):
+            change, effect = _SQUEEZES[str(logits.activation)]
             yield Hit(
                 logits.span,
-                f"{activation_label(logits)} {_SQUEEZES[str(logits.activation)]} before they "
-                "become probabilities, so the model cannot be sure of a class; remove the "
-                "activation",
+                f"{activation_label(logits)} {change} before they become probabilities, so "
+                f"{effect}; remove the activation",
                 [objective.loss_place],
             )
 

@@ -4,7 +4,8 @@ from collections.abc import Iterator
 
 from kerlint.rules.context import Context, Hit
 from kerlint.rules.outputs.encodings import known_classes
-from kerlint.rules.outputs.objectives import objectives
+from kerlint.rules.outputs.head_edits import classifier_edit, regression_edit
+from kerlint.rules.outputs.objectives import Objective, objectives
 
 
 def check(context: Context) -> Iterator[Hit]:
@@ -15,10 +16,16 @@ def check(context: Context) -> Iterator[Hit]:
         if objective.family == "sparse":
             effect = "every label but 0 is out of range and nothing is learnt"
         fact = f"{objective.loss.kind} is given an output with one unit, so {effect}"
-        classes = known_classes(objective)
-        if classes is not None and classes > 2:
-            edit = f"give the last layer {classes} units, one for each class, and a softmax"
+        measuring = regression_edit(objective)
+        if not measuring and (edit := classifier_edit(objective)):
             yield Hit(objective.units_span, f"{fact}; {edit}", [objective.loss_place])
         else:
-            edit = "use binary_crossentropy with a sigmoid, or one unit for each class"
+            edit = measuring or _two_classes(objective)
             yield Hit(objective.loss_span, f"{fact}; {edit}", [objective.output_place])
+
+
+def _two_classes(objective: Objective) -> str:
+    binary = "binary_crossentropy with a sigmoid"
+    if known_classes(objective):
+        return f"use {binary}"
+    return f"use {binary}, one unit for each class, or a regression loss for measurements"

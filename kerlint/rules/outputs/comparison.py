@@ -27,7 +27,7 @@ def compare(target: Shape, predicted: Shape, family: Family, major: int) -> Outc
     if strict or broadcast(first, second) is None:
         return "fails"
     # One value for a whole map, as a PatchGAN's target, is broadcast on purpose.
-    one_value = len(first) == len(second) > 3 and set(first[1:]) == {1}
+    one_value = len(first) == len(second) > 3 and not any(differ(size, 1) for size in first[1:])
     return "fits" if one_value else "broadcasts"
 
 

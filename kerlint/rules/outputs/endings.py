@@ -7,7 +7,7 @@ from kerlint.model.graph import Graph
 from kerlint.model.nodes import Call, Tensor
 from kerlint.model.shape import Dim
 from kerlint.model.unknown import UNKNOWN, Unknown
-from kerlint.rules.structure.flow import ELEMENTWISE, core, origin, upstream, width
+from kerlint.rules.structure.flow import ELEMENTWISE, core, is_fixed, origin, upstream, width
 
 # The values that each activation can give.
 RANGES: dict[str, tuple[float, float]] = {
@@ -58,7 +58,7 @@ def _activation(call: Call) -> str | None:
         return None
     config = core(call.layer).config
     # Constrained or fixed weights can keep a linear layer's output in any range.
-    fixed = config.get("kernel_constraint") is not None or config.get("trainable") is False
+    fixed = config.get("kernel_constraint") is not None or is_fixed(call.layer)
     if isinstance(call.activation, Unknown) or (fixed and call.activation == "linear"):
         return None
     return call.activation

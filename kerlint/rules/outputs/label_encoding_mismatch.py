@@ -2,8 +2,10 @@
 
 from collections.abc import Iterator
 
+from kerlint.model.shape import differ
 from kerlint.rules.context import Context, Hit
-from kerlint.rules.outputs.encodings import misencoded
+from kerlint.rules.outputs.encodings import class_count, misencoded
+from kerlint.rules.outputs.head_edits import regression_edit
 from kerlint.rules.outputs.objectives import Labels, Objective, objectives
 
 
@@ -21,7 +23,26 @@ def check(context: Context) -> Iterator[Hit]:
             edit = f"{encode}, as for training"
             yield Hit(labels.meal.run.span, f"{fact}; {edit}", [objective.loss_place])
         else:
-            yield Hit(objective.loss_span, f"{fact}; use {other_loss}, or {encode}", labels.places)
+            edit = _other_head(objective, labels) or f"use {other_loss}, or {encode}"
+            yield Hit(
+                objective.loss_span, f"{fact}; {edit}{_units(objective, labels)}", labels.places
+            )
+
+
+def _other_head(objective: Objective, labels: Labels) -> str | None:
+    """For targets that are not one class a sample in any encoding."""
+    if labels.array.encoding == "multi-label":
+        return 'they mark several classes a sample: use "sigmoid" with binary_crossentropy'
+    return regression_edit(objective) if objective.family == "categorical" else None
+
+
+def _units(objective: Objective, labels: Labels) -> str:
+    """What else has to change for the other loss to run."""
+    classes, units = class_count(labels), objective.units
+    if not isinstance(classes, int) or not isinstance(units, int) or _other_head(objective, labels):
+        return ""
+    wrong = classes > units or (objective.family == "sparse" and differ(classes, units))
+    return f", and give the last layer {classes:,} units" if wrong else ""
 
 
 def _words(objective: Objective, labels: Labels) -> tuple[str, str, str]:
@@ -34,4 +55,8 @@ def _words(objective: Objective, labels: Labels) -> tuple[str, str, str]:
         fact = f"{loss} needs class ids, but {given} hold a row of classes each, {fails}"
         return fact, "categorical_crossentropy", "pass the ids"
     fact = f"{loss} needs one-hot rows, but {given} hold one number each, {fails}"
-    return fact, "sparse_categorical_crossentropy", "encode them with to_categorical"
+    # Left to itself, to_categorical makes rows only as wide as the highest id needs.
+    classes, units = class_count(labels), objective.units
+    spare = isinstance(units, int) and not (isinstance(classes, int) and classes >= units)
+    width = f"(y, {units})" if spare else ""
+    return fact, "sparse_categorical_crossentropy", f"encode them with to_categorical{width}"

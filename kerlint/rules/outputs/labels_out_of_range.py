@@ -5,6 +5,7 @@ from math import isfinite
 
 from kerlint.rules.context import Context, Hit
 from kerlint.rules.outputs.encodings import class_count, lack_class_axis, misencoded
+from kerlint.rules.outputs.head_edits import are_measurements
 from kerlint.rules.outputs.objectives import Labels, Objective, objectives
 from kerlint.rules.outputs.ranges import exceed, spread
 
@@ -19,7 +20,7 @@ def check(context: Context) -> Iterator[Hit]:
         for labels in objective.labels:
             run = labels.meal.run
             # Weights of 0 hide labels from the binary loss, but the sparse one still looks them up.
-            masked = judge is _binary and run.options.get("sample_weight") is not None
+            masked = judge is _binary and run.option("sample_weight") is not None
             if run.span.guard is None and not masked and (hit := judge(objective, labels)):
                 yield hit
                 break
@@ -47,10 +48,10 @@ def _sparse(objective: Objective, labels: Labels) -> Hit | None:
     needed = class_count(labels)
     if not isinstance(needed, int) and reached and isfinite(reached.high):
         needed = int(reached.high) + 1
-    if not isinstance(needed, int) or not isinstance(units, int) or needed <= units:
+    if not isinstance(needed, int) or not isinstance(units, int) or not 1 < units < needed:
         return None
     edit = f"give the last layer {needed:,} units"
-    if array.encoding == "continuous":
+    if are_measurements(labels):
         edit = "they are measurements: use one linear unit and a regression loss"
     elif reached and reached.low == 1 and needed == units + 1:
         edit = "subtract 1 from the labels"
@@ -68,7 +69,7 @@ def _binary(objective: Objective, labels: Labels) -> Hit | None:
     classes = class_count(labels)
     if labels.reached and (labels.reached.low, labels.reached.high) in ((-1, 1), (1, 2)):
         edit = "map them to 0 and 1"
-    elif isinstance(classes, int):
+    elif isinstance(classes, int) and not are_measurements(labels):
         edit = f"use {classes:,} softmax units and sparse_categorical_crossentropy"
     else:
         edit = "scale them to that range, or use a regression loss"

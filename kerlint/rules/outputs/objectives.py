@@ -53,10 +53,10 @@ class Labels:
     @property
     def marks_classes(self) -> bool:
         """A row of two classes or more. A loader of frames may mark one in it, or several."""
-        array = self.array
-        open_row = isinstance(array.shape, tuple) and array.shape[1:] == (UNKNOWN,)
-        loaded = self.meal.feed.kind == "sequence" and open_row and array.values == Range(0, 1)
-        return loaded or array.encoding == "one-hot"
+        array, feed = self.array, self.meal.feed
+        loaded = feed.kind == "sequence" and array.span == feed.span  # the loader's own labels
+        rows = isinstance(array.shape, tuple) and len(array.shape) == 2
+        return (loaded and rows and array.values == Range(0, 1)) or array.encoding == "one-hot"
 
     @property
     def subject(self) -> str:
@@ -124,7 +124,9 @@ class Objective:
             return False
         # Keras drops the last axis of (batch, steps, 1), and the steps become the classes.
         shape = self.graph.outputs[self.index].shape
-        flat = isinstance(shape, Unknown) or len(shape) == 2
+        # Whatever the rank, a loss that takes probabilities has no use for this unit.
+        useless = self.activation is not None and self.from_logits is False
+        flat = useless if isinstance(shape, Unknown) else len(shape) == 2
         if self.activation == "softmax" and not self.constant:
             return False
         return flat or self.constant or self.activation == "sigmoid"
@@ -151,7 +153,7 @@ def _objectives(compile: Compile, fed: list[Meal], copying: set[Span]) -> Iterat
         return
     for index, output in enumerate(graph.outputs):
         loss = compile.loss_for(index)
-        if isinstance(loss, Component) and not _weighs_nothing(compile, graph, index):
+        if isinstance(loss, Component) and not _may_weigh_nothing(compile, graph, index):
             family = "other" if loss.form == "class" else _FAMILIES.get(loss.kind, "other")
             labels = [
                 Labels(meal, array, meal.outputs[index])
@@ -161,11 +163,14 @@ def _objectives(compile: Compile, fed: list[Meal], copying: set[Span]) -> Iterat
             yield Objective(compile, graph, index, loss, family, ending_of(graph, output), labels)
 
 
-def _weighs_nothing(compile: Compile, graph: Graph, index: int) -> bool:
-    weights = compile.options.get("loss_weights")
-    if isinstance(weights, dict):
-        return bool(weights.get(graph.output_name(index)) == 0)
-    return isinstance(weights, (list, tuple)) and index < len(weights) and weights[index] == 0
+def _may_weigh_nothing(compile: Compile, graph: Graph, index: int) -> bool:
+    weight = compile.options.get("loss_weights")
+    if isinstance(weight, dict):
+        name = graph.output_name(index)
+        weight = UNKNOWN if isinstance(name, Unknown) else weight.get(name)
+    elif isinstance(weight, (list, tuple)):
+        weight = weight[index] if index < len(weight) else None
+    return weight == 0 or (isinstance(weight, Unknown) and len(graph.outputs) > 1)
 
 
 def _copied(meal: Meal, copying: set[Span]) -> Array | None:

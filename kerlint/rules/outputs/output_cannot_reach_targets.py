@@ -19,11 +19,14 @@ def check(context: Context) -> Iterator[Hit]:
             # Ids against a row of probabilities need another loss, not another activation.
             classifies = ending.gives_probabilities and lack_class_axis(objective, labels)
             if labels.meal.trains and exceed(labels, *limits) and not classifies:
+                # A recurrent layer needs its activation inside, too.
+                inner = ending.call.role == "recurrent"
+                edit = "add a Dense layer after it" if inner else "remove the activation"
                 yield Hit(
                     ending.call.span,
                     f"{activation_label(ending.call)} gives values {format_range(*limits)}, but "
-                    f"the targets run {spread(labels)}, so the model can never match them; remove "
-                    "the activation, or scale the targets",
+                    f"the targets run {spread(labels)}, so the model can never match them; "
+                    f"{edit}, or scale the targets",
                     labels.places,
                 )
                 break

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from kerlint.model.nodes import Call
 from kerlint.model.unknown import Unknown
 from kerlint.rules.context import Context, Hit
-from kerlint.rules.outputs.encodings import known_classes
 from kerlint.rules.outputs.endings import softmax_size
+from kerlint.rules.outputs.head_edits import classifier_edit, regression_edit
 from kerlint.rules.outputs.objectives import Objective, objectives
 from kerlint.rules.structure.flow import ELEMENTWISE, origin, width
 from kerlint.rules.structure.labels import activation_label
@@ -47,10 +47,13 @@ def _edit(call: Call, objective: Objective | None) -> str:
     shape = call.output.shape
     if objective is None and isinstance(shape, tuple) and len(shape) == 3:
         return 'use Softmax(axis=1) to weigh the steps, or "sigmoid" to score each'
-    if objective and (classes := known_classes(objective)) and classes > 2:
-        return f"give the layer {classes} units, one for each class"
+    measuring = objective and regression_edit(objective)
+    if objective and not measuring and (edit := classifier_edit(objective)):
+        return edit
     if objective and objective.family == "regression":
         return "remove the activation"
+    if measuring:
+        return measuring
     if objective and objective.family == "binary" and objective.from_logits is True:
         return "remove the activation, as the loss takes logits"
     return 'use "sigmoid" for two classes, or one unit for each class'

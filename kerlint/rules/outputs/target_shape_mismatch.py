@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 
 from kerlint.model.component import Component
+from kerlint.model.data import Array
 from kerlint.model.events.arrays import Broadcast
 from kerlint.model.nodes import Call
-from kerlint.model.shape import differ
+from kerlint.model.shape import Shape, differ
 from kerlint.model.training import Run
 from kerlint.model.unknown import UNKNOWN, Unknown
 from kerlint.model.wording import plural
@@ -24,17 +25,16 @@ from kerlint.rules.shapes.feeding import Meal, meals
 
 
 def check(context: Context) -> Iterator[Hit]:
-    major = context.target.major
     for objective in context.ask(objectives):
         if objective.family == "other":
             continue
         sure = [labels for labels in objective.labels if labels.meal.run.span.guard is None]
-        hits = (_mismatch(objective, labels, major) for labels in sure)
+        hits = (_mismatch(objective, labels) for labels in sure)
         hit = next(filter(None, hits), None)
         if hit := hit or _spare_units(objective) or _unflattened(objective, context.facts.runs):
             yield hit
     for meal in context.ask(meals):
-        if meal.run.method == "fit" and (message := _miscounted(meal, major)):
+        if meal.run.method == "fit" and (message := _miscounted(meal)):
             yield Hit(meal.run.span, message, [(meal.graph.span, "the model is made here")])
     yield from map(_broadcast, context.facts.events_of(Broadcast))
 
@@ -55,7 +55,8 @@ def _broadcast(event: Broadcast) -> Hit:
     )
 
 
-def _mismatch(objective: Objective, labels: Labels, major: int) -> Hit | None:
+def _mismatch(objective: Objective, labels: Labels) -> Hit | None:
+    major = labels.meal.keras.major
     target, predicted, units = labels.array.shape, labels.predicted, objective.units
     one_hot = labels.marks_classes
     if isinstance(target, Unknown) and one_hot and objective.family != "sparse":
@@ -79,6 +80,8 @@ def _mismatch(objective: Objective, labels: Labels, major: int) -> Hit | None:
     outcome = compare((*target[:-1], 2) if wide else target, predicted, objective.family, major)
     if outcome == "fits":
         return _unaligned(objective, labels, major)
+    if _other_data_fits(objective, labels, target, len(predicted)):
+        return None
     shown = predicted if isinstance(labels.predicted, tuple) else (UNKNOWN, units)
     effect = labels.meal.failure
     lenient = objective.family == "regression" and len(target) == 1 and len(predicted) == 2
@@ -90,6 +93,22 @@ def _mismatch(objective: Objective, labels: Labels, major: int) -> Hit | None:
         return Hit(labels.meal.run.span, f"{fact}; {edit}", [objective.output_place])
     call, edit = shape_edit(objective, labels, target, predicted)
     return Hit(call.span if call else objective.units_span, f"{fact}; {edit}", labels.places)
+
+
+def _other_data_fits(objective: Objective, labels: Labels, target: Shape, rank: int) -> bool:
+    """Data that is not known need not have the declared shape, where Keras takes others too."""
+    meal, inputs = labels.meal, objective.graph.inputs
+    if len(inputs) != 1 or isinstance(inputs[0].shape, Unknown):
+        return False
+    positions = target[1:] if len(target) == rank - 1 else target[1:-1]
+    supposed = (None, *positions, *inputs[0].shape[-1:])
+    data = meal.given.get(inputs[0], Array()).shape
+    if isinstance(data, tuple) and (len(data) != len(supposed) or any(map(differ, data, supposed))):
+        return False
+    outputs = meal.outputs_on(inputs[0], supposed) if positions else None
+    shape = outputs[objective.index] if outputs else UNKNOWN
+    major = meal.keras.major
+    return isinstance(shape, tuple) and compare(target, shape, objective.family, major) == "fits"
 
 
 def _unaligned(objective: Objective, labels: Labels, major: int) -> Hit | None:
@@ -181,11 +200,11 @@ def _spare_units(objective: Objective) -> Hit | None:
 def _shows_every_class(meal: Meal, units: int) -> bool:
     """Not so one batch, or a handful of rows."""
     rows = meal.feed.rows
-    few = meal.feed.kind == "arrays" and isinstance(rows, int) and rows < units
+    few = meal.feed.kind == "arrays" and (isinstance(rows, Unknown) or rows < units)
     return meal.run.method == "fit" and not few
 
 
-def _miscounted(meal: Meal, major: int) -> str | None:
+def _miscounted(meal: Meal) -> str | None:
     """Too many or too few arrays of targets, or rows in them."""
     feed, compile, outputs = meal.feed, meal.run.compile, len(meal.graph.outputs)
     if isinstance(feed.y, Unknown) or compile is None or compile.own_step or meal.refused:
@@ -199,7 +218,7 @@ def _miscounted(meal: Meal, major: int) -> str | None:
     if not all(isinstance(loss, Component) and loss.form != "custom" for loss in losses):
         return None
     # Keras 2 shares one array among all the outputs, and ignores those after a sole output's.
-    lenient = major < 3 and feed.y and 1 in (outputs, len(feed.y))
+    lenient = meal.keras.major < 3 and feed.y and 1 in (outputs, len(feed.y))
     if len(feed.y) == outputs or feed.y_keys is not None or lenient or not meal.graph.followed:
         return None
     return (

@@ -9,6 +9,7 @@ from kerlint.rules.context import Context, Hit
 from kerlint.rules.outputs.encodings import misencoded
 from kerlint.rules.outputs.endings import RANGES
 from kerlint.rules.outputs.objectives import CROSS_ENTROPIES, Labels, Objective, objectives
+from kerlint.rules.release import keras_of
 
 _ONE_HOT = ("categorical_accuracy", "top_k_categorical_accuracy")
 _SPARSE = ("sparse_categorical_accuracy", "sparse_top_k_categorical_accuracy")
@@ -27,7 +28,8 @@ def check(context: Context) -> Iterator[Hit]:
         # One list for all the outputs is right if it suits one of them.
         shared = len(objective.graph.outputs) > 1 and _is_flat(compile.metrics)
         metrics: Iterable[object] = compile.metrics_for(objective.index)
-        if shared and context.target.major < 3 and isinstance(compile.metrics, (list, tuple)):
+        old = keras_of(context, objective.graph).major < 3
+        if shared and old and isinstance(compile.metrics, (list, tuple)):
             metrics = compile.metrics
         for metric in metrics:
             if not isinstance(metric, Component) or metric.form in ("custom", "class"):

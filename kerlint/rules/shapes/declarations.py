@@ -10,10 +10,10 @@ from kerlint.model.span import Span
 from kerlint.model.unknown import UNKNOWN, Unknown
 from kerlint.rules.context import Context, Hit
 from kerlint.rules.shapes.feeding import Meal, checks_sizes
+from kerlint.rules.shapes.input_edits import ADD_AXIS, can_declare
 
 _KEYWORDS = ("input_shape", "shape", "input_dim")
 _COUNTED = "the input is declared with the number of samples, shape[0]"
-_LEAVE_OUT = "an input shape leaves that out: use shape[1:]"
 
 
 def misdeclared(context: Context, meal: Meal) -> Iterator[tuple[object, Hit]]:
@@ -26,8 +26,9 @@ def misdeclared(context: Context, meal: Meal) -> Iterator[tuple[object, Hit]]:
         if call is None:
             continue
         if _is_whole_shape(context, meal, call):
-            yield tensor, Hit(call.span, f"{_COUNTED}, so {meal.failure}; {_LEAVE_OUT}", places)
-        elif array is not None and (fault := _fault(context, meal, tensor, array, call)):
+            edit = _leave_out(meal, tensor)
+            yield tensor, Hit(call.span, f"{_COUNTED}, so {meal.failure}; {edit}", places)
+        elif array is not None and (fault := _fault(meal, tensor, array, call)):
             fact, proviso, edit = fault
             message = f"{fact}, so {meal.failure}{proviso}; {edit}"
             yield tensor, Hit(call.span, message, places, level="warning" if proviso else None)
@@ -54,9 +55,7 @@ def _is_whole_shape(context: Context, meal: Meal, call: ApiCall) -> bool:
     )
 
 
-def _fault(
-    context: Context, meal: Meal, tensor: Tensor, array: Array, call: ApiCall
-) -> tuple[str, str, str] | None:
+def _fault(meal: Meal, tensor: Tensor, array: Array, call: ApiCall) -> tuple[str, str, str] | None:
     """The fact, the one case in which it does no harm, and the edit."""
     found, wanted, declared = array.shape, tensor.shape, _declared(call)
     if isinstance(found, Unknown) or isinstance(wanted, Unknown) or not found:
@@ -64,12 +63,22 @@ def _fault(
     first = declared[0] if isinstance(declared, (tuple, list)) and declared else declared
     if isinstance(first, Unknown) and first is not UNKNOWN and first is array.rows:
         if len(found) != len(wanted):
-            return _COUNTED, "", _LEAVE_OUT
+            return _COUNTED, "", _leave_out(meal, tensor)
         if meal.feed.y == (array,):  # an autoencoder of a square matrix, such as a graph's
             return None
-        if len(found) == 2 or checks_sizes(meal.graph, context.target.major):
-            return _COUNTED, " unless the next axis is just as long", _LEAVE_OUT
+        if len(found) == 2 or checks_sizes(meal.graph, meal.keras.major):
+            return _COUNTED, " unless the next axis is just as long", _leave_out(meal, tensor)
     elif len(found) == 2 and found[1] != 1 and wanted[1:] == (1, UNKNOWN):
         fact = f"the input is declared as one step of features, but {meal.subject} has two axes"
         return fact, " unless there is only one feature", "add the axis of steps with x[:, None]"
     return None
+
+
+def _leave_out(meal: Meal, tensor: Tensor) -> str:
+    found = meal.given[tensor].shape if tensor in meal.given else UNKNOWN
+    edit = "an input shape leaves that out"
+    if isinstance(found, Unknown) or can_declare(meal, tensor, found[1:]):
+        return f"{edit}: use shape[1:]"
+    if can_declare(meal, tensor, (*found[1:], 1)):
+        return f"{edit}: use (*shape[1:], 1), and {ADD_AXIS}"
+    return edit

@@ -7,9 +7,11 @@ from kerlint.model.data import Array, Feed
 from kerlint.model.graph import Graph
 from kerlint.model.nodes import Tensor
 from kerlint.model.shape import Shape, differ
+from kerlint.model.target import Target
 from kerlint.model.training import Run
 from kerlint.model.unknown import UNKNOWN, Maybe, Unknown
 from kerlint.rules.context import Context
+from kerlint.rules.release import keras_of
 from kerlint.rules.shapes.rehearsal import rehearse
 
 
@@ -19,6 +21,7 @@ class Meal:
 
     run: Run
     graph: Graph
+    keras: Target
     feed: Feed
     given: dict[Tensor, Array]  # by the model's input, as far as they can be paired
     refused: list[Tensor]  # the inputs whose data Keras does not accept
@@ -27,6 +30,18 @@ class Meal:
     @property
     def subject(self) -> str:
         return "the validation data" if self.feed is self.run.validation else "the data"
+
+    @property
+    def shapes(self) -> dict[Tensor, Maybe[Shape]]:
+        """Those that the inputs take from the data, where Keras accepts its rank."""
+        fed = {t: _as_fed(a.shape, t.shape, self.keras.major) for t, a in self.given.items()}
+        return {tensor: shape for tensor, shape in fed.items() if isinstance(shape, tuple)}
+
+    def outputs_on(self, tensor: Tensor, shape: Shape) -> list[Maybe[Shape]] | None:
+        """If one input's data had that shape; `None` if Keras would refuse it."""
+        given = self.given | {tensor: Array(shape)}
+        refused, outputs = _verdict(self.graph, given, self.keras.major, self.feed.kind)
+        return None if refused else outputs
 
     @property
     def unpaired_targets(self) -> Array | None:
@@ -59,10 +74,11 @@ def _meals(context: Context) -> Iterator[Meal]:
             # A step of the model's own may unpack and reshape the data in any way.
             own_step = run.compile and run.compile.own_step and run.method != "call"
             given = {} if own_step else _paired(graph, feed)
-            key = (graph, *((tensor, array.shape) for tensor, array in given.items()))
+            keras = keras_of(context, graph)
+            key = (graph, feed.kind, *((tensor, array.shape) for tensor, array in given.items()))
             if key not in verdicts:
-                verdicts[key] = _verdict(graph, given, context.target.major)
-            yield Meal(run, graph, feed, given, *verdicts[key])
+                verdicts[key] = _verdict(graph, given, keras.major, feed.kind)
+            yield Meal(run, graph, keras, feed, given, *verdicts[key])
 
 
 def input_names(graph: Graph) -> list[str | None]:
@@ -87,7 +103,7 @@ def _paired(graph: Graph, feed: Feed) -> dict[Tensor, Array]:
 
 
 def _verdict(
-    graph: Graph, given: dict[Tensor, Array], major: int
+    graph: Graph, given: dict[Tensor, Array], major: int, kind: Maybe[str]
 ) -> tuple[list[Tensor], list[Maybe[Shape]]]:
     """The inputs that are refused, and the shapes of the outputs."""
     lost: list[Maybe[Shape]] = [UNKNOWN] * len(graph.outputs)
@@ -96,16 +112,17 @@ def _verdict(
     if misranked and (major > 2 or not graph.declared_input):
         return (misranked if graph.declared_input else []), lost
     # Keras 2 compares the leading axes, and leaves the rank to the layers.
-    fed.update((tensor, given[tensor].shape) for tensor in misranked)
+    fed.update((tensor, _as_traced(given[tensor].shape, kind)) for tensor in misranked)
     shapes = {t: shape for t, shape in fed.items() if isinstance(shape, tuple)}
     resized = [t for t, shape in shapes.items() if _resized(shape, t.shape)]
-    if resized and checks_sizes(graph, major) and graph.declared_input:
-        return resized, lost
+    checked = [t for t in resized if major > 2 or _resized(*_squeezed(shapes[t], t.shape))]
+    if checked and checks_sizes(graph, major) and graph.declared_input:
+        return checked, lost
     opened = any(isinstance(t.shape, tuple) and None in t.shape[1:] for t in shapes)
     changed = resized or misranked
     if any(call.failed for call in graph.calls) or not (changed or opened):
         return [], lost if changed else [tensor.shape for tensor in graph.outputs]
-    rehearsal = rehearse(graph, [shapes.get(tensor, tensor.shape) for tensor in graph.inputs])
+    rehearsal = rehearse(graph, shapes)
     if rehearsal.faults:
         return changed or list(shapes)[:1], lost
     return [], rehearsal.outputs if graph.followed else lost
@@ -128,5 +145,20 @@ def _as_fed(data: Maybe[Shape], declared: Maybe[Shape], major: int) -> Maybe[Sha
     return None
 
 
-def _resized(shape: Shape, declared: Maybe[Shape]) -> bool:
-    return isinstance(declared, tuple) and any(map(differ, shape[1:], declared[1:]))
+def _as_traced(shape: Maybe[Shape], kind: Maybe[str]) -> Maybe[Shape]:
+    """In a dataset that is batched twice, the second axis has no fixed size for Keras to check."""
+    if kind != "dataset" or isinstance(shape, Unknown) or len(shape) < 3:
+        return shape
+    return (shape[0], UNKNOWN, *shape[2:])
+
+
+def _squeezed(*shapes: Maybe[Shape]) -> Iterator[Maybe[Shape]]:
+    """Keras 2 drops a last axis of 1 from each shape before it compares them."""
+    for shape in shapes:
+        yield shape[:-1] if isinstance(shape, tuple) and shape[-1:] == (1,) else shape
+
+
+def _resized(shape: Maybe[Shape], declared: Maybe[Shape]) -> bool:
+    if isinstance(shape, Unknown) or isinstance(declared, Unknown):
+        return False
+    return any(map(differ, shape[1:], declared[1:]))

@@ -2,14 +2,13 @@
 
 from collections.abc import Iterator
 
-from kerlint.model.shape import Shape, differ, element_count
 from kerlint.model.unknown import Unknown
 from kerlint.model.wording import plural
 from kerlint.rules.context import Context, Hit
 from kerlint.rules.shapes.declarations import misdeclared
 from kerlint.rules.shapes.faults import faults_of, refusal, sources_of
 from kerlint.rules.shapes.feeding import Meal, checks_sizes, input_names, meals
-from kerlint.rules.shapes.resizing import works_with
+from kerlint.rules.shapes.input_edits import input_edit
 from kerlint.rules.structure.cuts import overwritten_inputs
 
 
@@ -31,14 +30,14 @@ def check(context: Context) -> Iterator[Hit]:
     firsts: dict[object, Hit] = {}
     for meal in context.ask(meals):
         if meal.graph not in broken:
-            hits = (*_wrong_inputs(meal, context.target.major), *_wrong_shapes(meal))
+            hits = (*_wrong_inputs(meal), *_wrong_shapes(meal))
             for cause, hit in hits or misdeclared(context, meal):
                 firsts.setdefault((meal.graph.layer, cause, hit.span.guard), hit)
     yield from firsts.values()
 
 
-def _wrong_inputs(meal: Meal, major: int) -> Iterator[tuple[object, Hit]]:
-    graph, feed, run = meal.graph, meal.feed, meal.run
+def _wrong_inputs(meal: Meal) -> Iterator[tuple[object, Hit]]:
+    graph, feed, run, major = meal.graph, meal.feed, meal.run, meal.keras.major
     if isinstance(feed.x, Unknown) or not feed.x or (run.compile and run.compile.own_step):
         return
     if not checks_sizes(graph, major) or not graph.declared_input or not graph.followed:
@@ -74,35 +73,7 @@ def _wrong_shapes(meal: Meal) -> Iterator[tuple[object, Hit]]:
         shapes = f"{meal.subject} has shape {found} and {which} takes {wanted}"
         hit = Hit(
             meal.run.span,
-            f"{shapes}, so {meal.failure}; {_edit(meal, found, wanted)}",
+            f"{shapes}, so {meal.failure}; {input_edit(meal, tensor, found, wanted)}",
             [(tensor.span, "the input is declared here"), (array.span, "the data comes from here")],
         )
         yield (tensor, found[1:]), hit
-
-
-def _edit(meal: Meal, found: Shape, wanted: Shape) -> str:
-    sample, declared = found[1:], wanted[1:]
-    streamed = meal.feed.kind == "dataset"
-    if _agree(found, declared):
-        if streamed:
-            return "it has no batch axis: add .batch(32)"
-        if found and isinstance(found[0], int) and found[0] > 1 and meal.run.method == "fit":
-            return f"an input shape leaves out the number of samples: declare {sample}"
-        return "it has no batch axis: add one with x[None]"
-    if streamed and _agree(found[2:], declared) and len(found) > 2:
-        return "it is batched twice: remove one .batch()"
-    if not sample:
-        return "give it one row for each sample"
-    if _agree(sample, declared):
-        return "a layer of the model cannot take data of this size: resize or pad it"
-    if element_count(sample) == element_count(declared) and isinstance(element_count(sample), int):
-        swapped = len(sample) == len(declared) > 2 and set(sample) == set(declared)
-        change = "transpose the data" if swapped else f"reshape the data to {(-1, *declared)}"
-    else:
-        change = f"bring each sample to {declared}"
-    adapts = len(meal.graph.inputs) > 1 or works_with(meal.graph, (None, *sample))
-    return f"declare the input as {sample}, or {change}" if adapts else change
-
-
-def _agree(first: Shape, second: Shape) -> bool:
-    return len(first) == len(second) and not any(map(differ, first, second))

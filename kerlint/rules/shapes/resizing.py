@@ -1,17 +1,19 @@
 """The nearest input size at which a model's convolutions and merges work."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import count, islice
 
 from kerlint.model.facts import Facts, ShapeFault
 from kerlint.model.graph import Graph
-from kerlint.model.nodes import Tensor
+from kerlint.model.nodes import Call, Tensor
 from kerlint.model.shape import Dim, Shape
 from kerlint.model.unknown import UNKNOWN, Unknown
-from kerlint.rules.shapes.rehearsal import rehearse
+from kerlint.rules.shapes.rehearsal import Edit, rehearse
+from kerlint.rules.structure.flow import core
 
 _CALL_BUDGET = 12_000  # calls replayed for one axis
 _MOST_TRIES = 256
+_CHANNEL_COUNTS = (1, 2, 3, 4)
 
 
 def model_of(facts: Facts, fault: ShapeFault) -> Graph | None:
@@ -26,6 +28,18 @@ def sole_input(graph: Graph | None) -> Tensor | None:
 
 def channels_first(graph: Graph) -> bool:
     return any(call.config.get("data_format") == "channels_first" for call in graph.calls)
+
+
+def starts_with_channels(sample: Shape) -> bool:
+    """Whether it is the shape of an image or a volume whose first axis is the channels."""
+    last = sample[-1] if len(sample) > 2 else None
+    return isinstance(last, int) and sample[0] in _CHANNEL_COUNTS and last not in _CHANNEL_COUNTS
+
+
+def same_padding(calls: Iterable[Call]) -> Edit:
+    layers = (core(call.layer) for call in calls if not call.layer.application)
+    unpadded = (layer for layer in layers if layer.config.get("padding") == "valid")
+    return Edit({layer: {"padding": "same"} for layer in unpadded})
 
 
 def nearest_working_shape(graph: Graph | None) -> Shape | None:
@@ -47,7 +61,7 @@ def nearest_working_shape(graph: Graph | None) -> Shape | None:
 
 
 def works_with(graph: Graph, shape: Shape) -> bool:
-    return not rehearse(graph, [shape], rebuild=True).faults
+    return not rehearse(graph, dict.fromkeys(graph.inputs, shape), Edit()).faults
 
 
 def _nearest_size(graph: Graph, shape: list[Dim], axis: int, size: int) -> int | None:

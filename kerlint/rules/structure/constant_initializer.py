@@ -26,9 +26,10 @@ def check(context: Context) -> Iterator[Hit]:
         if call.span in context.ask(swept):
             continue
         value = _constant(config.get("kernel_initializer"))
-        alone = config.get("units", config.get("filters")) == 1
+        size = config.get("units", config.get("filters"))
+        several = isinstance(size, int) and size > 1
         preset = layer.trainable is not True or config.get("weights") is not None
-        if value is not None and not alone and not preset and _is_hidden(graph, call):
+        if value is not None and several and not preset and _is_hidden(graph, call):
             effect = "its units all start alike, and learn slowly or stay alike"
             if value == 0 and call.activation == "relu":
                 effect = "relu passes no gradient and it never learns"

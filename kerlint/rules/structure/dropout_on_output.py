@@ -34,16 +34,18 @@ def _whole_models(context: Context) -> list[Graph]:
 
 def _has_plain_loss(loss: object) -> bool:
     """A contrastive loss of the user's own takes embeddings, where dropout is meant."""
-    return loss is not None and not (isinstance(loss, Component) and loss.form == "custom")
+    if isinstance(loss, (list, tuple, dict)):
+        return all(map(_has_plain_loss, loss.values() if isinstance(loss, dict) else loss))
+    return isinstance(loss, Component) and loss.form != "custom"
 
 
 def _drops(call: Call) -> bool:
-    return "Dropout" in call.layer.type and call.config.get("rate") != 0
+    rate = call.config.get("rate")
+    return "Dropout" in call.layer.type and isinstance(rate, (int, float)) and rate > 0
 
 
 def _hit(dropout: Call, last: Call) -> Hit:
-    rate = dropout.config.get("rate")
-    share = f"{rate:.0%}" if isinstance(rate, (int, float)) else "some"
+    share = f"{dropout.config['rate']:.0%}"
     return Hit(
         dropout.span,
         f"{label(dropout.layer)} follows {label(last.layer)}, the last layer with weights, so in "

@@ -26,6 +26,11 @@ def is_dense(call: Call) -> bool:
     return call.role == "affine" and core(call.layer).type == "Dense"
 
 
+def is_fixed(layer: Layer) -> bool:
+    """Whether it is, or may be, made with `trainable=False`."""
+    return core(layer).config.get("trainable") not in (None, True)
+
+
 def is_unsure(call: Call) -> bool:
     return call.role in _UNSURE
 

@@ -9,6 +9,7 @@ from kerlint.rules.structure.flow import (
     ELEMENTWISE,
     core,
     downstream,
+    is_fixed,
     model_outputs,
     origin,
     placed_calls,
@@ -18,6 +19,8 @@ from kerlint.rules.structure.flow import (
 from kerlint.rules.structure.labels import activation_label, label
 
 _CARRIERS = ("dropout", "normalization", "pooling", "reshape")
+# Without pooling, the next layer would get a feature map in place of a vector.
+_WITHOUT_TOP = 'pass include_top=False and pooling="avg"'
 
 
 def check(context: Context) -> Iterator[Hit]:
@@ -27,7 +30,7 @@ def check(context: Context) -> Iterator[Hit]:
         taker = _taker(graph, call)
         if taker is None or (taker.conditional and not call.conditional):
             continue
-        if taker.role == "activation" and _is_softmax(taker):
+        if taker.role == "activation" and _is_softmax(taker) and taker.activation_axis == -1:
             yield Hit(
                 taker.span,
                 f"softmax is applied to probabilities, which {activation_label(call)} has already "
@@ -35,7 +38,7 @@ def check(context: Context) -> Iterator[Hit]:
                 [(call.span, "the first softmax")],
             )
         elif taker.role in ("affine", "recurrent") and _is_hidden(context, call, taker):
-            edit = "pass include_top=False" if call.layer.application else 'use "relu" here'
+            edit = _WITHOUT_TOP if call.layer.application else 'use "relu" here'
             yield Hit(
                 call.span,
                 f"{activation_label(call)} is not the output: it feeds {label(taker.layer)} with "
@@ -52,21 +55,17 @@ def _taker(graph: Graph, call: Call) -> Call | None:
     return next((each for each in downstream(graph, call) if each.role not in _CARRIERS), None)
 
 
-def _is_fixed(taker: Call) -> bool:
-    """Fixed weights on probabilities give an expected value."""
-    return core(taker.layer).config.get("trainable") is False
-
-
 def _is_hidden(context: Context, call: Call, taker: Call) -> bool:
     """Not so a prediction that a second model takes, or weights for a table of vectors."""
     if call.layer.application:
         return not taker.layer.application
-    if call.span in context.ask(swept) or _is_fixed(taker):
+    # Fixed weights on probabilities give an expected value.
+    if call.span in context.ask(swept) or is_fixed(taker.layer):
         return False
     scores = origin(call.output, ELEMENTWISE)
     return (
         scores is not None
         and scores.role in ("affine", "recurrent")
         and call.output not in context.ask(model_outputs)
-        and core(taker.layer).config.get("use_bias") is not False
+        and core(taker.layer).config.get("use_bias", True) is True
     )

@@ -6,7 +6,7 @@ from kerlint.model.facts import Facts
 from kerlint.model.graph import Graph
 from kerlint.model.nodes import Call, Tensor
 from kerlint.model.shape import Dim
-from kerlint.model.unknown import UNKNOWN, Unknown
+from kerlint.model.unknown import UNKNOWN
 from kerlint.rules.context import Context, Hit
 from kerlint.rules.structure.flow import core, downstream, is_dense, model_outputs, swept, width
 from kerlint.rules.structure.labels import label
@@ -39,7 +39,8 @@ def check(context: Context) -> Iterator[Hit]:
 
 def _is_sketch(facts: Facts, graph: Graph) -> bool:
     """Linear throughout and never trained: it stands in for a model, in a test or a guide."""
-    if facts.origin != "source" or any(call.activation != "linear" for call in graph.calls):
+    known = {call.activation for call in graph.calls if isinstance(call.activation, str)}
+    if facts.origin != "source" or known - {"linear"}:
         return False
     trained = [each.graph for each in facts.compiles] + [r.graph for r in facts.runs if r.trains]
     return not any(each and each.layer is graph.layer for each in trained)
@@ -69,7 +70,7 @@ def _is_plain_map(call: Call) -> bool:
         return False
     if layer.type in _CONVOLUTIONS:
         window = _window(call)
-        square = bool(window) and all(side == window[0] for side in window)
+        square = bool(window) and all(isinstance(n, int) and n == window[0] for n in window)
         return square and layer.config.get("groups", 1) == 1
     return is_dense(call)
 
@@ -81,8 +82,7 @@ def _window(call: Call) -> tuple[object, ...]:
 
 def _adds_nothing(call: Call, after: Call) -> bool:
     """Surely no bottleneck, and no 1x1 projection ahead of a wider window."""
-    side = _window(call)[0]
-    if isinstance(side, Unknown) or (side == 1 and _window(after)[0] != 1):
+    if _window(call)[0] == 1 and _window(after)[0] != 1:
         return False
     if core(call.layer) is core(after.layer):
         return False
@@ -97,8 +97,8 @@ def _size(call: Call) -> object:
 
 
 def _input_size(call: Call) -> Dim:
-    first = call.config.get("data_format") == "channels_first"
-    return UNKNOWN if first else width(call.inputs[0])
+    last = core(call.layer).config.get("data_format") in (None, "channels_last")
+    return width(call.inputs[0]) if last else UNKNOWN
 
 
 def _hit(run: list[Call]) -> Hit:

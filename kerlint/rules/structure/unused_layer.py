@@ -12,6 +12,7 @@ from kerlint.model.span import Span
 from kerlint.model.unknown import or_none
 from kerlint.model.wording import format_bytes, plural
 from kerlint.rules.context import Context, Hit
+from kerlint.rules.shapes.rehearsal import Edit, builds
 from kerlint.rules.structure.dead_calls import DeadChain, dead_chains, live_calls
 from kerlint.rules.structure.flow import is_unsure, scopes_of
 from kerlint.rules.structure.labels import label
@@ -50,7 +51,7 @@ def check(context: Context) -> Iterator[Hit]:
             by_place.setdefault(span if span.column else step.layer, []).append((span, step, chain))
     for repeats in by_place.values():
         span, step, _ = repeats[0]
-        yield _hit(span, step, [chain for _, _, chain in repeats], living)
+        yield _hit(facts, span, step, [chain for _, _, chain in repeats], living)
 
 
 def _never_added(facts: Facts) -> Iterator[Hit]:
@@ -138,7 +139,9 @@ def _place(step: Call | Scope, living: _Living) -> Span | None:
     return None
 
 
-def _hit(span: Span, step: Call | Scope, chains: list[DeadChain], living: _Living) -> Hit:
+def _hit(
+    facts: Facts, span: Span, step: Call | Scope, chains: list[DeadChain], living: _Living
+) -> Hit:
     first = chains[0]
     steps = dict.fromkeys(_outermost_dead(call, living) for call in first.calls)
     others = [each for each in steps if each is not step and each.layer.kind != "op"]
@@ -154,10 +157,24 @@ def _hit(span: Span, step: Call | Scope, chains: list[DeadChain], living: _Livin
     rivals = [call for call in first.fork.consumers if call in living.calls]
     later = [call for call in rivals if call.serial > first.calls[-1].serial]
     edit = "make it the model's output" if first.past_the_end else "pass it on to the next layer"
+    if later and not first.past_the_end and not _can_feed(facts, first, later[0]):
+        edit = f"{label(later[0].layer)} cannot take it as it is: use it elsewhere"
     related = [(call.span, "this takes the earlier tensor instead") for call in later[:1]]
     related += [(each.span, f"{label(each.layer)} is unused too") for each in others]
     message = f"{subject} reaches no model output, so {effect}; {edit}, or delete it"
     return Hit(span, message, related, size or None)
+
+
+def _can_feed(facts: Facts, chain: DeadChain, taker: Call) -> bool:
+    """Whether the model builds with the chain put before a call. Only a plain row is tried."""
+    made = [chain.fork, *(call.output for call in chain.calls)]
+    in_a_row = all(
+        call.layer.kind == "layer" and call.inputs == (tensor,)
+        for call, tensor in zip(chain.calls, made, strict=False)
+    )
+    graph = next((each for each in facts.graphs if taker in each and each.certain), None)
+    edit = Edit(inserted={(chain.fork, taker): [call.layer for call in chain.calls]})
+    return not in_a_row or builds(graph, edit)
 
 
 def _lost_weights(chains: list[DeadChain], living: _Living) -> tuple[int | None, int | None]:

@@ -24,6 +24,8 @@ INPUTS = [
         (6, 6, 1),
         [(4, 6, 6), (4, 8, 8, 1), (4, 6, 6, 3), (6, 6, 1), (4, 2, 6, 6, 1)],
     ),
+    ("GlobalMaxPooling1D()", (None, 1), [(4, 5, 1), (4, 5, 3)]),
+    ("GlobalMaxPooling1D()", (5, 3), [(4, 5, 1), (4, 5, 2), (4, 6, 1)]),
     ("SimpleRNN(2)", (None, 3), [(4, 5, 3), (4, 3), (4, 5, 2)]),
 ]
 MODELS = {
@@ -91,3 +93,17 @@ def test_only_a_loss_function_of_keras_2_broadcasts_a_vector():
     assert np.mean(tf_keras.losses.mse(y, y[:, None])) > 0
     assert np.mean(tf_keras.losses.MeanSquaredError()(y, y[:, None])) == 0
     assert np.mean(keras.losses.mean_squared_error(y, y[:, None])) == 0
+
+
+@VERSIONS
+@pytest.mark.parametrize("features", ["np.ones((8, 3))", "eval('np.ones((8, 3))')"])
+def test_only_keras_2_trains_dense_layers_on_a_dataset_that_is_batched_twice(
+    major, package, features
+):
+    source = f"""
+model = keras.Sequential([keras.Input((3,)), keras.layers.Dense(1)])
+model.compile("sgd", "mse")
+model.fit(tf.data.Dataset.from_tensor_slices(({features}, np.ones((8, 1)))).batch(2).batch(2))
+"""
+    refused = fails(exec, source, {"keras": package, "np": np, "tf": tf})
+    assert bool(lint(source, ("KL1", "KL3"), major)) == refused == (major == 3)
