@@ -291,9 +291,9 @@ rules:
       One class a sample needs a softmax and a categorical loss; several need sigmoids and the
       binary loss. The rule reports a sigmoid with a categorical loss, a softmax wider than 2 with
       the binary loss, sigmoids and the binary loss on one-hot classes, a softmax on multi-label
-      targets, and a relu, tanh or sigmoid that squeezes the logits just before they become
-      probabilities. All of these train without a word. True multi-label heads and two-unit heads
-      with the binary loss are not reported.
+      targets, and a relu, tanh or sigmoid that clamps or squeezes the logits just before they
+      become probabilities. All of these train without a word. True multi-label heads and two-unit
+      heads with the binary loss are not reported.
     bad: |
       import keras
       import numpy as np
@@ -861,7 +861,7 @@ rules:
       An Embedding has rows for the ids from 0 to `input_dim - 1`. A larger id fails on a CPU, and
       gives a wrong vector without a word on a GPU or under XLA. A Tokenizer numbers its words
       from 1, so `len(word_index)` is one too few. Where a TextVectorization, lookup or Hashing
-      layer, or a Tokenizer with `num_words`, may give more ids than there are rows, the finding
+      layer, or a Tokenizer on unknown texts, may give more ids than there are rows, the finding
       is a warning. Ids whose range is not known are not reported.
     bad: |
       import keras
@@ -982,8 +982,9 @@ rules:
       Given arrays, `steps_per_epoch` and no `batch_size`, Keras does not take that many batches of
       32. It spreads all the rows over the steps, so the batch is rows / steps: 8,000 for 800,000
       rows and 100 steps. TensorFlow 1 goes further, and feeds every row at every step, whatever
-      `batch_size` says. Every activation grows with the batch, and the first layer's output is
-      usually where memory runs out.
+      `batch_size` says. Standalone Keras before 2.4 feeds them all on any TensorFlow. Every
+      activation grows with the batch, and the first layer's output is usually where memory runs
+      out.
 
       Remove `steps_per_epoch` and give `batch_size`. Where the rows are unknown, the finding gives
       the bytes that one sample costs. `x` counts as arrays when `y` is passed.
@@ -1020,8 +1021,9 @@ rules:
       the model does not expect. Load an item, and yield slices of it.
 
       Silent on `np.stack`, on items that are known to have one row or one target, on a fixed list of parts such
-      as `[real, fake]`, and where the code's own `batch_size` is not the number of items. Where it
-      names no batch size, a batch of at most `modest_batch` rows is left alone.
+      as `[real, fake]`, and where the code holds the total of the rows or shares a number out with
+      `//`. A batch of at most `modest_batch` rows is left alone, unless `kerlint run` sees that the
+      code's own `batch_size` is the number of items.
     bad: |
       import keras
       import numpy as np
@@ -1237,9 +1239,11 @@ rules:
       nothing, or makes `fit` raise; so does such a name in a checkpoint's path. With the wrong
       `mode` it takes the worst epoch for the best. Under `mode="auto"`, Keras 2 minimises nearly
       every name without "acc" in it, and Keras 3 raises for a function of your own or a metric of
-      one output among several. Not reported: names that a metric class, an earlier callback or a
-      `train_step` of your own may log, and "acc" for "accuracy" on Keras 2, unless the project
-      pins 2.3 or later or uses layers that only those have.
+      one output among several; before 3.11 only EarlyStopping does, and the others go by the name.
+      The loss of each output is logged by Keras 2, and again from 3.5. Not reported: names that a
+      metric class, an earlier callback or a `train_step` of your own may log, and "acc" for
+      "accuracy" on Keras 2, unless the project pins 2.3 or later or uses layers that only those
+      have.
     bad: |
       import keras
       import numpy as np
@@ -1266,7 +1270,8 @@ rules:
     explanation: >-
       A callback does nothing until `fit` is given it, and a checkpoint that was left out is
       missed only when the run is over. The same goes for a generator, Sequence or dataset whose
-      name, `subset` or folder says that it is for validation. Not reported: one that is given to
+      `subset` or folder says that it is for validation, or that the same function or class makes
+      as the training data. Not reported: one that is given to
       code which kerlint does not follow, or is used under a condition, or has no `fit` after it.
     bad: |
       import keras
@@ -1294,7 +1299,8 @@ rules:
     explanation: >-
       Keras 2 trains the weights that were trainable at `compile`, and Keras 3 those that were at
       the first step after it. A later change does nothing until the model is compiled again, so
-      fine-tuning silently trains only the head. A GAN that compiles its discriminator and then
+      fine-tuning silently trains only the head. On JAX it raises instead; on PyTorch, unfreezing
+      raises and freezing works. A GAN that compiles its discriminator and then
       freezes it for good relies on Keras 2: on Keras 3 the discriminator never learns. Not
       reported: flags that are flipped around each step, a change made for another model that is
       then compiled, and training by a tape, a `train_step` of your own or `run_eagerly`.
@@ -1617,11 +1623,11 @@ rules:
     explanation: |
       Keras 3 picks the format from the file's name. A whole model needs `.keras` or `.h5`, and
       weights alone need `.weights.h5`; `save` also takes `.hdf5`, which `ModelCheckpoint` does
-      not. A `save` usually stands after `fit`, so the error comes when the training is done, and
-      the weights are lost with the process.
+      not, and before 3.8 a checkpoint takes only `.keras`. A `save` usually stands after `fit`, so
+      the error comes when the training is done, and the weights are lost with the process.
 
-      Only the end of the path must be known. Repeats in a file are listed as related places. The
-      rule is silent on Keras 2.
+      Only the end of the path must be known. Loads of the file, which need the new name too, and
+      repeats are listed as related places. The rule is silent on Keras 2.
     bad: |
       import keras
 

@@ -17,6 +17,7 @@ class Plugin:
     """Settings come from `[tool.kerlint]`; flake8 then applies its own selection and `noqa`."""
 
     _wanted = True
+    _disable_noqa = False
     _asked_for: tuple[str, ...] = ()
 
     # flake8 picks its kind of plugin by `tree`. It is shared with other plugins, so it is not used.
@@ -30,6 +31,7 @@ class Plugin:
 
     @classmethod
     def parse_options(cls, options: Namespace) -> None:
+        cls._disable_noqa = options.disable_noqa
         selected = [*(options.select or ()), *(options.extend_select or ())]
         ignored = [*(options.ignore or ()), *(options.extend_ignore or ())]
         # The bare prefix means the plugin, with its usual rules; a longer one turns on advice.
@@ -51,11 +53,21 @@ class Plugin:
             yield line, column, one_line(text), type(self)
 
     def _problems(self) -> Iterator[tuple[int, int, str]]:
-        from kerlint.api import check_source
+        from dataclasses import replace
+
+        from kerlint.frontends.source.sources import Sources
+        from kerlint.model.errors import KerlintError
         from kerlint.model.paths import relative
+        from kerlint.runner.many_files import lint_files
+        from kerlint.runner.settings import load_settings
 
         path = relative(self._filename)
-        for finding in check_source(self._text, path, extend_select=self._known_prefixes()):
+        settings = load_settings({"extend_select": self._known_prefixes()}, [path])
+        settings = replace(settings, disable_noqa=self._disable_noqa)
+        outcome = lint_files([path], settings, Sources({path: self._text}))
+        if outcome.errors:
+            raise KerlintError("; ".join(outcome.errors))
+        for finding in outcome.findings:
             yield _in_file(finding, path)
 
     def _known_prefixes(self) -> list[str]:

@@ -12,6 +12,7 @@ from kerlint.model.lazy import lazy
 from kerlint.model.nodes import Call, Gap
 from kerlint.model.span import Span
 from kerlint.model.training import Compile, Run
+from kerlint.model.unknown import Maybe
 
 E = TypeVar("E", bound="Event")
 FrontEnd: TypeAlias = Literal["source", "built", "saved"]
@@ -45,6 +46,7 @@ class Facts:
     events: tuple[Event, ...] = ()  # in the order they happen
     abandoned: tuple[Gap, ...] = ()  # where a limit left a model with no graph
     cuts: tuple[Gap, ...] = ()  # where a limit stopped code that was building none
+    backend: Maybe[str] = "tensorflow"  # of Keras 3, as the program picks it
     distributed: bool = False  # batches may be split over several devices
     complete: bool = True  # False if part of the program was skipped: absence proves nothing
     # Reads the program again and assumes nothing. `None` if this reading assumed nothing either.
@@ -86,6 +88,7 @@ class Draft:
     events: list[Event] = field(default_factory=list)
     abandoned: list[Gap] = field(default_factory=list)
     cuts: list[Gap] = field(default_factory=list)
+    backend: Maybe[str] = "tensorflow"
     distributed: bool = False
     complete: bool = True
 

@@ -46,6 +46,7 @@ class Settings:
     host_memory: int | None = None
     batch_size: int | None = None
     device: Literal["gpu", "cpu"] = "gpu"
+    disable_noqa: bool = False  # no setting of kerlint's: flake8's option, handed on by the plugin
 
     @property
     def changes_the_rules(self) -> bool:

@@ -88,7 +88,7 @@ class Silencer:
         return self._by_path[path]
 
     def _read(self, comment: Comment, cell: int | None) -> Iterator[_Suppression]:
-        for pattern in (_NOQA, _IGNORE):
+        for pattern in (_IGNORE,) if self._settings.disable_noqa else (_NOQA, _IGNORE):
             for match in re.finditer(pattern, comment.text):
                 ours = pattern == _IGNORE
                 if match["file"] and comment.statement and not ours:

@@ -55,6 +55,15 @@ def test_flake8_gets_findings_in_imports_at_the_call_and_advice_when_asked(proje
     assert advice.startswith("train.py:4:8: KL002 ")
 
 
+@pytest.mark.parametrize(
+    ("comment", "shown"), [("# noqa", 1), ("# noqa: KL101", 1), ("# kerlint: ignore", 0)]
+)
+def test_flake8_can_disable_noqa(project, comment, shown):
+    project.write({"a.py": FAULTY.replace("])", f"])  {comment}")})
+    assert flake8("a.py") == []
+    assert len(flake8("a.py", "--disable-noqa")) == shown
+
+
 def test_flake8_shows_bad_settings(project):
     project.write({"a.py": FAULTY, "pyproject.toml": "[tool.kerlint]\nselct = []"})
     [line] = flake8("a.py")

@@ -78,3 +78,12 @@ def test_hiding_a_value_of_a_good_example_brings_no_finding():
     programs = [p for rule in load_catalogue().values() for p in with_one_value_hidden(rule.good)]
     assert len(programs) > 300
     assert [(program, found) for program in programs if (found := lint(program))] == []
+
+
+def test_an_input_of_unknown_name_may_be_any_key():
+    program = IMPORTS + (
+        "a, b = Input((4,), name=NAME), Input((2,), name='b')\n"
+        "Model([a, b], Concatenate()([a, b])).predict({'a': load(), 'b': load()})\n"
+    )
+    counts = [len(lint(program.replace("NAME", name))) for name in ("'c'", "'a'", "hidden()")]
+    assert counts == [1, 0, 0]

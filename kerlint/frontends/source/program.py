@@ -33,6 +33,7 @@ from kerlint.model.nodes import Gap
 from kerlint.model.origin import ALWAYS
 from kerlint.model.span import Span
 from kerlint.model.target import Target
+from kerlint.model.unknown import UNKNOWN
 
 _GIVEN_UP = (limits.Exhausted, RecursionError)
 
@@ -75,6 +76,8 @@ class Program:
         with suppress(*_GIVEN_UP):
             for action in vm.at_end:
                 action()
+        backend = vm.environment.get("KERAS_BACKEND", vm.facts.backend)
+        vm.facts.backend = backend if isinstance(backend, str) else UNKNOWN
         vm.facts.graphs.sort(key=lambda graph: self.models.order[graph.layer])
         return vm.facts.frozen()
 

@@ -38,8 +38,8 @@ def check(context: Context) -> Iterator[Hit]:
                     (array.span, "the ids come from here"),
                     (meal.run.span, "they reach the model here"),
                 ]
-                # Below a Tokenizer's limit, the texts may hold fewer words.
-                level: Severity = "warning" if _only_limited(array) else "error"
+                # A Tokenizer's highest id may not occur in the texts, or may be cut off.
+                level: Severity = "error" if array.top is None else "warning"
                 yield Hit(call.layer.span, message, places, level=level)
 
 

@@ -1,7 +1,8 @@
 """KL504: a model is trained with other `trainable` flags than the program thinks.
 
 Keras 2 trains by the flags as they were at `compile`. Keras 3 goes by the flags at the first
-training step after it.
+training step after it. A later change is ignored on TensorFlow and raises on JAX. On PyTorch,
+freezing takes effect at once, and unfreezing raises.
 """
 
 from collections.abc import Iterator
@@ -50,17 +51,22 @@ def _ignored(
     causes = _causes(changed, since)
     stuck = [layer for layer in changed if layer in causes]
     stuck = [layer for layer in stuck if not _meant_for(context, causes[layer], compile)]
-    if not stuck:
+    backend = context.facts.backend if isinstance(fixed, Run) else "tensorflow"
+    if backend == "torch":
+        stuck = [layer for layer in stuck if causes[layer].value]
+    if not stuck or backend not in ("tensorflow", "jax", "torch"):
         return
     cause = causes[stuck[0]]
     weights = _weights([layer for layer in stuck if causes[layer].value is cause.value])
     related = [(compile.span, "compiled here"), (run.span, "trained here, with the old flags")]
     since_when = "training began" if isinstance(fixed, Run) else "compile"
-    effect = "stay frozen" if cause.value else "are still trained"
+    effect = f"{weights} {'stay frozen' if cause.value else 'are still trained'}"
+    if backend != "tensorflow":
+        effect = f"{run.method} raises on the {backend} backend"
     yield Hit(
         cause.span,
         f"trainable is set to {cause.value} after {since_when}, and the model is not compiled "
-        f"again, so {weights} {effect}; call compile before the next {run.method}",
+        f"again, so {effect}; call compile before the next {run.method}",
         related,
     )
 

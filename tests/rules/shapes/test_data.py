@@ -121,7 +121,7 @@ def test_a_vocabulary_larger_than_the_table_is_a_warning():
 
 
 def test_a_tokenizer_counts_from_one():
-    check(
+    (finding,) = check(
         """
         from keras.preprocessing.text import Tokenizer
 
@@ -134,6 +134,7 @@ def test_a_tokenizer_counts_from_one():
         "KL3",
         keras=2,
     )
+    assert finding.severity == "warning"  # `maxlen` may cut the last word off
 
 
 def test_a_tokenizer_may_keep_more_words_than_there_are_rows():

@@ -159,6 +159,8 @@ def _input(vm: Interpreter, arguments: Arguments, package: Package) -> TensorVal
     name, dtype = given(None, "name"), arguments.get(None, "dtype")
     kind = dtype_of(dtype, "float32")
     tensor = vm.builder.input(full, kind, name if isinstance(name, str) else None, vm.span)
+    if not isinstance(name, str) and (name is not None or not arguments.complete):
+        tensor.name = None  # not known, and so not the one that Keras would make up
     return TensorValue(tensor, package)
 
 

@@ -163,10 +163,15 @@ class Sequential(ModelValue):
         """Keras 3 ignores the `input_length` of an Embedding."""
         first = next(iter(self.layer.sublayers), None)
         hinted = first is not None and first.config.get("input_length") is not None
-        return not (hinted and vm.target.major > 2)
+        return not (hinted and vm.target.behind(self.package).major > 2)
 
     def forward(self, vm: Interpreter, arguments: Arguments) -> object:
-        return _through_all(vm, self.stack.above(None), arguments.get(0, "inputs"))
+        entries = self.stack.above(None)
+        if not self.stack.input and vm.target.behind(self.package).major == 2:
+            # With no declared input, Keras 2 runs a layer that is listed twice only the first time.
+            firsts = {id(entry.top): entry for entry in reversed(entries)}
+            entries = [entry for entry in entries if firsts[id(entry.top)] is entry]
+        return _through_all(vm, entries, arguments.get(0, "inputs"))
 
     def get_layers(self, vm: Interpreter) -> object:
         tops = tuple(entry.top for entry in self.stack.above(None))

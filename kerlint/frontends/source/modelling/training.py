@@ -115,7 +115,7 @@ def _compile(vm: Interpreter, model: ModelValue, arguments: Arguments) -> None:
 
     vm.escape(arguments.values)
     optimizer = given(0, "optimizer", "rmsprop")
-    by_position = vm.target.major > 2 and len(arguments.positional) > 2
+    by_position = vm.target.behind(model.package).major > 2 and len(arguments.positional) > 2
     settings = {"optimizer", "loss", "metrics"}
     record = Compile(
         model.graph(vm),

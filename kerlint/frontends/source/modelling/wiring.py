@@ -64,11 +64,12 @@ class Wiring:
     def layers(self, vm: Interpreter, package: Package) -> tuple[Value, ...]:
         """As `model.layers`, each knowing its `input` and `output`."""
         values: dict[Value, None] = {}
+        major = vm.target.behind(package).major
         for node in self.graph.listed:
             ends: list[Sequence[Tensor]]
             if isinstance(node, Tensor):
                 layer, ends = Layer("InputLayer", node.name or UNKNOWN, node.span), [[node], [node]]
-            elif node.layer.kind == "op" and (vm.target.major > 2 or node.layer.application):
+            elif node.layer.kind == "op" and (major > 2 or node.layer.application):
                 continue  # Keras 2 makes a layer of each op
             else:
                 layer, ends = node.layer, [node.inputs, node.outputs]
