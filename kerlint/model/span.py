@@ -24,18 +24,6 @@ class Span:
     origin: Origin = field(default=PROGRAM, compare=False, repr=False)
 
     @property
-    def guard(self) -> str | None:
-        origin = self.origin
-        if origin.in_test:
-            return "test" if "*" in origin.caught else "sample"
-        return (
-            "try"
-            if origin.version_test
-            or origin.caught & {"*", "ValueError", "TypeError", "ImportError", "AttributeError"}
-            else None
-        )
-
-    @property
     def callers(self) -> list[Span]:
         """The calls that led here, innermost first."""
         chain = []

@@ -82,7 +82,6 @@ class Run:
     option_spans: Mapping[str, Span] = field(default_factory=dict)
     loops: tuple[Loop, ...] = ()  # around it, outermost first
     taped: bool = False  # inside a `GradientTape`
-    conditional: bool = False  # under a condition that is not known
     branch: Branch = ALWAYS
 
     def option(self, name: str, default: object = None) -> object:

@@ -1,7 +1,8 @@
 """The rules. Each is a module named after it, with a function `check(context)` that yields hits."""
 
-from collections.abc import Callable, Iterable
-from functools import cache
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
+from functools import cache, partial
 from importlib import import_module
 
 from kerlint.catalogue import Rule
@@ -27,21 +28,38 @@ def run_rules(
     findings = []
     for rule, hits in found:
         sure = _hits(rule, sure_context) if sure_context else hits
-        for place, hit in hits.items():
-            if reported := gate.reported(rule, hit, sure.get(place)):
-                findings.append(_finding(rule, reported))
+        passed = (gate.reported(rule, hit, sure.get(place)) for place, hit in hits.items())
+        findings += [_finding(rule, hit) for hit in _together(filter(None, passed))]
     return findings
 
 
 def _hits(rule: Rule, context: Context) -> dict[object, Hit]:
     """The first that the gate admits at each place."""
-    context.thresholds = rule.thresholds
+    context.thresholds, context.admits = rule.thresholds, partial(gate.admits, rule)
     hits: dict[object, Hit] = {}
     for hit in _check_of(rule.code, rule.name)(context):
-        if gate.admits(rule, hit):
+        if context.admits(hit):
             # Without a column, only the message tells two places apart.
             hits.setdefault((hit.span, hit.message if hit.span.column is None else None), hit)
     return hits
+
+
+def _together(hits: Iterable[Hit]) -> Iterator[Hit]:
+    """One hit for each spelling in a file: the first sure one, with the others as its places."""
+    groups: dict[object, list[Hit]] = {}
+    for hit in hits:
+        groups.setdefault(
+            id(hit) if hit.spelling is None else (hit.span.path, hit.spelling), []
+        ).append(hit)
+    for group in groups.values():
+        first, *others = sorted(
+            group, key=lambda h: (bool(h.assumes), h.span.cell or 0, h.span.line or 0)
+        )
+        lines = {(hit.span.cell, hit.span.line): hit.span for hit in others}
+        lines.pop((first.span.cell, first.span.line), None)
+        yield replace(
+            first, related=[*first.related, *((at, "the same here") for at in lines.values())]
+        )
 
 
 def module_name(code: str, name: str) -> str:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
@@ -32,6 +32,7 @@ class Hit:
     related: Sequence[tuple[Span, str]] = ()
     memory_bytes: int | None = None
     level: Severity | None = None  # where this case is milder than the rule's level
+    spelling: Hashable = None  # those of one spelling in a file are reported together
     # What it rests on; see `kerlint.rules.gate`.
     assumes: str | None = None  # about data that is unknown; completes "this assumes that"
     branches: Sequence[Branch] = ()  # of facts that show a fault only if they hold together
@@ -44,7 +45,12 @@ class Context:
     target: Target
     machine: Machine
     thresholds: Mapping[str, float] = field(default_factory=dict)  # of the rule that is running
+    admits: Callable[[Hit], bool] = lambda hit: True  # the gate, for a rule that picks among hits
     _answers: dict[object, Any] = field(default_factory=dict)
+
+    def first(self, hits: Iterable[Hit | None]) -> Hit | None:
+        """Of several ways in which one fault shows, the first that can be reported."""
+        return next((hit for hit in hits if hit and self.admits(hit)), None)
 
     def ask(self, query: Callable[[Context], T]) -> T:
         """The answer to a question that several rules have, worked out once a program."""

@@ -88,7 +88,7 @@ TWINS = [
     ("KL501", "rows = np.load('x.npy')\nsteps = len(rows)\nHOLE\nline.fit(rows, targets, batch_size=32, steps_per_epoch=steps)", "steps, rest = divmod(steps, 32)", ""),
     ("KL501", "rows = np.load('x.npy')\nHOLE = ImageDataGenerator().flow(rows, targets, batch_size=32)\nline.fit(HOLE, steps_per_epoch=len(rows))", "rows", "flow"),
     ("KL103", "names = HOLE\none_of_four.fit(x, pd.DataFrame(cells, columns=names)['y'])", "pd.MultiIndex.from_tuples(pairs)", "['x', 'y']"),
-    ("KL405", "HOLE = open('list.txt').readlines()\ntf.data.Dataset.from_generator(rows, args=[HOLE])", "image_paths", "sentences"),
+    ("KL405", "def each(lines):\n    for line in lines:\n        yield HOLE(line)\ntf.data.Dataset.from_generator(each, args=[open('list.txt').readlines()])", "np.load", "encode"),
     ("KL402", "def step():\n    net(1, None, 'mse', (512, 512, 3)).fit(rows, targets, batch_size=9000)\nHOLE", "try:\n    step()\nexcept tf.errors.ResourceExhaustedError:\n    shrink()", "step()"),
     ("KL406", "row = np.zeros(10**5)\nHOLE", "np.broadcast_to(row, (10**6, 10**5))", "np.tile(row, (10**6, 1))"),
     ("KL406", "OneHotEncoder(HOLE).fit_transform(np.random.randint(0, 10**5, (10**6, 1)))", "", "sparse_output=False"),

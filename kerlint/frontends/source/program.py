@@ -76,8 +76,8 @@ class Program:
         with suppress(*_GIVEN_UP):
             for action in vm.at_end:
                 action()
-        backend = vm.environment.get("KERAS_BACKEND", vm.facts.backend)
-        vm.facts.backend = backend if isinstance(backend, str) else UNKNOWN
+        if (backend := vm.environment.get("KERAS_BACKEND")) is not None:
+            vm.facts.backend = backend if isinstance(backend, str) else UNKNOWN
         vm.facts.graphs.sort(key=lambda graph: self.models.order[graph.layer])
         return vm.facts.frozen()
 

@@ -48,6 +48,7 @@ class Embedded(Event):
     array: Array  # a list counts as an array; the dtype of text is "string"
     longest: Maybe[int]  # in characters, for text
     span: Span
+    names_files: bool = False  # it goes to a generator that opens files, so it may hold paths
 
 
 @dataclass(eq=False)

@@ -122,5 +122,5 @@ def _repeats(call: ApiCall, earlier: ApiCall | None) -> bool:
 
 def _essence(call: ApiCall) -> object:
     values = [*call.positional, *call.keywords, *call.keywords.values()]
-    form = call.path, call.package, call.complete, call.span.guard, len(call.positional)
+    form = call.path, call.package, call.complete, call.span.origin, len(call.positional)
     return form, values, list(map(type, values))

@@ -38,7 +38,7 @@ def check(context: Context) -> Iterator[Hit]:
         else:
             sound.add(use)
     # What is tried under a guard in one place is no surprise to the author in another.
-    tried = {(hit.span.path, spelling) for spelling, hit in found if hit.span.guard == "try"}
+    tried = {(hit.span.path, spelling) for spelling, hit in found if not context.admits(hit)}
     return once_a_file(each for each in found if (each[1].span.path, each[0]) not in tried)
 
 

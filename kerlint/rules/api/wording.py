@@ -43,14 +43,5 @@ def callee(call: ApiCall) -> str:
 
 
 def once_a_file(hits: Iterable[tuple[Hashable, Hit]]) -> Iterator[Hit]:
-    """One hit for each spelling in a file: the first, with the others as related places."""
-    groups: dict[object, dict[object, Hit]] = {}
-    for spelling, hit in hits:
-        if hit.span.guard is None or (hit.span.guard == "try" and hit.level == "warning"):
-            groups.setdefault((hit.span.path, spelling), {}).setdefault(hit.span, hit)
-    for group in groups.values():
-        first, *others = sorted(group.values(), key=lambda h: (h.span.cell or 0, h.span.line or 0))
-        lines = {(hit.span.cell, hit.span.line): hit.span for hit in others}
-        lines.pop((first.span.cell, first.span.line), None)
-        repeats = [(span, "the same here") for span in lines.values()]
-        yield replace(first, related=[*first.related, *repeats])
+    """The hits, marked so that those of one spelling in a file are reported as one."""
+    return (replace(hit, spelling=spelling) for spelling, hit in hits)

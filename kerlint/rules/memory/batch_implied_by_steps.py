@@ -1,6 +1,7 @@
 """KL403: with arrays, `steps_per_epoch` decides the size of the batch."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from kerlint.memory import Workload
 from kerlint.model.target import Target
@@ -80,4 +81,5 @@ def _unknown(keras: Target, run: Run, steps: int) -> Hit:
     sample = workload.sample_bytes() if workload and one else 0
     if one and sample:
         effect += f"; each sample costs about {format_bytes(sample)} to train ({one.tensors})"
-    return _hit(keras, run, steps, effect, sample or None)
+    hit = _hit(keras, run, steps, effect, sample or None)
+    return replace(hit, assumes="the data is a large array")

@@ -1,17 +1,15 @@
 """KL405: a whole data set is copied into one tensor."""
 
-import re
 from collections.abc import Iterator
 from itertools import groupby
 
 from kerlint.model.events.arrays import Embedded
 from kerlint.model.shape import byte_count, element_count
-from kerlint.model.unknown import UNKNOWN, Maybe, Unknown
+from kerlint.model.unknown import UNKNOWN, Maybe, Unknown, or_none
 from kerlint.model.wording import format_bytes, format_shape
 from kerlint.rules.context import Context, Hit
 
 _BYTES_A_CHARACTER = 4  # NumPy's fixed-width strings are UTF-32
-_PATHS = re.compile(r"(path|file|filename|file_name)(s|_list)$", re.IGNORECASE)
 _FORMULA = "4 x count x longest bytes"
 
 
@@ -39,7 +37,7 @@ def _is_data_set(context: Context, event: Embedded) -> bool:
     size, rows = _bytes(event), event.array.rows
     if isinstance(size, int):
         return size > context.thresholds["argument_bytes"]
-    if _PATHS.search(event.name or ""):
+    if event.names_files:
         return False
     shape = event.array.shape
     if isinstance(shape, tuple) and len(shape) < 2 and event.array.dtype != "string":
@@ -70,7 +68,8 @@ def _arguments(context: Context, events: list[Embedded]) -> Hit | None:
         f"from_generator(args=...) copies all of {_names(large, 'the data')} into {tensors}: "
         f"{cost}; give the data to the generator in a closure or with functools.partial"
     )
-    return Hit(worst.span, message, memory_bytes=None if isinstance(size, Unknown) else size)
+    assumes = "it is the whole data set" if isinstance(size, Unknown) else None
+    return Hit(worst.span, message, memory_bytes=or_none(size), assumes=assumes)
 
 
 def _constant(context: Context, events: list[Embedded]) -> Hit | None:

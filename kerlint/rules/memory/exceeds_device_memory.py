@@ -24,8 +24,6 @@ def check(context: Context) -> Iterator[Hit]:
     for (_, workload, batch_size), run in steps.items():
         if workload is None or any(call.failed for call in workload.graph.calls):
             continue
-        if run.span.guard == "try":
-            continue  # it may fall back to a smaller batch
         if run.method != "call" and run.compile and run.compile.own_step:
             continue  # it may split the batch, or never run the whole model
         if workload.ceiling(batch_size) <= memory:

@@ -39,6 +39,7 @@ def _judge(context: Context, run: Run, feed: Feed, join: Join) -> Hit | None:
         f"{_fact(run, join, batch, cost)}; yield slices of {rows} instead of joining whole items",
         [(feed.span, "the generator is made here"), (run.span, f"{run.method} gets its batches")],
         cost.bytes if cost else None,
+        assumes=None if isinstance(join.rows_each, int) else "each item has several rows",
     )
 
 

@@ -84,7 +84,8 @@ def _wrong_task(objective: Objective, ending: Ending) -> Hit | None:
         )
     else:
         return None
-    return Hit(span, message, related)
+    sources = [labels.places[0] for labels in objective.labels if _mark_several(objective, labels)]
+    return Hit(span, message, [*related, *sources[:1]])
 
 
 def _mark_several(objective: Objective, labels: Labels) -> bool:

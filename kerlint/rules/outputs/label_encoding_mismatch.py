@@ -12,21 +12,19 @@ from kerlint.rules.outputs.objectives import Labels, Objective, objectives
 def check(context: Context) -> Iterator[Hit]:
     for objective in context.ask(objectives):
         wrong = [labels for labels in objective.labels if misencoded(objective, labels)]
-        sure = [labels for labels in wrong if labels.meal.run.span.guard is None]
-        if not sure:
-            continue
-        labels = sure[0]
-        # If the loss suits the training targets, it is the others that have to change.
-        odd_one_out = not labels.meal.trains and any(each.meal.trains for each in objective.labels)
-        fact, other_loss, encode = _words(objective, labels)
-        if odd_one_out:
-            edit = f"{encode}, as for training"
-            yield Hit(labels.meal.run.span, f"{fact}; {edit}", [objective.loss_place])
-        else:
-            edit = _other_head(objective, labels) or f"use {other_loss}, or {encode}"
-            yield Hit(
-                objective.loss_span, f"{fact}; {edit}{_units(objective, labels)}", labels.places
-            )
+        if hit := context.first(labels.blame(_hit(objective, labels)) for labels in wrong):
+            yield hit
+
+
+def _hit(objective: Objective, labels: Labels) -> Hit:
+    # If the loss suits the training targets, it is the others that have to change.
+    odd_one_out = not labels.meal.trains and any(each.meal.trains for each in objective.labels)
+    fact, other_loss, encode = _words(objective, labels)
+    if odd_one_out:
+        edit = f"{encode}, as for training"
+        return Hit(labels.meal.run.span, f"{fact}; {edit}", [objective.loss_place])
+    edit = _other_head(objective, labels) or f"use {other_loss}, or {encode}"
+    return Hit(objective.loss_span, f"{fact}; {edit}{_units(objective, labels)}", labels.places)
 
 
 def _other_head(objective: Objective, labels: Labels) -> str | None:

@@ -17,13 +17,14 @@ def check(context: Context) -> Iterator[Hit]:
         judge = {"sparse": _sparse, "binary": _binary}.get(objective.family)
         if judge is None or objective.single_class:
             continue
-        for labels in objective.labels:
-            run = labels.meal.run
-            # Weights of 0 hide labels from the binary loss, but the sparse one still looks them up.
-            masked = judge is _binary and run.option("sample_weight") is not None
-            if run.span.guard is None and not masked and (hit := judge(objective, labels)):
-                yield hit
-                break
+        # Weights of 0 hide labels from the binary loss, but the sparse one still looks them up.
+        seen = [
+            labels
+            for labels in objective.labels
+            if judge is _sparse or labels.meal.run.option("sample_weight") is None
+        ]
+        if hit := context.first(labels.blame(judge(objective, labels)) for labels in seen):
+            yield hit
 
 
 def _sparse(objective: Objective, labels: Labels) -> Hit | None:

@@ -13,7 +13,7 @@ from kerlint.model.shape import Dim, Shape
 from kerlint.model.span import Span
 from kerlint.model.training import Compile
 from kerlint.model.unknown import UNKNOWN, Maybe, Unknown
-from kerlint.rules.context import Context
+from kerlint.rules.context import Context, Hit
 from kerlint.rules.outputs.endings import Ending, ending_of, softmax_size
 from kerlint.rules.shapes.feeding import Meal, meals
 from kerlint.rules.structure.flow import width
@@ -62,6 +62,10 @@ class Labels:
     def subject(self) -> str:
         validation = self.meal.feed is self.meal.run.validation
         return "the validation targets" if validation else "the targets"
+
+    def blame(self, hit: Hit | None) -> Hit | None:
+        """The hit, as one that makes this run fail."""
+        return hit and replace(hit, fails_at=[self.meal.run.span])
 
     @property
     def places(self) -> list[tuple[Span, str]]:
@@ -137,7 +141,7 @@ def objectives(context: Context) -> list[Objective]:
     for meal in context.ask(meals):
         if meal.run.method in _WITH_TARGETS or (meal.run.compile and meal.run.compile.by_hand):
             fed[meal.run.compile].append(meal)
-    compiles = context.facts.compiles
+    compiles = list(context.facts.compiles)
     if not fed:  # in a program that only predicts, the loss is there out of habit
         idle = {run.compile for run in context.facts.runs if run.method == "predict"}
         trains = any(run.trains for run in context.facts.runs)

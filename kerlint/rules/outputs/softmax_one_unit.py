@@ -21,8 +21,6 @@ def check(context: Context) -> Iterator[Hit]:
         # Elsewhere a size of 1 is the data's doing: attention over a single step, say.
         if scores is None and objective is None:
             continue
-        if call.conditional and not (scores and scores.conditional):
-            continue
         related = [(scores.span, "this has one unit")] if scores and scores is not call else []
         yield Hit(
             call.span,
@@ -30,6 +28,7 @@ def check(context: Context) -> Iterator[Hit]:
             f"{'1.0' if call.activation == 'softmax' else '0.0'} whatever the input; "
             f"{_edit(call, objective)}",
             related,
+            branches=(call.branch, scores.branch if scores else call.inputs[0].branch),
         )
 
 

@@ -1,6 +1,6 @@
 """KL109: the shapes of output and targets clash, or broadcast without a word."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from kerlint.model.component import Component
 from kerlint.model.data import Array
@@ -28,9 +28,7 @@ def check(context: Context) -> Iterator[Hit]:
     for objective in context.ask(objectives):
         if objective.family == "other":
             continue
-        sure = [labels for labels in objective.labels if labels.meal.run.span.guard is None]
-        hits = (_mismatch(objective, labels) for labels in sure)
-        hit = next(filter(None, hits), None)
+        hit = context.first(each.blame(_mismatch(objective, each)) for each in objective.labels)
         if hit := hit or _spare_units(objective) or _unflattened(objective, context.facts.runs):
             yield hit
     for meal in context.ask(meals):
@@ -144,7 +142,7 @@ def _per_sample(labels: Labels) -> bool:
     return one_number or labels.array.encoding == "one-hot"
 
 
-def _unflattened(objective: Objective, runs: list[Run]) -> Hit | None:
+def _unflattened(objective: Objective, runs: Sequence[Run]) -> Hit | None:
     """Dense on a shrunken feature map suits neither one label an image nor one a pixel."""
     graph = objective.graph
     if objective.family not in CROSS_ENTROPIES or not graph.followed or not graph.inputs:
@@ -167,7 +165,7 @@ def _unflattened(objective: Objective, runs: list[Run]) -> Hit | None:
         f"the output has shape {shape}, one prediction for each position of a feature map, which "
         f"fits no label for a whole sample; {remove_axes(objective)[1]}"
     )
-    return Hit(dense[-1].span, message, [objective.loss_place], level="warning")
+    return Hit(dense[-1].span, message, [objective.loss_place], assumes="each sample has one label")
 
 
 def _shortens(call: Call) -> bool:

@@ -1,10 +1,12 @@
 """KL110: a metric that cannot measure this output against these targets."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
 from kerlint.model.component import Component
 from kerlint.model.data import Range
 from kerlint.model.events.structure import TrainableSet
+from kerlint.model.span import NOWHERE
 from kerlint.rules.context import Context, Hit
 from kerlint.rules.outputs.encodings import misencoded
 from kerlint.rules.outputs.endings import RANGES
@@ -39,7 +41,8 @@ def check(context: Context) -> Iterator[Hit]:
             faults = [_fault(context, peer, metric) for peer in peers]
             if complete and faults[0] and all(faults):
                 span = metric.span if metric.span.line else compile.span
-                yield Hit(span, faults[0], [objective.output_place, objective.loss_place])
+                places = [objective.output_place, objective.loss_place]
+                yield replace(faults[0], span=span, related=places)
 
 
 def _is_flat(metrics: object) -> bool:
@@ -48,12 +51,18 @@ def _is_flat(metrics: object) -> bool:
     return not isinstance(metrics, dict)
 
 
-def _fault(context: Context, objective: Objective, metric: Component) -> str | None:
+def _fault(context: Context, objective: Objective, metric: Component) -> Hit | None:
+    """Without its place."""
     if objective.constant or objective.single_class:
         return None
     counts_classes = objective.family == "regression" and metric.kind in _ACCURACIES
-    if counts_classes and (message := _on_regression(context, objective, metric)):
-        return message
+    if counts_classes and (hit := _on_regression(context, objective, metric)):
+        return hit
+    message = _on_classes(objective, metric)
+    return Hit(NOWHERE, message) if message else None
+
+
+def _on_classes(objective: Objective, metric: Component) -> str | None:
     if (metric.kind, metric.form) == ("accuracy", "object") and objective.activation in RANGES:
         return (
             "Accuracy() counts predictions that equal the label exactly, which probabilities and "
@@ -66,7 +75,7 @@ def _fault(context: Context, objective: Objective, metric: Component) -> str | N
     return _wrong_labels(objective, metric) or _wrong_scale(objective, metric)
 
 
-def _on_regression(context: Context, objective: Objective, metric: Component) -> str | None:
+def _on_regression(context: Context, objective: Objective, metric: Component) -> Hit | None:
     """A squared error on labels of 0 and 1 is a way to classify, as in a least-squares GAN."""
     fitted = [
         labels
@@ -76,18 +85,15 @@ def _on_regression(context: Context, objective: Objective, metric: Component) ->
     ]
     if any(_are_classes(labels) for labels in fitted):
         return None
-    if any(_are_measurements(objective, labels) for labels in fitted):
-        proviso = ""
-    elif metric.kind == "accuracy" and objective.activation in ("linear", "relu"):
-        if context.ask(_trains_by_turns):
-            return None
-        proviso = " unless the targets are class labels"
-    else:
+    measured = any(_are_measurements(objective, labels) for labels in fitted)
+    plain = metric.kind == "accuracy" and objective.activation in ("linear", "relu")
+    if not measured and (not plain or context.ask(_trains_by_turns)):
         return None
-    return (
+    message = (
         f"{metric.name} counts matching classes, but the model is a regression trained with "
-        f'{objective.loss.kind}, so the figure means nothing{proviso}; use "mae"'
+        f'{objective.loss.kind}, so the figure means nothing; use "mae"'
     )
+    return Hit(NOWHERE, message, assumes=None if measured else "the targets are not class labels")
 
 
 def _trains_by_turns(context: Context) -> bool:

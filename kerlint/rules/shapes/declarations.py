@@ -29,9 +29,9 @@ def misdeclared(context: Context, meal: Meal) -> Iterator[tuple[object, Hit]]:
             edit = _leave_out(meal, tensor)
             yield tensor, Hit(call.span, f"{_COUNTED}, so {meal.failure}; {edit}", places)
         elif array is not None and (fault := _fault(meal, tensor, array, call)):
-            fact, proviso, edit = fault
-            message = f"{fact}, so {meal.failure}{proviso}; {edit}"
-            yield tensor, Hit(call.span, message, places, level="warning" if proviso else None)
+            fact, assumes, edit = fault
+            message = f"{fact}, so {meal.failure}; {edit}"
+            yield tensor, Hit(call.span, message, places, assumes=assumes)
 
 
 def _declarations(context: Context) -> dict[Span, ApiCall]:
@@ -55,22 +55,24 @@ def _is_whole_shape(context: Context, meal: Meal, call: ApiCall) -> bool:
     )
 
 
-def _fault(meal: Meal, tensor: Tensor, array: Array, call: ApiCall) -> tuple[str, str, str] | None:
-    """The fact, the one case in which it does no harm, and the edit."""
+def _fault(
+    meal: Meal, tensor: Tensor, array: Array, call: ApiCall
+) -> tuple[str, str | None, str] | None:
+    """The fact, what it assumes, and the edit."""
     found, wanted, declared = array.shape, tensor.shape, _declared(call)
     if isinstance(found, Unknown) or isinstance(wanted, Unknown) or not found:
         return None
     first = declared[0] if isinstance(declared, (tuple, list)) and declared else declared
     if isinstance(first, Unknown) and first is not UNKNOWN and first is array.rows:
         if len(found) != len(wanted):
-            return _COUNTED, "", _leave_out(meal, tensor)
+            return _COUNTED, None, _leave_out(meal, tensor)
         if meal.feed.y == (array,):  # an autoencoder of a square matrix, such as a graph's
             return None
         if len(found) == 2 or checks_sizes(meal.graph, meal.keras.major):
-            return _COUNTED, " unless the next axis is just as long", _leave_out(meal, tensor)
+            return _COUNTED, "the next axis is not just as long", _leave_out(meal, tensor)
     elif len(found) == 2 and found[1] != 1 and wanted[1:] == (1, UNKNOWN):
         fact = f"the input is declared as one step of features, but {meal.subject} has two axes"
-        return fact, " unless there is only one feature", "add the axis of steps with x[:, None]"
+        return fact, "there are several features", "add the axis of steps with x[:, None]"
     return None
 
 

@@ -1,6 +1,7 @@
 """KL306: ids at or past the `input_dim` of an Embedding."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from math import isfinite
 
 from kerlint.model.data import Array, Range
@@ -26,11 +27,12 @@ _ID_COUNTS = {
 def check(context: Context) -> Iterator[Hit]:
     for graph, call in context.ask(placed_calls):
         rows = core(call.layer).config.get("input_dim")
-        if call.role != "embedding" or call.conditional:
+        if call.role != "embedding":
             continue
-        ids = _source_of(call.inputs[0])
+        ids, branches = _source_of(call.inputs[0]), (call.branch, call.inputs[0].branch)
         if ids.producer is not None and isinstance(rows, int):
-            yield from _from_layer(call, rows, ids.producer)
+            hits = _from_layer(call, rows, ids.producer)
+            yield from (replace(hit, branches=branches) for hit in hits)
         for meal in context.ask(meals):
             array = meal.given.get(ids) if meal.graph is graph else None
             if array is not None and (message := _from_data(rows, array, meal.subject)):
@@ -40,7 +42,14 @@ def check(context: Context) -> Iterator[Hit]:
                 ]
                 # A Tokenizer's highest id may not occur in the texts, or may be cut off.
                 level: Severity = "error" if array.top is None else "warning"
-                yield Hit(call.layer.span, message, places, level=level)
+                yield Hit(
+                    call.layer.span,
+                    message,
+                    places,
+                    level=level,
+                    branches=branches,
+                    fails_at=[meal.run.span],
+                )
 
 
 def _from_data(rows: object, array: Array, subject: str) -> str | None:

@@ -14,7 +14,7 @@ def faults_of(context: Context, kind: FaultKind) -> list[ShapeFault]:
     for fault in context.facts.faults:
         if fault.kind == kind:
             span = fault.call.span
-            firsts.setdefault((span, span.guard) if span.column else fault.call.layer, fault)
+            firsts.setdefault((span, span.origin) if span.column else fault.call.layer, fault)
     return [fault for fault in firsts.values() if not _on_constants(fault.call)]
 
 

@@ -1,6 +1,7 @@
 """KL305: data does not fit the input of the model."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from kerlint.model.unknown import Unknown
 from kerlint.model.wording import plural
@@ -32,7 +33,8 @@ def check(context: Context) -> Iterator[Hit]:
         if meal.graph not in broken:
             hits = (*_wrong_inputs(meal), *_wrong_shapes(meal))
             for cause, hit in hits or misdeclared(context, meal):
-                firsts.setdefault((meal.graph.layer, cause, hit.span.guard), hit)
+                if context.admits(hit := replace(hit, fails_at=[meal.run.span])):
+                    firsts.setdefault((meal.graph.layer, cause), hit)
     yield from firsts.values()
 
 

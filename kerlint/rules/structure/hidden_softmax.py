@@ -28,14 +28,16 @@ def check(context: Context) -> Iterator[Hit]:
         if not _is_softmax(call) or call.activation_axis != -1 or width(call.output) == 1:
             continue
         taker = _taker(graph, call)
-        if taker is None or (taker.conditional and not call.conditional):
+        if taker is None:
             continue
+        branches = call.branch, taker.branch
         if taker.role == "activation" and _is_softmax(taker) and taker.activation_axis == -1:
             yield Hit(
                 taker.span,
                 f"softmax is applied to probabilities, which {activation_label(call)} has already "
                 "made, so the predictions are flattened towards uniform; remove one of the two",
                 [(call.span, "the first softmax")],
+                branches=branches,
             )
         elif taker.role in ("affine", "recurrent") and _is_hidden(context, call, taker):
             edit = _WITHOUT_TOP if call.layer.application else 'use "relu" here'
@@ -44,6 +46,7 @@ def check(context: Context) -> Iterator[Hit]:
                 f"{activation_label(call)} is not the output: it feeds {label(taker.layer)} with "
                 f"values that sum to 1, which starves the gradients; {edit}",
                 [(taker.span, "this takes the probabilities")],
+                branches=branches,
             )
 
 

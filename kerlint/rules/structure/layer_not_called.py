@@ -28,7 +28,6 @@ def check(context: Context) -> Iterator[Hit]:
                 f"{name} is never called on a tensor, so {taker} gets the layer itself and refuses "
                 f"it; write {name}(...)(x)"
             )
-        if event.span.guard is not None:
-            yield Hit(event.span, message)
-        else:
-            yield Hit(event.made, message, [(event.span, f"{taker} gets it here")])
+        yield Hit(
+            event.made, message, [(event.span, f"{taker} gets it here")], fails_at=[event.span]
+        )

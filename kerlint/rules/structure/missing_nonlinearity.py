@@ -1,6 +1,7 @@
 """KL204: layers in a row, with no activation between them, that make one linear map."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from kerlint.model.facts import Facts
 from kerlint.model.graph import Graph
@@ -34,7 +35,8 @@ def check(context: Context) -> Iterator[Hit]:
                     run.append(links[run[-1]])
                 idle = [call for call in run[:-1] if _adds_nothing(call, links[call])]
                 if idle and context.ask(swept).isdisjoint(call.span for call in run):
-                    yield _hit(run[run.index(idle[0]) :])
+                    linear = run[run.index(idle[0]) :]
+                    yield replace(_hit(linear), branches=[call.branch for call in linear])
 
 
 def _is_sketch(facts: Facts, graph: Graph) -> bool:
@@ -54,7 +56,7 @@ def _next_linear_map(graph: Graph, call: Call, handed_out: set[Tensor]) -> Call 
         return None
     previous = call
     for after in downstream(graph, call):
-        if previous.output in handed_out or after.conditional != call.conditional:
+        if previous.output in handed_out:
             return None
         if after.role != "dropout" and (after.role, after.activation) != ("activation", "linear"):
             same_kind = _is_plain_map(after) and core(after.layer).type == core(call.layer).type

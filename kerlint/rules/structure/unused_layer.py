@@ -1,7 +1,7 @@
 """KL201: the result of a layer reaches no output of any model."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from kerlint.model.events.structure import LayerDropped, Misplaced
 from kerlint.model.facts import Facts
@@ -50,8 +50,9 @@ def check(context: Context) -> Iterator[Hit]:
         if span := step.span if _is_redone(chain, living) else _place(step, living):
             by_place.setdefault(span if span.column else step.layer, []).append((span, step, chain))
     for repeats in by_place.values():
-        span, step, _ = repeats[0]
-        yield _hit(facts, span, step, [chain for _, _, chain in repeats], living)
+        span, step, first = repeats[0]
+        hit = _hit(facts, span, step, [chain for _, _, chain in repeats], living)
+        yield replace(hit, branches=[first.fork.branch, *(c.branch for c in first.calls)])
 
 
 def _never_added(facts: Facts) -> Iterator[Hit]:
@@ -96,7 +97,7 @@ def _path(span: Span) -> tuple[Span, ...]:
 
 def _dropped_step(chain: DeadChain, living: _Living) -> Call | Scope | None:
     """The last layer of the chain, or the nested model that it is a part of."""
-    if any(call.conditional or call.failed or is_unsure(call) for call in chain.calls):
+    if any(call.failed or is_unsure(call) for call in chain.calls):
         return None
     steps = [_outermost_dead(call, living) for call in chain.calls]
     # One more call of a layer that a model has loses nothing.

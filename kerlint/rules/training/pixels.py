@@ -20,10 +20,12 @@ def entrance(graph: Graph, tensor: Tensor) -> Entrance:
     scalings: list[Scaling] = []
     while len(consumers := graph.consumers(tensor)) == 1:
         call = consumers[0]
+        if call.branch is not tensor.branch:  # in the other arm, something else comes first
+            break
         line = linear_map(call)
         passes = keeps_scale(call) or call.layer.type in ("RandomBrightness", "Dropout")
-        if call.conditional or not (passes or (line and not call.layer.application)):
-            return Entrance(tuple(scalings), None if call.conditional else call)
+        if not (passes or (line and not call.layer.application)):
+            return Entrance(tuple(scalings), call)
         if line and line[0] != 1:
             scalings.append(scaling_by(call, line[0]))
         tensor = call.output

@@ -49,7 +49,10 @@ def check(context: Context) -> Iterator[Hit]:
                 span = run.option_spans.get(drawn.option, run.span)
                 made = drawn.feed.span
                 related = [] if made == run.span else [(made, "the batches come from here")]
-                yield Hit(span, message, related)
+                once = (
+                    "one pass over the data is meant for one epoch" if drawn.feed.one_pass else None
+                )
+                yield Hit(span, message, related, assumes=once)
 
 
 def _sources(run: Run, keras: Target) -> Iterator[_Drawn]:

@@ -31,11 +31,10 @@ def check(context: Context) -> Iterator[Hit]:
         ]
         if keras_of(context, run.graph).major == 2:
             yield from _ignored(context, run, compile, compile, since)
-        elif compile in firsts:
+        elif compile in firsts and run.branch.implies(firsts[compile].branch):
             yield from _ignored(context, run, compile, firsts[compile], since)
         else:
-            if not run.conditional:  # or the next run may be the first
-                firsts[compile] = run
+            firsts[compile] = run  # any earlier one is in an arm that need not have run
             yield from _frozen_for_another(context, run, compile, since)
 
 

@@ -168,7 +168,6 @@ def run(vm: Interpreter, model: ModelValue | None, name: str, arguments: Argumen
         spans,
         vm.loops,
         vm.taped,
-        conditional=vm.builder.branch.depth > 0,
         branch=vm.builder.branch,
     )
     vm.facts.runs.append(record)

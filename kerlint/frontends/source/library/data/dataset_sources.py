@@ -21,7 +21,7 @@ from kerlint.frontends.source.library.registry import function, handler
 from kerlint.frontends.source.values.base import Arguments, Bag, Value
 from kerlint.frontends.source.values.constants import attempt
 from kerlint.frontends.source.values.dicts import DictValue
-from kerlint.frontends.source.values.functions import Generator
+from kerlint.frontends.source.values.functions import Function, Generator
 from kerlint.frontends.source.values.lists import ListValue
 from kerlint.frontends.source.values.lost import Lost, Text, is_whole
 from kerlint.model.copying import replace
@@ -35,9 +35,14 @@ if TYPE_CHECKING:
 
 _DATASET = "tensorflow.data.Dataset."
 _MOST_PARTS = 64
+_READERS = frozenset({
+    "open", "load", "loadtxt", "imread", "load_img", "read", "read_file", "read_csv", "File",
+})  # fmt: skip
 
 
-def note_embedded(vm: Interpreter, function: str, value: object, node: object) -> None:
+def note_embedded(
+    vm: Interpreter, function: str, value: object, node: object, paths: bool = False
+) -> None:
     """Each collection in the value, which the node spells, becomes one tensor."""
     parts = [value]
     if isinstance(value, (tuple, DictValue)):
@@ -50,7 +55,7 @@ def note_embedded(vm: Interpreter, function: str, value: object, node: object) -
         if isinstance(part, ListValue) or (isinstance(part, ArrayValue) and not part.tensor):
             lengths = [len(item) for item in _items(part) if isinstance(item, str)]
             longest = max(lengths) if len(lengths) == len(_items(part)) > 0 else UNKNOWN
-            vm.emit(Embedded(function, name, described(vm, part), longest, vm.span))
+            vm.emit(Embedded(function, name, described(vm, part), longest, vm.span, paths))
 
 
 def _items(value: object) -> tuple[object, ...]:
@@ -178,7 +183,8 @@ def _from_generator(
     span, given = vm.span, () if args is None else vm.elements(args)
     if isinstance(given, Bag):
         return Dataset(span)
-    note_embedded(vm, "from_generator", given, argument_node(vm, 3, "args"))
+    paths = isinstance(generator, Function) and not _READERS.isdisjoint(generator.mentions.called)
+    note_embedded(vm, "from_generator", given, argument_node(vm, 3, "args"), paths)
     # Strings reach the generator as bytes.
     source = call_back(vm, generator, *(Lost() if isinstance(a, str) else a for a in given))
     if isinstance(source, Generator):
