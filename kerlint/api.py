@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterable, Sequence
 
-from kerlint.frontends.source.sources import Sources
+from kerlint.frontends.source.syntax.sources import Sources
 from kerlint.model.errors import KerlintError
 from kerlint.model.finding import Finding
 from kerlint.model.paths import relative

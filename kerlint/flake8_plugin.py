@@ -55,7 +55,7 @@ class Plugin:
     def _problems(self) -> Iterator[tuple[int, int, str]]:
         from dataclasses import replace
 
-        from kerlint.frontends.source.sources import Sources
+        from kerlint.frontends.source.syntax.sources import Sources
         from kerlint.model.errors import KerlintError
         from kerlint.model.paths import relative
         from kerlint.runner.many_files import lint_files

@@ -5,7 +5,8 @@ from textwrap import dedent
 
 from kerlint.catalogue import load_catalogue
 from kerlint.frontends.source import read_source
-from kerlint.frontends.source.document import document_from_text
+from kerlint.frontends.source.libraries import registry
+from kerlint.frontends.source.syntax.document import document_from_text
 from kerlint.model.target import Target
 from kerlint.rules import run_rules
 from kerlint.rules.context import Machine
@@ -45,3 +46,17 @@ def check(source, select=None, keras=3):
     found = sorted((finding.line, finding.code) for finding in findings)
     assert found == marks_in(source), [(f.line, f.code, f.message) for f in findings]
     return findings
+
+
+def modelled_functions():
+    """Every library function that has a model, by its name."""
+    for homes in registry.HOMES.values():
+        for home in homes.split():
+            registry.load(home)
+    return registry._MODELS
+
+
+def models_data(function):
+    """Whether a library's model is one of those for arrays, tables and sources of batches."""
+    parts = getattr(function, "func", function).__module__.split(".")
+    return not {"arrays", "numpy", "pandas", "sklearn", "tfdata", "data"}.isdisjoint(parts)

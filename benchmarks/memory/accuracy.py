@@ -15,7 +15,7 @@ from statistics import median
 from typing import NamedTuple
 
 from kerlint.frontends.source import read_source
-from kerlint.frontends.source.document import read_document
+from kerlint.frontends.source.syntax.document import read_document
 from kerlint.memory.profile import Profile
 from kerlint.model.target import Target
 

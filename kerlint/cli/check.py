@@ -8,8 +8,8 @@ from dataclasses import replace
 
 from kerlint.cli.options import FINDING_OPTIONS, OUTPUT_OPTIONS, add_settings, settings_from
 from kerlint.cli.output import print_error, print_outcome
-from kerlint.frontends.source.document import read_stream
-from kerlint.frontends.source.sources import Sources
+from kerlint.frontends.source.syntax.document import size_limit
+from kerlint.frontends.source.syntax.sources import Sources
 from kerlint.model.paths import relative
 from kerlint.model.wording import plural
 from kerlint.report.progress import progress_bar
@@ -17,6 +17,7 @@ from kerlint.runner.discovery import discover, is_forced_out
 from kerlint.runner.many_files import lint_files
 from kerlint.runner.outcome import Outcome
 from kerlint.runner.settings import Settings
+from kerlint.workspace.text import read_text
 
 _STDIN = "-"
 
@@ -46,7 +47,7 @@ def _lint(paths: list[str], stdin_name: str, settings: Settings) -> tuple[Outcom
     files, errors = discover([path for path in paths if path != _STDIN], settings)
     texts = {}
     if _STDIN in paths and not is_forced_out(stdin_name, settings):
-        texts[stdin_name] = read_stream(sys.stdin.buffer, stdin_name)
+        texts[stdin_name] = read_text(sys.stdin.buffer, size_limit(stdin_name))
     files, sources = sorted({*files, *texts}), Sources(texts)
     atexit.register(gc.freeze)  # there is no point in collecting garbage on the way out
     with progress_bar(len(files), sys.stderr, not settings.quiet) as on_progress:

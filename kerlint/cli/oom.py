@@ -8,8 +8,11 @@ from typing import BinaryIO
 
 from kerlint.cli.options import add_settings, settings_from
 from kerlint.cli.output import print_error
-from kerlint.frontends.source.decoding import decode
-from kerlint.frontends.source.document import MAX_NOTEBOOK_BYTES, document_from_text, is_notebook
+from kerlint.frontends.source.syntax.document import (
+    MAX_NOTEBOOK_BYTES,
+    document_from_text,
+    is_notebook,
+)
 from kerlint.model.errors import KerlintError
 from kerlint.model.events.structure import Unreadable
 from kerlint.model.facts import Facts
@@ -28,6 +31,7 @@ from kerlint.runner.discovery import discover
 from kerlint.runner.faults import describe_fault
 from kerlint.runner.pins import target_for
 from kerlint.runner.settings import Settings
+from kerlint.workspace.text import decode
 
 MAX_LOG_BYTES = 64 * 2**20
 _STDIN, _STDIN_NOTEBOOK = "-", "stdin.ipynb"

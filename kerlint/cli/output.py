@@ -7,7 +7,7 @@ import sys
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from kerlint.frontends.source.sources import Sources
+from kerlint.frontends.source.syntax.sources import Sources
 from kerlint.model.finding import SEVERITIES
 from kerlint.report.report import Report
 from kerlint.report.totals import closing_line, statistics

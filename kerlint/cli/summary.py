@@ -8,7 +8,7 @@ from dataclasses import asdict
 
 from kerlint.cli.options import FINDING_OPTIONS, add_settings, settings_from
 from kerlint.cli.output import print_error
-from kerlint.frontends.source.document import read_document
+from kerlint.frontends.source.syntax.document import read_document
 from kerlint.layers.builder import GraphBuilder
 from kerlint.memory.profile import Profile
 from kerlint.memory.summary import summary_of

@@ -25,10 +25,8 @@ class GraphBuilder:
     def __init__(self, facts: Draft | None = None) -> None:
         self.facts = facts or Draft()
         self.scope: Scope | None = None
-        self.branch = ALWAYS  # the arm of an unknown condition that is being followed
         # Keras's global settings. A front end may put a mapping of its own here.
         self.settings: dict[str, object] = {"policy": "float32", "data_format": "channels_last"}
-        self.layers_made = 0
         self._built_in: dict[Layer, Branch] = {}  # for those that only one arm has built
         self._names: Counter[str] = Counter()
 
@@ -62,7 +60,7 @@ class GraphBuilder:
         span: Span = NOWHERE,
     ) -> Tensor:
         name = name or self.fresh_name("InputLayer")
-        return Tensor(shape, dtype, "input", span=span, name=name, branch=self.branch)
+        return Tensor(shape, dtype, "input", span=span, name=name, branch=self.facts.branch)
 
     def layer(self, class_name: str, config: Mapping[str, object], span: Span = NOWHERE) -> Layer:
         """A layer from the result of `Spec.configure`, or a custom one if there is no spec.
@@ -82,7 +80,7 @@ class GraphBuilder:
         self, class_name: str, config: Mapping[str, object], span: Span = NOWHERE
     ) -> Layer:
         """A custom layer, whose body the front end follows inside `inside`."""
-        self.layers_made += 1
+        self.facts.layers_made += 1
         name, trainable, policy = config.get("name"), config.get("trainable"), config.get("dtype")
         if policy is None:
             policy = self.policy
@@ -95,7 +93,7 @@ class GraphBuilder:
             named=name is not None,
             trainable=trainable if isinstance(trainable, (bool, Unknown)) else True,
             policy=policy if isinstance(policy, str) else UNKNOWN,
-            branch=self.branch,
+            branch=self.facts.branch,
         )
 
     def apply(
@@ -122,7 +120,7 @@ class GraphBuilder:
                 raise Untraceable(f"{layer.type} is not a layer that kerlint knows")
             if not call.inputs and layer.kind != "op":
                 raise Untraceable(f"{layer.type} is not called on a tensor")
-            earlier = self._unbuild(layer) if self._built_in or self.branch.outer else None
+            earlier = self._unbuild(layer) if self._built_in or self.facts.branch.outer else None
             self._infer(spec, call)
             if earlier not in (None, layer.built_for):
                 _forget_sizes(layer)
@@ -137,10 +135,10 @@ class GraphBuilder:
     def _unbuild(self, layer: Layer) -> tuple[Maybe[Shape], ...] | None:
         """Undo a build in an arm that need not have run, and give the shapes that it was for."""
         earlier = layer.built_for
-        if earlier is not None and self.branch.implies(self._built_in.get(layer, ALWAYS)):
+        if earlier is not None and self.facts.branch.implies(self._built_in.get(layer, ALWAYS)):
             return None
-        if layer.kind != "op" and not layer.branch.implies(self.branch):
-            self._built_in[layer] = self.branch
+        if layer.kind != "op" and not layer.branch.implies(self.facts.branch):
+            self._built_in[layer] = self.facts.branch
         else:
             self._built_in.pop(layer, None)
         for each in layer.family() if earlier is not None else ():
@@ -239,14 +237,14 @@ class GraphBuilder:
             return [self.choose(inputs[0], inputs[1], call.span)]
         if call.layer.type == _PASS_ON:
             return [self._link("reshape", inputs, inputs[0].shape, inputs[0].dtype, call.span)]
-        outer = self.branch
-        self.branch = Branch(outer) if call.conditional else outer
+        outer = self.facts.branch
+        self.facts.branch = Branch(outer) if call.conditional else outer
         try:
             if _is_same_case(call, inputs):
                 return self._copy(call, arguments).outputs
             again = self.call(call.layer, arguments, call.span)
         finally:
-            self.branch = outer
+            self.facts.branch = outer
         return again.outputs * len(call.outputs) if again.failed else again.outputs
 
     def _copy(self, call: Call, arguments: dict[str, object]) -> Call:
@@ -259,7 +257,7 @@ class GraphBuilder:
     def _record(self, layer: Layer, arguments: Mapping[str, object], span: Span) -> Call:
         arguments, calls = dict(arguments), self.facts.calls
         call = Call(layer, arguments, tuple(tensors_in(arguments)), span, len(calls), self.scope)
-        call.branch = branch = self.branch
+        call.branch = branch = self.facts.branch
         for tensor in call.inputs:
             tensor.consumers.append(call)
             if tensor.branch is not branch and not tensor.branch.implies(branch):
@@ -276,7 +274,7 @@ class GraphBuilder:
         self._produce(call, shapes, spec.output_dtype(call))
 
     def _produce(self, call: Call, shapes: Sequence[Maybe[Shape]], dtype: Maybe[str]) -> None:
-        branch = self.branch
+        branch = self.facts.branch
         if call.conditional:
             branch = min((each.branch for each in call.inputs), key=lambda branch: branch.depth)
         outputs = []

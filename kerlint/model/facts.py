@@ -10,6 +10,7 @@ from typing import Any, Literal, TypeAlias, TypeVar
 from kerlint.model.graph import Graph
 from kerlint.model.lazy import lazy
 from kerlint.model.nodes import Call, Gap
+from kerlint.model.origin import ALWAYS, Branch
 from kerlint.model.span import Span
 from kerlint.model.training import Compile, Run
 from kerlint.model.unknown import Maybe
@@ -64,12 +65,12 @@ class Facts:
 
     def followed_places(self) -> dict[Span, bool]:
         """For each place that makes a model: some call of it was followed, and no limit cut one."""
-        trails = self.lost_trails()
+        trails = self.gaps_by_model()
         followed = {model: False for model, _ in trails}
         followed |= {graph.span: True for graph in self.graphs if graph.followed}
         return followed | {model: False for model, gap in trails if gap.by_limit}
 
-    def lost_trails(self) -> list[tuple[Span, Gap]]:
+    def gaps_by_model(self) -> list[tuple[Span, Gap]]:
         """Where each model that was followed in part is made, with each of its gaps."""
         partial = [(graph.span, gap) for graph in self.graphs for gap in graph.gaps]
         return [*partial, *((gap.span, gap) for gap in self.abandoned)]
@@ -91,10 +92,13 @@ class Draft:
     backend: Maybe[str] = "tensorflow"
     distributed: bool = False
     complete: bool = True
+    branch: Branch = ALWAYS  # the arm of an unknown condition that is being followed
+    layers_made: int = 0
 
     def frozen(self) -> Facts:
         parts: dict[str, Any] = {
             name: tuple(part) if isinstance(part, list) else part
             for name, part in vars(self).items()
+            if name in Facts.__annotations__
         }
         return Facts(**parts)

@@ -175,20 +175,14 @@ class Graph:
 
 def connected_groups(calls: Iterable[Call]) -> list[list[Call]]:
     """Split calls into the groups that tensors join, each in running order."""
-    # Not left to networkx: its import would add a third to the time that a lint takes.
-    left = dict.fromkeys(sorted(calls, key=lambda call: call.serial))
-    groups = []
-    for first in list(left):
-        group, pending = [], [first]
-        while pending:
-            if (call := pending.pop()) in left:
-                del left[call]
-                group.append(call)
-                pending += [tensor.producer for tensor in call.inputs if tensor.producer]
-                pending += [reader for tensor in call.outputs for reader in tensor.consumers]
-        if group:
-            groups.append(sorted(group, key=lambda call: call.serial))
-    return groups
+    import networkx
+
+    links: networkx.Graph[Call] = networkx.Graph()
+    links.add_nodes_from(sorted(calls, key=lambda call: call.serial))
+    pairs = [(call, tensor.producer) for call in links for tensor in call.inputs]
+    links.add_edges_from((call, source) for call, source in pairs if source and source in links)
+    groups = networkx.connected_components(links)
+    return [sorted(group, key=lambda call: call.serial) for group in groups]
 
 
 def heights(parents: Mapping[N, Iterable[N]]) -> dict[N, int]:

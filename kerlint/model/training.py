@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, TypeAlias
 
 from kerlint.model.component import Component
 from kerlint.model.data import Feed
 from kerlint.model.graph import Graph
-from kerlint.model.nodes import Layer
+from kerlint.model.nodes import Gap, Layer
 from kerlint.model.origin import ALWAYS, Branch
 from kerlint.model.span import NOWHERE, Span
 from kerlint.model.unknown import UNKNOWN, Maybe, Unknown
@@ -100,6 +100,13 @@ class Loop:
     span: Span
     rounds: Maybe[float]  # `math.inf` for `while True`
     over: str | None = None  # what it goes through, where that matters: "folds"
+
+
+def skipped_rounds(loops: Sequence[Loop], span: Span) -> Gap:
+    """For what the innermost loop makes in the rounds that are not unrolled."""
+    if loops and isinstance(loops[-1].rounds, int):
+        return Gap(span, "a loop that takes too many steps to unroll", by_limit=True)
+    return Gap(span, "a loop whose rounds are not known")
 
 
 def array_batch_size(rows: object, batch_size: object, steps: object) -> Maybe[int]:

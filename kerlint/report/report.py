@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from kerlint.frontends.source.sources import Sources
+from kerlint.frontends.source.syntax.sources import Sources
 from kerlint.model.finding import Finding, Related
 
 if TYPE_CHECKING:

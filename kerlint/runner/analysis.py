@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
-from kerlint.frontends.source.document import read_document
-from kerlint.frontends.source.sources import Sources
+from kerlint.frontends.source.syntax.document import read_document
+from kerlint.frontends.source.syntax.sources import Sources
 from kerlint.model.errors import KerlintError
 from kerlint.model.finding import Finding
 from kerlint.model.paths import relative

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
-from kerlint.frontends.source.sources import Sources
+from kerlint.frontends.source.syntax.sources import Sources
 from kerlint.model.errors import KerlintError
 from kerlint.model.finding import Finding
 from kerlint.runner.discovery import SAVED_SUFFIXES, SOURCE_SUFFIXES

@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 
-from kerlint.frontends.source.sources import Sources
+from kerlint.frontends.source.syntax.sources import Sources
 from kerlint.model.finding import SEVERITIES, Finding
 from kerlint.runner.analysis import in_order, is_saved_model
 from kerlint.runner.one_file import FileResult, Place, lint_file, lost_file, place_of

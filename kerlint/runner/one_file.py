@@ -2,23 +2,27 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Mapping
-from dataclasses import dataclass, field
-from functools import lru_cache
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, TypeAlias
 
-from kerlint.frontends.source.document import document_from_text, read_document
+from kerlint.frontends.source.syntax.document import read_document
 from kerlint.model.errors import KerlintError
 from kerlint.model.finding import Finding
+from kerlint.model.lazy import lazy
 from kerlint.model.span import Span
 from kerlint.runner.analysis import all_findings, facts_for, is_saved_model
 from kerlint.runner.garbage import Collector
+from kerlint.runner.pins import Pins
 from kerlint.runner.relevance import Relevance
 from kerlint.runner.settings import Settings
+from kerlint.workspace.files import Dependency, Workspace
+from kerlint.workspace.imports import Resolver
 
 if TYPE_CHECKING:
-    from kerlint.frontends.source.document import Document
-    from kerlint.frontends.source.project import Project
+    from kerlint.frontends.source.syntax.document import Document
+    from kerlint.frontends.source.syntax.trees import Trees
     from kerlint.model.facts import Facts
 
 Place: TypeAlias = tuple[str | None, int | None, int | None, int | None]  # path, cell, line, column
@@ -36,13 +40,35 @@ class FileResult:
     reached: set[Place] = field(default_factory=set)  # the models that its own lines lead to
     gaps: set[tuple[Place, Place]] = field(default_factory=set)  # a model, and where it was lost
     cut_short: set[Place] = field(default_factory=set)  # the models that a limit stopped at
+    dependencies: set[Dependency] = field(default_factory=set)
     error: str | None = None
 
 
+class Linter:
+    """What the files of one run share, in one process."""
+
+    def __init__(self, settings: Settings, texts: Mapping[str, str]) -> None:
+        self.settings, self.workspace = settings, Workspace(texts, settings.folders)
+        self.resolver = Resolver(self.workspace)
+        self.relevance, self.pins = Relevance(self.resolver), Pins(self.workspace, settings)
+
+    @lazy
+    def trees(self) -> Trees:
+        from kerlint.frontends.source.syntax.trees import Trees
+
+        return Trees(self.resolver)
+
+
+_linter: Linter | None = None
+
+
 def lint_file(path: str, settings: Settings, texts: Mapping[str, str]) -> FileResult:
+    global _linter
+    if _linter is None or _linter.settings is not settings:
+        _linter = Linter(settings, texts)
     try:
-        with _COLLECTOR.afterwards():
-            return _lint(path, settings, texts)
+        with _COLLECTOR.afterwards(), _linter.workspace.recording() as dependencies:
+            return replace(_lint(path, _linter), dependencies=dependencies)
     except MemoryError:
         return FileResult(path, error=f"{path}: there is not enough memory to check it")
     except Exception as error:
@@ -55,41 +81,27 @@ def lost_file(path: str, ending: str) -> FileResult:
     return FileResult(path, error=f"{path}: the worker process that checked it died ({ending})")
 
 
-def _lint(path: str, settings: Settings, texts: Mapping[str, str]) -> FileResult:
+def _lint(path: str, linter: Linter) -> FileResult:
+    settings, workspace = linter.settings, linter.workspace
     document: Document | None = None
     try:
-        if is_saved_model(path) and path not in texts:
-            facts = facts_for(path, settings)
+        if is_saved_model(path) and os.path.abspath(path) not in workspace.buffers:
+            facts = facts_for(workspace.opened_elsewhere(path), settings)
         else:
-            document = (
-                document_from_text(texts[path], path) if path in texts else read_document(path)
-            )
+            document = read_document(path, workspace)
     except OSError as error:
         facts = _unreadable(path, f"the file cannot be read: {error.strerror}")
     except KerlintError as error:
         facts = _unreadable(path, str(error).removeprefix(f"{path}: "))
-    if document and not _relevance_of(settings).holds_for(document):
+    if document and not linter.relevance.holds_for(document):
         return FileResult(path)
 
     from kerlint.frontends.source import read_source
-    from kerlint.runner.pins import target_for
 
-    target = target_for(path, settings, document)
+    target = linter.pins.target_for(path, document)
     if document:
-        facts = read_source(document, target, project=_project_of(settings))
+        facts = read_source(document, target, trees=linter.trees)
     return _result(path, facts, all_findings(facts, settings, target))
-
-
-@lru_cache(maxsize=1)
-def _relevance_of(run: Settings) -> Relevance:
-    return Relevance()
-
-
-@lru_cache(maxsize=1)
-def _project_of(run: Settings) -> Project:
-    from kerlint.frontends.source.project import Project
-
-    return Project(run.folders)
 
 
 def _unreadable(path: str, reason: str) -> Facts:
@@ -107,7 +119,7 @@ def _result(path: str, facts: Facts, findings: list[Finding]) -> FileResult:
     for span in (*(graph.span for graph in facts.graphs), *(gap.span for gap in facts.abandoned)):
         if any(caller.path == path for caller in span.callers):
             result.reached.add(place_of(span, path))
-    for model, gap in facts.lost_trails():
+    for model, gap in facts.gaps_by_model():
         result.gaps.add((place_of(model, path), place_of(gap.span, path)))
         if gap.by_limit:
             result.cut_short.add(place_of(model, path))

@@ -4,31 +4,46 @@ import os
 import re
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import lru_cache
 from pathlib import Path
 
-from kerlint.frontends.source.document import Document
+from kerlint.frontends.source.syntax.document import Document
 from kerlint.model.target import ANY_MINOR, Release, Target
 from kerlint.runner.requirements import Requirement, requirements_in, requirements_of_notebook
-from kerlint.runner.settings import Settings, folders_up
+from kerlint.runner.settings import Settings
+from kerlint.workspace.files import Workspace
 
 _FIRST_TENSORFLOW_WITH_KERAS_3 = (2, 16)
 _FIRST_KERAS_ON_TENSORFLOWS_LOOP = (2, 4)
 
 
+class Pins:
+    def __init__(self, workspace: Workspace, settings: Settings) -> None:
+        self._workspace, self._version = workspace, settings.keras_version
+        self._pinned_from = workspace.cached(self._search)
+
+    def target_for(self, path: str | None, document: Document | None = None) -> Target:
+        """The option wins; then a notebook's own `pip install`; then the nearest folder's files."""
+        version = self._version
+        if version and len(version) > 1:
+            release = version[0], version[1]
+            standalone = release < _FIRST_KERAS_ON_TENSORFLOWS_LOOP
+            return Target(version[0], release, standalone=standalone)
+        folder = os.path.dirname(os.path.abspath(path)) if path else os.getcwd()
+        pinned = (document and _pinned_in(document)) or self._pinned_from(folder) or Target()
+        if version is None or version[0] == pinned.major:
+            return replace(pinned, with_tf_keras=False) if version else pinned
+        return Target(version[0])
+
+    def _search(self, folder: str) -> Target | None:
+        if files := requirements_in(self._workspace, Path(folder)):
+            return _first_verdict(files)
+        above = os.path.dirname(folder)
+        at_root = above == folder or self._workspace.kind(os.path.join(folder, ".git"))
+        return None if at_root else self._pinned_from(above)
+
+
 def target_for(path: str | None, settings: Settings, document: Document | None = None) -> Target:
-    """The option wins; then a notebook's own `pip install`; then the nearest folder's files."""
-    version = settings.keras_version
-    if version and len(version) > 1:
-        release = version[0], version[1]
-        return Target(version[0], release, standalone=release < _FIRST_KERAS_ON_TENSORFLOWS_LOOP)
-    folder = os.path.dirname(os.path.abspath(path)) if path else os.getcwd()
-    pinned = (document and _pinned_in(document)) or _pinned_from(folder, settings) or Target()
-    if version is None:
-        return pinned
-    return (
-        replace(pinned, with_tf_keras=False) if version[0] == pinned.major else Target(version[0])
-    )
+    return Pins(Workspace(), settings).target_for(path, document)
 
 
 def _pinned_in(document: Document) -> Target | None:
@@ -36,15 +51,6 @@ def _pinned_in(document: Document) -> Target | None:
     if re.search(r"(?m)^%tensorflow_version 1", with_magics):
         return Target(2, tensorflow1=True)
     return _verdict(requirements_of_notebook(with_magics)) if with_magics else None
-
-
-@lru_cache(maxsize=256)
-def _pinned_from(folder: str, settings: Settings) -> Target | None:
-    """`settings` only tells one run's answers from the next's."""
-    if files := requirements_in(Path(folder)):
-        return _first_verdict(files)
-    above = folders_up(Path(folder))[1:]
-    return _pinned_from(str(above[0]), settings) if above else None
 
 
 def _first_verdict(files: Sequence[Sequence[Requirement]]) -> Target | None:

@@ -3,12 +3,9 @@
 import os
 import re
 from collections.abc import Iterator
-from functools import cache
-from pathlib import Path
 
-from kerlint.frontends.source.document import Document, read_document
-from kerlint.frontends.source.libraries import is_library
-from kerlint.runner.settings import folders_up
+from kerlint.frontends.source.syntax.document import Document, read_document
+from kerlint.workspace.imports import ImportPath, Resolver, is_library
 
 _HOPS = 3  # a script, its helper, a package's re-exports, and the module that builds the model
 _IMPORT = re.compile(
@@ -17,12 +14,11 @@ _IMPORT = re.compile(
 
 
 class Relevance:
-    """For one run: the disk is asked each question once."""
+    """For one run."""
 
-    def __init__(self) -> None:
-        self._glance = cache(self._read)
-        self._folders_up = cache(lambda folder: [str(each) for each in folders_up(Path(folder))])
-        self._names_in = cache(_names_in)
+    def __init__(self, resolver: Resolver) -> None:
+        self._resolver = resolver
+        self._glance = resolver.workspace.cached(self._read)
 
     def holds_for(self, document: Document) -> bool:
         if document.problems or document.mentions_keras:
@@ -40,7 +36,7 @@ class Relevance:
     def _read(self, path: str) -> set[str] | None:
         """The files that a module imports, or `None` if it mentions Keras itself."""
         try:
-            document = read_document(path)
+            document = read_document(path, self._resolver.workspace)
         except OSError:
             return set()
         return None if document.mentions_keras else set(self._imported_files(document))
@@ -49,26 +45,13 @@ class Relevance:
         imports = [each for each in _imports(document) if each[0] or not is_library(each[1])]
         if not imports:
             return
-        above = self._folders_up(os.path.dirname(os.path.abspath(document.path)))
-        roots = list(dict.fromkeys([*above, os.getcwd(), os.path.abspath("src")]))
+        path = ImportPath(self._resolver, document.path)
+        for folder in (os.curdir, os.pardir, os.path.join(os.pardir, os.pardir), "src"):
+            path.extend(folder)  # as the program itself may
         for level, module, names in imports:
-            top = module.partition(".")[0]
-            for root in above[level - 1 : level] if level else roots:
-                if top and top not in self._names_in(root):
-                    continue
-                base = os.path.join(root, *module.split("."))
-                stems = [base.rstrip(os.sep)]
-                for name in self._names_in(base).intersection(("__init__", *names)):
-                    stems += os.path.join(base, name), os.path.join(base, name, "__init__")
-                yield from filter(os.path.isfile, (f"{stem}.py" for stem in stems))
-
-
-def _names_in(folder: str) -> set[str]:
-    """Those by which its modules and packages may be imported."""
-    try:
-        return {name.removesuffix(".py") for name in os.listdir(folder)}
-    except OSError:
-        return set()
+            if found := path.find(document.path, module, level):
+                inner = (path.submodule(found, name) for name in names)
+                yield from (each for each in (found, *inner) if each and each.endswith(".py"))
 
 
 def _imports(document: Document) -> Iterator[tuple[int, str, list[str]]]:

@@ -5,12 +5,14 @@ import os
 import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from kerlint.model.errors import KerlintError
 from kerlint.model.target import ANY_MINOR, Release
 from kerlint.runner.settings import read_small_file, read_toml
+from kerlint.workspace.files import Workspace
 
 _MAX_LOCK_BYTES = 16 * 2**20
 
@@ -23,7 +25,10 @@ _INSTALL = (
     r"(?m)^[ \t]*(?:[!%][ \t]*)?(?:sudo +)?(?:\S+ +-m +)?"
     r"(?:pip[\d.]*|uv|conda|(?:micro)?mamba) .*?\b(?:install|add) (.*)"
 )
-_CLAUSE = r"(===?|~=|!=|[<>]=?|[=^~]?)\s*(?<![\w.])(\d{1,4})(?:\.(\d{1,4}))?(?:\.(\d{1,4}|\*))?"
+
+
+_OTHER_CLAUSE = r"(?:^|(?<=,))\s*([=^~]?)\s*(\d[\d.]*\*?)"
+_RELEASES = [(major, minor) for major in range(5) for minor in (*range(40), ANY_MINOR)]
 
 
 @dataclass(frozen=True)
@@ -33,12 +38,13 @@ class Requirement:
     highest: Release | None = None
 
 
-def requirements_in(folder: Path) -> list[list[Requirement]]:
+def requirements_in(workspace: Workspace, folder: Path) -> list[list[Requirement]]:
     """One list for each file that names any of the packages, the most telling file first."""
     found = []
-    for path, read in _files_of(folder):
+    for path, read in _files_of(workspace, folder):
         try:
-            found.append(_parse_all(read(path)) if os.path.isfile(path) else [])
+            if workspace.kind(workspace.opened_elsewhere(str(path))) == "file":
+                found.append(_parse_all(read(path)))
         except KerlintError:  # not kerlint's file, so not for kerlint to refuse
             continue
     return [requirements for requirements in found if requirements]
@@ -51,44 +57,42 @@ def requirements_of_notebook(text: str) -> list[Requirement]:
     return _parse_all(words)
 
 
-def _files_of(folder: Path) -> Iterator[tuple[Path, Callable[[Path], Iterable[str]]]]:
-    names = _names_in(folder)
+def _files_of(
+    workspace: Workspace, folder: Path
+) -> Iterator[tuple[Path, Callable[[Path], Iterable[str]]]]:
+    names = workspace.names_in(str(folder))
     listed = [name for name in names if re.fullmatch(r"(?i).*requirements.*\.(txt|in)", name)]
     listed.sort(key=len)  # requirements.txt before requirements-docs.txt
     if "requirements" in names:
-        inner = _names_in(folder / "requirements")
+        inner = workspace.names_in(str(folder / "requirements"))
         listed += [f"requirements/{name}" for name in inner if name.endswith((".txt", ".in"))]
     listed += [name for name in names if re.fullmatch(r"(environment|conda).*\.ya?ml", name)]
     locks = [name for name in names if re.fullmatch(r"pylock(\.[^.]+)?\.toml", name)]
-    for name, read in (
+    readers: tuple[tuple[str, Callable[[Path], Iterable[str]]], ...] = (
         ("pyproject.toml", _of_pyproject),
-        *((name, _of_lines) for name in listed),
+        *((name, partial(_of_lines, workspace)) for name in listed),
         ("Pipfile", _of_pipfile),
         ("setup.cfg", _of_setup),
         ("setup.py", _of_setup),
         *((name, _of_lock) for name in ("uv.lock", "poetry.lock", "pdm.lock")),
         ("Pipfile.lock", _of_pipfile_lock),
         *((name, _of_pylock) for name in sorted(locks, key=len)),
-    ):
+    )
+    for name, read in readers:
         if name.partition("/")[0] in names:
             yield folder / name, read
 
 
-def _names_in(folder: Path) -> list[str]:
-    try:
-        return sorted(os.listdir(folder))
-    except OSError:
-        return []
-
-
-def _of_lines(path: Path, follow: bool = True) -> Iterator[str]:
+def _of_lines(workspace: Workspace, path: Path, follow: bool = True) -> Iterator[str]:
     """A requirements file, or a conda environment, which has one after each dash."""
     for line in read_small_file(path).replace("\xa0", " ").split("\n"):
         included = re.match(r"\s*(?:- +)?(?:-[rc]|--requirement|--constraint)[ =]*(\S+)", line)
         if not included:
             yield line.strip("-'\" \t").partition(" --")[0]
-        elif follow and os.path.isfile(path.parent / included[1]):
-            yield from _of_lines(path.parent / included[1], follow=False)
+        elif follow:
+            other = workspace.opened_elsewhere(os.path.abspath(path.parent / included[1]))
+            if workspace.kind(other) == "file":
+                yield from _of_lines(workspace, Path(other), follow=False)
 
 
 def _of_pyproject(path: Path) -> Iterator[str]:
@@ -163,18 +167,31 @@ def _parse(match: re.Match[str]) -> Requirement:
     package = "tf-keras" if match[1] else "keras" if match[2] else "tensorflow"
     if "|" in match[4]:
         return Requirement(package)
-    floors, ceilings = [(0, 0)], []
-    without_build = re.sub(r"(?<=[\d*])=\w.*", "", match[4])
-    for operator, major, minor, patch in re.findall(_CLAUSE, without_build):
-        release = (int(major), int(minor or 0))
-        if operator not in ("<", "<=", "!="):
-            floors.append(release)
-        if operator == "<" and not patch.strip("0"):
-            ceilings.append(
-                (release[0], release[1] - 1) if release[1] else (release[0] - 1, ANY_MINOR)
-            )
-        elif operator == "^" or (operator == "~=" and not patch):
-            ceilings.append((release[0], ANY_MINOR))
-        elif operator not in (">", ">=", "!="):
-            ceilings.append(release if minor or operator == "<=" else (release[0], ANY_MINOR))
-    return Requirement(package, max(floors), min(ceilings, default=None))
+    from packaging.specifiers import InvalidSpecifier, SpecifierSet
+
+    text = re.sub(r"(?<=[\d*])=\w.*", "", match[4]).strip(" ()")  # without conda's build
+    try:
+        allowed = SpecifierSet(re.sub(_OTHER_CLAUSE, _as_pep_440, text), prereleases=True)
+    except InvalidSpecifier:
+        return Requirement(package)
+    # A minor release is allowed if its first patch is, or a late one, or one that is named.
+    named = [clause.version.removesuffix(".*") for clause in allowed]
+    tried = [*named, *(f"{a}.{b}.{c}" for a, b in _RELEASES for c in (0, 99))]
+    found = sorted(_release(version) for version in allowed.filter(tried)) or [
+        (0, 0),
+        _RELEASES[-1],
+    ]
+    return Requirement(package, found[0], None if found[-1] >= _RELEASES[-1] else found[-1])
+
+
+def _as_pep_440(clause: re.Match[str]) -> str:
+    """Poetry's `^2.4` and `~2.4`, and conda's `=2.4` and `2.4`."""
+    operator, version = clause[1], clause[2].removesuffix(".*")
+    series = ".".join(version.split(".")[: 1 if operator == "^" else 2])
+    return f">={version},=={series}.*" if operator in ("^", "~") else f"=={version}.*"
+
+
+def _release(version: str) -> Release:
+    from packaging.version import Version
+
+    return (parsed := Version(version)).major, parsed.minor

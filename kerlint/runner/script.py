@@ -46,7 +46,7 @@ class Result:
 
 
 def run_script(job: Job, timeout: float | None) -> tuple[Outcome, Result]:
-    from kerlint.frontends.source.sources import Sources
+    from kerlint.frontends.source.syntax.sources import Sources
     from kerlint.runner.many_files import lint_files
 
     if not os.path.isfile(job.script):

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
 
-from kerlint.frontends.source.decoding import decode
 from kerlint.model.errors import KerlintError
 from kerlint.model.finding import SEVERITIES, Severity
 from kerlint.runner import values
 from kerlint.runner.patterns import anchored
+from kerlint.workspace.text import decode
 
 FINDING_FORMATS = ("text", "full", "json", "github", "sarif", "gitlab")
 MAX_SETTINGS_BYTES = 2**20

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 
 from kerlint.catalogue import Rule
-from kerlint.frontends.source.lexing import Comment, comments_in
-from kerlint.frontends.source.sources import Sources
+from kerlint.frontends.source.syntax.lexing import Comment, comments_in
+from kerlint.frontends.source.syntax.sources import Sources
 from kerlint.model.finding import Finding, Related
 from kerlint.runner.patterns import matches, with_folders
 from kerlint.runner.selection import project_catalogue, selected_rules

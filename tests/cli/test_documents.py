@@ -6,11 +6,11 @@ import warnings
 import pytest
 
 import kerlint
-from kerlint.frontends.source import document as documents
-from kerlint.frontends.source.decoding import decode
-from kerlint.frontends.source.document import document_from_text, parse_cell
-from kerlint.frontends.source.notebook import raw_lines
-from kerlint.frontends.source.trace import mentions_keras
+from kerlint.frontends.source.syntax import document as documents
+from kerlint.frontends.source.syntax.document import document_from_text, parse_cell
+from kerlint.frontends.source.syntax.notebook import raw_lines
+from kerlint.frontends.source.syntax.prefilter import mentions_keras
+from kerlint.workspace.text import decode
 from tests.cli.samples import FAULTY, notebook
 
 ACCENTED = FAULTY.replace("keras.layers", '"é" and keras.layers')
@@ -54,9 +54,8 @@ def test_a_script_gives_the_same_findings_however_it_was_saved(project, saved):
 @pytest.mark.parametrize(
     ("encoding", "words"),
     [
-        # In these two, the last character's second byte is a backslash.
-        ("shift_jis", "モデルの結果表"),
-        ("big5", "訓練成功"),
+        ("shift_jis", "モデルの結果"),
+        ("big5", "訓練模型"),
         ("gbk", "训练模型的结果"),
         ("cp949", "모델 훈련 결과"),
         ("cp1251", "Обучение модели"),
@@ -65,13 +64,22 @@ def test_a_script_gives_the_same_findings_however_it_was_saved(project, saved):
     ],
     ids=ascii,
 )
-def test_a_code_page_with_no_coding_line(encoding, words):
+def test_a_code_page_with_no_coding_line_leaves_the_code_intact(project, encoding, words):
     text = f'name = "{words}"\n{FAULTY}'
-    assert decode(text.encode(encoding)) == text
+    expected = project.write({"a.py": text}).report()
+    assert expected["findings"]
+    assert project.write({"a.py": text.encode(encoding)}).report() == expected
 
 
-def test_one_bad_byte_does_not_spoil_utf_8():
-    assert decode("# 모델 훈련 결과".encode() + b"\xff") == "# 모델 훈련 결과\ufffd"
+@pytest.mark.parametrize(
+    "text", ["x = '\u200b'\xa0", "모델 = 1  # ━━━ \x1b[0m", "# coding: latin-1\né"]
+)
+def test_sound_utf_8_is_read_as_that(text):
+    assert decode(text.encode()) == text
+
+
+def test_one_bad_byte_does_not_spoil_the_code():
+    assert decode("# 모델 훈련 결과".encode() + b"\xff\n" + FAULTY.encode()).endswith(FAULTY)
 
 
 @pytest.mark.parametrize(

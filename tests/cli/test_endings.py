@@ -20,10 +20,10 @@ import os, signal, sys, time
 from kerlint.cli import main
 from kerlint.runner import one_file
 
-def read(path, read=one_file.read_document):
+def read(path, workspace, read=one_file.read_document):
     if path == "m07.py":
         {}
-    return read(path)
+    return read(path, workspace)
 
 one_file.read_document = read
 sys.exit(main(["--jobs", "2"]))
@@ -101,10 +101,10 @@ def test_a_closed_pipe_ends_quietly(project):
     ],
 )
 def test_a_failure_costs_one_file(project, monkeypatch, error, code, message):
-    def read(path, read=one_file.read_document):
+    def read(path, workspace, read=one_file.read_document):
         if path == "a.py":
             raise error
-        return read(path)
+        return read(path, workspace)
 
     monkeypatch.setattr(one_file, "read_document", read)
     monkeypatch.delenv("KERLINT_TRACEBACK", raising=False)

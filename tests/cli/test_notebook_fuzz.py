@@ -9,12 +9,12 @@ import random
 import sys
 import time
 
-from kerlint.frontends.source.decoding import decode
-from kerlint.frontends.source.document import parse_cell
-from kerlint.frontends.source.lexing import comments_in
-from kerlint.frontends.source.sources import Sources
-from kerlint.frontends.source.syntax import parses
+from kerlint.frontends.source.syntax.document import parse_cell
+from kerlint.frontends.source.syntax.lexing import comments_in
+from kerlint.frontends.source.syntax.parsing import parses
+from kerlint.frontends.source.syntax.sources import Sources
 from kerlint.model.finding import Finding
+from kerlint.workspace.text import decode
 from tests.cli.samples import FAULTY, HEAVY, notebook
 
 PIECES = [

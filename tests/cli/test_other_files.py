@@ -2,7 +2,7 @@
 
 import pytest
 
-from kerlint.frontends.source import tree
+from kerlint.frontends.source.syntax import tree
 
 # Helpers that take many steps and build nothing.
 CHORES = """

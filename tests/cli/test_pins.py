@@ -1,6 +1,6 @@
 import pytest
 
-from kerlint.frontends.source.document import document_from_text
+from kerlint.frontends.source.syntax.document import document_from_text
 from kerlint.model.target import ANY_MINOR, Target
 from kerlint.runner.pins import target_for
 from kerlint.runner.settings import load_settings

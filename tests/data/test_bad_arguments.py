@@ -6,8 +6,7 @@ import random
 
 import pytest
 
-from kerlint.frontends.source.library import registry
-from tests.support import lint
+from tests.support import lint, modelled_functions, models_data
 
 PRELUDE = """
 import cv2, keras, numpy, pandas, random, sklearn, tensorflow, tensorflow_datasets
@@ -90,15 +89,8 @@ OPERATORS = ["+", "-", "*", "/", "//", "%", "**", "@", "==", "<"]
 
 
 def modelled_names():
-    registry.model_of("")
-    functions = {
-        name: getattr(m.function, "func", m.function) for name, m in registry._MODELS.items()
-    }
-    return sorted(
-        name.replace(".ndarray.", ".")
-        for name, function in functions.items()
-        if ".library.data." in getattr(function, "__module__", "")
-    )
+    models = modelled_functions().items()
+    return sorted(name.replace(".ndarray.", ".") for name, m in models if models_data(m.function))
 
 
 def program(seed, lines=40):

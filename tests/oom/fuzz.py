@@ -7,11 +7,11 @@ import sys
 import time
 from itertools import count
 
-from kerlint.frontends.source.decoding import decode
 from kerlint.oom.diagnosis import Capacity, diagnose
 from kerlint.oom.log import read_log
 from kerlint.oom.notebook import notebook_cells, read_outputs
 from kerlint.report.oom import oom_json, oom_text
+from kerlint.workspace.text import decode
 from tests.oom.messages import MESSAGES, TRACEBACKS, oom
 
 SEEDS = [

@@ -13,14 +13,13 @@ from functools import cache
 from pathlib import Path
 
 from kerlint.catalogue import load_catalogue
-from kerlint.frontends.source.library import registry
 from kerlint.layers.registry import layer_specs
 from kerlint.memory.summary import summarize
 from kerlint.model.target import Target
 from kerlint.rules import run_rules
 from kerlint.rules.context import Machine
 from tests.source.test_models_against_keras import PRELUDE, PROGRAMS, SHAPED_BY_DATA
-from tests.support import facts_of, lint
+from tests.support import facts_of, lint, modelled_functions
 
 ODD = """None; 0; -1; 1; 2.5; 10**30; float('inf'); float('nan'); ''; 'same'; True; ...; (); []; {}
 (None,); (0, 0); (-1, 3); [[]]; [1, 'a']; {'a': 1}; unknown; unknown(); slice(None); range(3); b'x'
@@ -76,8 +75,7 @@ def mutated(chance):
 
 def generated(chance):
     """Calls of everything that is modelled, on odd values and on each other's results."""
-    registry.model_of("")
-    names = [*registry._MODELS, *(f"keras.layers.{name}" for name in layer_specs())]
+    names = [*modelled_functions(), *(f"keras.layers.{name}" for name in layer_specs())]
     roots = sorted({name.partition(".")[0] for name in names})
     lines = [PRELUDE, f"import {', '.join(roots)}", "v0 = np.ones((8, 4))"]
 

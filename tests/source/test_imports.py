@@ -5,7 +5,7 @@ from textwrap import dedent
 import pytest
 
 from kerlint.frontends.source import read_source
-from kerlint.frontends.source.document import document_from_text, read_document
+from kerlint.frontends.source.syntax.document import document_from_text, read_document
 from kerlint.model.errors import KerlintError
 from kerlint.model.target import Target
 from tests.support import facts_of, lint

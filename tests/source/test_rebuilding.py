@@ -7,8 +7,8 @@ from astroid import nodes
 from astroid.manager import AstroidManager
 from astroid.rebuilder import TreeRebuilder
 
-from kerlint.frontends.source import interpreter
-from kerlint.frontends.source.rebuilding import rebuild
+from kerlint.frontends.source.python import interpreter
+from kerlint.frontends.source.syntax.rebuilding import rebuild
 
 UNUSUAL = """
 del a, b.c

@@ -10,12 +10,11 @@ from functools import cache
 
 import pytest
 
-from kerlint.frontends.source.library import registry
-from kerlint.frontends.source.values.base import Handler, Native, Value
+from kerlint.frontends.source.python.values.base import Handler, Native, Value
 from kerlint.layers.ops.table import OPS
 from kerlint.model.data import Range
 from kerlint.model.unknown import UNKNOWN
-from tests.support import facts_of
+from tests.support import facts_of, modelled_functions, models_data
 from tests.unknowns.blanking import comparisons, outcome, says_no_more
 from tests.unknowns.programs import GROUPS
 
@@ -86,14 +85,10 @@ def test_every_data_function_and_method_is_blanked(monkeypatch):
     for kind in (Native, Handler):
         monkeypatch.setattr(kind, "call", recording(kind.call))
     layers_called("eager ops", "arrays", "feeds")
-    models = {name: model.function for name, model in registry._MODELS.items()}
+    models = {name: model.function for name, model in modelled_functions().items()}
     for kind in _descendants(Value):
         methods = (each for name, each in vars(kind).items() if name.startswith(("do_", "then_")))
         models |= {method.__qualname__: method for method in methods}
-    ours = {
-        name: _code(function)
-        for name, function in models.items()
-        if ".library.data." in getattr(function, "func", function).__module__
-    }
+    ours = {name: _code(function) for name, function in models.items() if models_data(function)}
     assert len(ours) > 300
     assert not [name for name, code in ours.items() if code not in called]

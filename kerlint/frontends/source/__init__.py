@@ -8,9 +8,12 @@ from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, TypeVar
 
+from kerlint.workspace.files import Workspace
+from kerlint.workspace.imports import Resolver
+
 if TYPE_CHECKING:
-    from kerlint.frontends.source.document import Document
-    from kerlint.frontends.source.project import Project
+    from kerlint.frontends.source.syntax.document import Document
+    from kerlint.frontends.source.syntax.trees import Trees
     from kerlint.model.facts import Facts
     from kerlint.model.target import Target
 
@@ -23,16 +26,19 @@ def read_source(
     document: Document,
     target: Target,
     expression: str | None = None,
-    project: Project | None = None,
+    trees: Trees | None = None,
 ) -> Facts:
     """With `expression`, a call such as `unet(classes=3)`, only the models that it makes.
 
-    Files that are read with one `project` share what it has parsed.
+    Files that are read with the same `trees` share what was parsed.
     """
     from kerlint.frontends.source.program import Program
+    from kerlint.frontends.source.syntax.trees import Trees
+
+    shared = trees or Trees(Resolver(Workspace()))
 
     def read(may_assume: bool) -> Facts:
-        program = Program(document, target, project, may_assume)
+        program = Program(document, target, shared, may_assume)
         facts = _on_a_deep_stack(lambda: program.follow(expression))
         again = partial(read, may_assume=False) if program.vm.has_assumed else None
         return replace(facts, without_assumptions=again)

@@ -9,22 +9,23 @@ from typing import NamedTuple
 
 from astroid import nodes
 
-from kerlint.frontends.source import limits
-from kerlint.frontends.source.document import Document, document_from_text
-from kerlint.frontends.source.evaluate.imports import Modules
-from kerlint.frontends.source.frames import Frame
-from kerlint.frontends.source.interpreter import Interpreter
-from kerlint.frontends.source.library.external import External
-from kerlint.frontends.source.modelling.layers import layer_value
-from kerlint.frontends.source.modelling.models import Models, ModelValue, too_long
-from kerlint.frontends.source.project import Project
-from kerlint.frontends.source.tree import Unit, parse
-from kerlint.frontends.source.unused.entries import FINAL_STATE, Entries
-from kerlint.frontends.source.values.base import Lazy, Raised
-from kerlint.frontends.source.values.classes import Class
-from kerlint.frontends.source.values.constants import is_constant
-from kerlint.frontends.source.values.functions import Function
-from kerlint.frontends.source.values.lost import Lost
+from kerlint.frontends.source.entrypoints.entries import FINAL_STATE, EntryPoints
+from kerlint.frontends.source.keras.hooks import Hooks
+from kerlint.frontends.source.keras.layers import layer_value
+from kerlint.frontends.source.keras.models import Models, ModelValue, too_long
+from kerlint.frontends.source.keras.session import Session
+from kerlint.frontends.source.libraries.external import External, Process
+from kerlint.frontends.source.python import limits
+from kerlint.frontends.source.python.frames import Frame
+from kerlint.frontends.source.python.interpreter import Interpreter
+from kerlint.frontends.source.python.values.base import Lazy, Raised
+from kerlint.frontends.source.python.values.classes import Class, Objects
+from kerlint.frontends.source.python.values.constants import is_constant
+from kerlint.frontends.source.python.values.functions import Function
+from kerlint.frontends.source.python.values.unknowns import UnknownValue
+from kerlint.frontends.source.syntax.document import Document, document_from_text
+from kerlint.frontends.source.syntax.tree import Unit, parse
+from kerlint.frontends.source.syntax.trees import Trees
 from kerlint.model.errors import KerlintError
 from kerlint.model.events.api import Registration
 from kerlint.model.events.structure import CallbackMade, Unreadable
@@ -48,12 +49,12 @@ class _Progress(NamedTuple):
 
 
 class Program:
-    def __init__(
-        self, document: Document, target: Target, project: Project | None, may_assume: bool
-    ) -> None:
+    def __init__(self, document: Document, target: Target, trees: Trees, may_assume: bool) -> None:
         self.document = document
-        self.vm = vm = Interpreter(document.path, target, project or Project(), may_assume)
-        self.module = vm.service(Modules).main
+        self.vm = vm = Interpreter(document.path, trees, Hooks(), may_assume)
+        vm.service(Session).target = target
+        self.objects = vm.service(Objects).made
+        self.module = vm.modules.main
         self.units: list[Unit] = []
         self.models = vm.service(Models)
 
@@ -76,14 +77,14 @@ class Program:
         with suppress(*_GIVEN_UP):
             for action in vm.at_end:
                 action()
-        if (backend := vm.environment.get("KERAS_BACKEND")) is not None:
+        if (backend := vm.service(Process).environment.get("KERAS_BACKEND")) is not None:
             vm.facts.backend = backend if isinstance(backend, str) else UNKNOWN
         vm.facts.graphs.sort(key=lambda graph: self.models.order[graph.layer])
         return vm.facts.frozen()
 
     def _run_top_level(self) -> None:
         vm = self.vm
-        for unit in vm.project.parse(self.document):
+        for unit in vm.trees.of_linted(self.document):
             if isinstance(unit, Unreadable):
                 vm.emit(unit)
                 vm.facts.complete = False
@@ -101,11 +102,11 @@ class Program:
     def _assume_final_state(self) -> None:
         """What is followed from here on may really run earlier, when objects had other settings."""
         vm = self.vm
-        changed = [(each.attributes, name) for each in vm.instances for name in each.reassigned]
+        changed = [(each.attributes, name) for each in self.objects for name in each.reassigned]
         changed = [(store, name) for store, name in changed if is_constant(store.get(name))]
         if changed and not vm.assume(FINAL_STATE):
             for store, name in changed:
-                vm.heap.write(store, name, Lost())
+                vm.heap.write(store, name, UnknownValue())
 
     def _attempt(
         self, action: Callable[[], object], span: Span, steps: int = limits.ENTRY_STEPS
@@ -125,18 +126,18 @@ class Program:
         return None
 
     def _progress(self) -> _Progress:
-        facts, layers = self.vm.facts, self.vm.builder.layers_made
+        facts, layers = self.vm.facts, self.vm.facts.layers_made
         return _Progress(len(self.models.open), layers, len(facts.calls), len(facts.events))
 
     def _give_up(self, start: _Progress, span: Span) -> None:
         """The code that is left out may finish any model, use any value and change any variable."""
         vm, facts = self.vm, self.vm.facts
-        vm.builder.branch, vm.node = ALWAYS, None
+        vm.facts.branch, vm.node = ALWAYS, None
         made = self.models.open[start.models :]
         unfinished = [m for m in made if m.style != "functional" and m.state["compiled"] is None]
         self._abandon(unfinished)
         if not unfinished:
-            was_building = vm.builder.layers_made > start.layers
+            was_building = vm.facts.layers_made > start.layers
             (facts.abandoned if was_building else facts.cuts).append(too_long(span))
         for call in facts.calls[start.calls :]:
             for tensor in (*call.inputs, *call.outputs):
@@ -155,7 +156,7 @@ class Program:
         for name, value in list(variables.items()):
             if not isinstance(value, (Function, Class, External, Lazy)) and name[:2] != "__":
                 gap = Gap(span, "code that takes too many steps", by_limit=True)
-                vm.heap.write(variables, name, Lost(gap))
+                vm.heap.write(variables, name, UnknownValue(gap))
 
     def _abandon(self, models: list[ModelValue]) -> None:
         for model in models:
@@ -176,7 +177,7 @@ class Program:
         self._abandon(models[first_model:])
         with suppress(*_GIVEN_UP):  # methods that were not followed may use what objects hold
             vm.escape(
-                tuple(tuple(each.attributes.values()) for each in vm.instances[first_instance:])
+                tuple(tuple(each.attributes.values()) for each in self.objects[first_instance:])
             )
 
     def _evaluate(self, expression: str) -> None:
@@ -198,7 +199,7 @@ class Program:
     def _run_unused(self) -> None:
         vm, span = self.vm, Span(self.document.path, 1, 1)
         try:
-            for entry, span in Entries(vm, self.units):
+            for entry, span in EntryPoints(vm, self.units):
                 vm.spend(1)
                 self._run_entry(entry, span)
         except _GIVEN_UP:
@@ -208,7 +209,7 @@ class Program:
     def _run_entry(self, entry: Callable[[], object], span: Span) -> None:
         """Each starts from the state that the top level left, and has a budget of its own."""
         vm = self.vm
-        models, instances = len(self.models.open), len(vm.instances)
+        models, instances = len(self.models.open), len(self.objects)
         vm.node = None
         with vm.heap.trial(), vm.assumptions_end():
             self._attempt(lambda: vm.escape(entry()), span)

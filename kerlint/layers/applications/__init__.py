@@ -49,7 +49,10 @@ def build_application(
         output = builder.opaque([output], gap).output
     if refusal:
         call = Call(model, {}, (images,), span, len(builder.facts.calls), builder.scope)
-        call.branch, call.conditional = builder.branch, not images.branch.implies(builder.branch)
+        call.branch, call.conditional = (
+            builder.facts.branch,
+            not images.branch.implies(builder.facts.branch),
+        )
         builder.refuse(call, Refused("argument", refusal))
 
     # An `input_tensor` that is no `Input` brings the layers before it into the model.

@@ -15,7 +15,7 @@ class Unsure(Exception):
     """The arguments do not tell the output's shape."""
 
 
-class Arguments:
+class OpArguments:
     """Each getter raises `Unsure` unless the argument is known and of the kind asked for."""
 
     def __init__(self, values: Mapping[str, object]) -> None:
@@ -33,7 +33,7 @@ class Arguments:
         require(not isinstance(self[name], Unknown))
         return self[name] is not None
 
-    def attempt(self, rule: Callable[["Arguments"], Shape]) -> Maybe[Shape]:
+    def attempt(self, rule: Callable[["OpArguments"], Shape]) -> Maybe[Shape]:
         try:
             return rule(self)
         except Unsure:

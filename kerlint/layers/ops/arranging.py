@@ -4,7 +4,7 @@ from itertools import pairwise
 
 from kerlint.layers.ops.arguments import (
     MAX_OUTPUTS,
-    Arguments,
+    OpArguments,
     from_start,
     integer,
     product,
@@ -21,7 +21,7 @@ from kerlint.model.unknown import UNKNOWN, Maybe, Unknown
 from kerlint.model.wording import format_shape
 
 
-def reduce(given: Arguments) -> Shape:
+def reduce(given: OpArguments) -> Shape:
     keep = given.flag("keepdims")
     if given["axis"] is None and not keep:
         return ()
@@ -30,31 +30,31 @@ def reduce(given: Arguments) -> Shape:
     return tuple(1 if i in axes else dim for i, dim in enumerate(shape) if keep or i not in axes)
 
 
-def moments(given: Arguments) -> list[Maybe[Shape]]:
+def moments(given: OpArguments) -> list[Maybe[Shape]]:
     return [given.attempt(reduce)] * 2
 
 
-def fourier(given: Arguments) -> list[Maybe[Shape]]:
+def fourier(given: OpArguments) -> list[Maybe[Shape]]:
     """Keras takes and gives a complex tensor as its real and imaginary parts."""
     parts = given.first
     return [shape_of(parts[0]) if isinstance(parts, (list, tuple)) and parts else UNKNOWN] * 2
 
 
-def accumulate(given: Arguments) -> Shape:
+def accumulate(given: OpArguments) -> Shape:
     return given.shape() if given.is_given("axis") else ravel(given)
 
 
-def ravel(given: Arguments) -> Shape:
+def ravel(given: OpArguments) -> Shape:
     shape = shape_of(given.first)
     return (UNKNOWN if isinstance(shape, Unknown) else product(*shape),)
 
 
-def batch_flatten(given: Arguments) -> Shape:
+def batch_flatten(given: OpArguments) -> Shape:
     shape = given.shape(min_rank=1)
     return (shape[0], product(*shape[1:]))
 
 
-def reshape(given: Arguments) -> Shape:
+def reshape(given: OpArguments) -> Shape:
     wanted, found = given.sizes("newshape"), shape_of(given.first)
     require(wanted.count(-1) <= 1 and all(d >= -1 and d != 0 for d in wanted if isinstance(d, int)))
     free: Dim = UNKNOWN
@@ -82,14 +82,14 @@ def _free_size(found: Shape, wanted: Shape) -> Dim:
     return have // need if len(open_found) == len(open_wanted) and have % need == 0 else None
 
 
-def expand_dims(given: Arguments) -> Shape:
+def expand_dims(given: OpArguments) -> Shape:
     dims = list(given.shape())
     for axis in sorted(given.axes("axis", len(dims) + len(given.integers("axis")))):
         dims.insert(axis, 1)
     return tuple(dims)
 
 
-def squeeze(given: Arguments) -> Shape:
+def squeeze(given: OpArguments) -> Shape:
     shape = given.shape()
     if given["axis"] in (None, [], ()):
         # An axis without a size may turn out to be 1; only the batch is taken not to.
@@ -100,7 +100,7 @@ def squeeze(given: Arguments) -> Shape:
     return tuple(dim for axis, dim in enumerate(shape) if axis not in axes)
 
 
-def transpose(given: Arguments) -> Shape:
+def transpose(given: OpArguments) -> Shape:
     if given["axes"] is None:
         return given.shape()[::-1]
     rank = len(given.integers("axes"))
@@ -109,14 +109,14 @@ def transpose(given: Arguments) -> Shape:
     return tuple(shape[axis] for axis in given.axes("axes", rank))
 
 
-def swapaxes(given: Arguments) -> Shape:
+def swapaxes(given: OpArguments) -> Shape:
     dims = list(given.shape())
     first, second = given.axis("axis1", len(dims)), given.axis("axis2", len(dims))
     dims[first], dims[second] = dims[second], dims[first]
     return tuple(dims)
 
 
-def moveaxis(given: Arguments) -> Shape:
+def moveaxis(given: OpArguments) -> Shape:
     shape = given.shape()
     sources, places = given.axes("source", len(shape)), given.axes("destination", len(shape))
     require(len(sources) == len(places))
@@ -126,14 +126,14 @@ def moveaxis(given: Arguments) -> Shape:
     return tuple(dims)
 
 
-def tile(given: Arguments) -> Shape:
+def tile(given: OpArguments) -> Shape:
     shape, repeats = given.shape(), given.sizes("repeats")
     rank = max(len(shape), len(repeats))
     padded = ((1,) * (rank - len(dims)) + dims for dims in (shape, repeats))
     return tuple(product(*pair) for pair in zip(*padded, strict=True))
 
 
-def repeat(given: Arguments) -> Shape:
+def repeat(given: OpArguments) -> Shape:
     shape = accumulate(given)
     axis = given.axis("axis", len(shape)) if given.is_given("axis") else 0
     repeats = given["repeats"]
@@ -142,12 +142,12 @@ def repeat(given: Arguments) -> Shape:
     return spliced(shape, axis, size)
 
 
-def repeat_vector(given: Arguments) -> Shape:
+def repeat_vector(given: OpArguments) -> Shape:
     shape = given.shape(min_rank=2)
     return (shape[0], as_dim(given["n"]), *shape[1:])
 
 
-def pad(given: Arguments) -> Shape:
+def pad(given: OpArguments) -> Shape:
     shape, widths = given.shape(), given["pad_width"]
     if isinstance(widths, int):
         widths = [widths, widths]
@@ -164,13 +164,13 @@ def pad(given: Arguments) -> Shape:
     )
 
 
-def halve(given: Arguments) -> Shape:
+def halve(given: OpArguments) -> Shape:
     shape = given.shape()
     axis = given.axis("axis", len(shape))
     return spliced(shape, axis, _share(shape[axis], 2))
 
 
-def diff(given: Arguments) -> Shape:
+def diff(given: OpArguments) -> Shape:
     shape = given.shape()
     axis = given.axis("axis", len(shape))
     return spliced(shape, axis, summed(shape[axis], -given.integer("n")))
@@ -182,7 +182,7 @@ def _share(dim: Dim, parts: int) -> Dim:
     return UNKNOWN if dim % parts else dim // parts
 
 
-def split(given: Arguments) -> list[Maybe[Shape]]:
+def split(given: OpArguments) -> list[Maybe[Shape]]:
     """Into equal parts, or at the given indices; or, with `by_size`, into the given sizes."""
     cuts = given["indices_or_sections"]
     count = len(cuts) + (not given.flag("by_size")) if isinstance(cuts, (list, tuple)) else cuts
@@ -206,8 +206,8 @@ def split(given: Arguments) -> list[Maybe[Shape]]:
     return [spliced(shape, axis, size) for size in sizes]
 
 
-def unstack(given: Arguments) -> list[Maybe[Shape]]:
-    def part(given: Arguments) -> Shape:
+def unstack(given: OpArguments) -> list[Maybe[Shape]]:
+    def part(given: OpArguments) -> Shape:
         return spliced(given.shape(), given.axis("axis", len(given.shape())))
 
     count = given["num"]

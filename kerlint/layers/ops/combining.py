@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from string import ascii_letters
 
 from kerlint.layers.ops.arguments import (
-    Arguments,
+    OpArguments,
     Unsure,
     from_start,
     integer,
@@ -40,15 +40,15 @@ def broadcast_all(shapes: Sequence[Shape]) -> Shape:
     return result
 
 
-def broadcasting(*names: str) -> Callable[[Arguments], Shape]:
+def broadcasting(*names: str) -> Callable[[OpArguments], Shape]:
     return lambda given: broadcast_all([given.shape(name) for name in names])
 
 
-def add_n(given: Arguments) -> Shape:
+def add_n(given: OpArguments) -> Shape:
     return _alike(given.operands("xs"))
 
 
-def where(given: Arguments) -> Shape:
+def where(given: OpArguments) -> Shape:
     require(given["x1"] is not None or given["x2"] is not None)
     condition, values = given.shape(), broadcasting("x1", "x2")(given)
     # TensorFlow 1 and `K.switch` line a shorter condition up with the first axes, not the last.
@@ -82,20 +82,20 @@ def _joined(operands: list[object], axis: int) -> Shape:
     return spliced(shape, axis, summed(*sizes))
 
 
-def concatenate(given: Arguments) -> Shape:
+def concatenate(given: OpArguments) -> Shape:
     return _joined(given.operands("xs"), given.integer("axis"))
 
 
-def append(given: Arguments) -> Shape:
+def append(given: OpArguments) -> Shape:
     if given["axis"] is None:
         return (summed(product(*given.shape("x1")), product(*given.shape("x2"))),)
     return _joined([given["x1"], given["x2"]], given.integer("axis"))
 
 
-def joining(axis: int) -> Callable[[Arguments], Shape]:
+def joining(axis: int) -> Callable[[OpArguments], Shape]:
     """`vstack` and its kin, which first add axes to vectors."""
 
-    def shape(given: Arguments) -> Shape:
+    def shape(given: OpArguments) -> Shape:
         operands = given.operands("xs")
         require(all(len(known_shape(operand)) > max(axis, 1) for operand in operands))
         return _joined(operands, axis)
@@ -103,7 +103,7 @@ def joining(axis: int) -> Callable[[Arguments], Shape]:
     return shape
 
 
-def stack(given: Arguments) -> Shape:
+def stack(given: OpArguments) -> Shape:
     operands = given.operands("xs")
     shape = _alike(operands)
     axis = given.axis("axis", len(shape) + 1)
@@ -126,11 +126,11 @@ def _dot(first: Shape, second: Shape) -> Shape:
     return _contracted(first, second, [len(first) - 1], [max(len(second) - 2, 0)])
 
 
-def dot(given: Arguments) -> Shape:
+def dot(given: OpArguments) -> Shape:
     return _dot(given.shape("x1"), given.shape("x2"))
 
 
-def matmul(given: Arguments) -> Shape:
+def matmul(given: OpArguments) -> Shape:
     def operand(name: str, letter: str) -> Shape:
         shape = given.shape(name, min_rank=1)
         turned = given.flag(f"transpose_{letter}") or given.flag(f"adjoint_{letter}")
@@ -143,25 +143,25 @@ def matmul(given: Arguments) -> Shape:
     return (*broadcast_all([first[:-2], second[:-2]]), first[-2], second[-1])
 
 
-def inner(given: Arguments) -> Shape:
+def inner(given: OpArguments) -> Shape:
     first, second = given.shape("x1", min_rank=1), given.shape("x2", min_rank=1)
     return _contracted(first, second, [len(first) - 1], [len(second) - 1])
 
 
-def outer(given: Arguments) -> Shape:
+def outer(given: OpArguments) -> Shape:
     return (product(*given.shape("x1")), product(*given.shape("x2")))
 
 
-def tensordot(given: Arguments) -> Shape:
+def tensordot(given: OpArguments) -> Shape:
     first, second = given.shape("x1"), given.shape("x2")
     if isinstance(count := given["axes"], int):
         require(0 <= count <= min(len(first), len(second)))
         return _contracted(first, second, range(len(first) - count, len(first)), range(count))
-    pair = Arguments(dict(zip("ab", given.operands("axes"), strict=False)))
+    pair = OpArguments(dict(zip("ab", given.operands("axes"), strict=False)))
     return _contracted(first, second, pair.axes("a", len(first)), pair.axes("b", len(second)))
 
 
-def batch_dot(given: Arguments) -> Shape:
+def batch_dot(given: OpArguments) -> Shape:
     first, second = given.shape("x1", min_rank=2), given.shape("x2", min_rank=2)
     # Standalone Keras multiplied deeper tensors as `matmul` does, and tf.keras does not.
     require(max(len(first), len(second)) <= 3)
@@ -173,7 +173,7 @@ def batch_dot(given: Arguments) -> Shape:
     return spliced(left, len(first) - 1) if len(left) > 2 else (first[0], 1)
 
 
-def einsum(given: Arguments) -> Shape:
+def einsum(given: OpArguments) -> Shape:
     terms, arrow, result = given.text("subscripts").replace(" ", "").partition("->")
     operands = given.operands("operands")
     require(terms.count(",") == len(operands) - 1)
@@ -209,11 +209,11 @@ def _agreed_size(dims: list[Dim]) -> Dim:
     return 1 if all(dim == 1 for dim in dims) else unsized(*dims)
 
 
-def attention(given: Arguments) -> Shape:
+def attention(given: OpArguments) -> Shape:
     return (*given.shape(min_rank=1)[:-1], given.shape("value", min_rank=1)[-1])
 
 
-def loss_per_sample(given: Arguments) -> Shape:
+def loss_per_sample(given: OpArguments) -> Shape:
     """Keras squeezes or adds a last axis of 1 before it compares, so only equal ranks are sure."""
     truth, predicted = given.shape("y_true"), given.shape("y_pred", min_rank=1)
     both = broadcast(truth, predicted)
@@ -222,10 +222,10 @@ def loss_per_sample(given: Arguments) -> Shape:
     return spliced(both, from_start(integer(given.values.get("axis", -1)), len(both)))
 
 
-def crossentropy(given: Arguments) -> Shape:
+def crossentropy(given: OpArguments) -> Shape:
     shape = given.shape("output")
     return spliced(shape, given.axis("axis", len(shape)))
 
 
-def ctc_batch_cost(given: Arguments) -> Shape:
+def ctc_batch_cost(given: OpArguments) -> Shape:
     return (given.shape("y_pred", min_rank=1)[0], 1)

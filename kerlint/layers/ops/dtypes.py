@@ -2,13 +2,13 @@
 
 from collections.abc import Callable, Iterator
 
-from kerlint.layers.ops.arguments import Arguments
+from kerlint.layers.ops.arguments import OpArguments
 from kerlint.model.data import Array
 from kerlint.model.nodes import Tensor
 from kerlint.model.shape import ITEM_BYTES
 from kerlint.model.unknown import UNKNOWN, Maybe, Unknown
 
-DtypeRule = Callable[[Arguments], Maybe[str]]
+DtypeRule = Callable[[OpArguments], Maybe[str]]
 
 _OPERANDS = ("x1", "x2", "xs", "operands")
 
@@ -17,23 +17,23 @@ def is_float(dtype: Maybe[str]) -> bool:
     return isinstance(dtype, str) and "float" in dtype
 
 
-def kept(arguments: Arguments) -> Maybe[str]:
+def kept(arguments: OpArguments) -> Maybe[str]:
     """That of the `dtype` argument if there is one, or else of the first operand."""
     return _of(arguments.first) if arguments["dtype"] is None else _named(arguments["dtype"])
 
 
-def floating(arguments: Arguments) -> Maybe[str]:
+def floating(arguments: OpArguments) -> Maybe[str]:
     dtype = kept(arguments) if "x1" not in arguments.values else promoted(arguments)
     return dtype if is_float(dtype) else UNKNOWN
 
 
-def summed(arguments: Arguments) -> Maybe[str]:
+def summed(arguments: OpArguments) -> Maybe[str]:
     """Narrow integers are widened by some backends."""
     dtype = kept(arguments)
     return dtype if is_float(dtype) or dtype == "int32" else UNKNOWN
 
 
-def promoted(arguments: Arguments) -> Maybe[str]:
+def promoted(arguments: OpArguments) -> Maybe[str]:
     operands = list(_leaves([arguments[name] for name in _OPERANDS]))
     typed = [each for each in operands if not isinstance(each, int | float | None)]
     dtypes = set(map(_of, typed))
@@ -59,7 +59,7 @@ def fixed(default: Maybe[str]) -> DtypeRule:
     return lambda given: default if given["dtype"] is None else _named(given["dtype"])
 
 
-def counted(arguments: Arguments) -> Maybe[str]:
+def counted(arguments: OpArguments) -> Maybe[str]:
     """Of a range."""
     if arguments["dtype"] is not None:
         return _named(arguments["dtype"])

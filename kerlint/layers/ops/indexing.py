@@ -3,7 +3,7 @@
 from itertools import islice
 
 from kerlint.layers.ops.arguments import (
-    Arguments,
+    OpArguments,
     Unsure,
     integer,
     known_shape,
@@ -30,7 +30,7 @@ def sliced_size(dim: Dim, part: slice) -> Dim:
     return max(0, -((start - stop) // step))
 
 
-def get_item(given: Arguments) -> Shape:
+def get_item(given: OpArguments) -> Shape:
     """NumPy's indexing, for arrays and tensors alike.
 
     An unknown part of the key may be a number, a slice, `None` or an array, so it leaves the rank
@@ -80,7 +80,7 @@ def _pick(index: object) -> tuple[int, Shape]:
     return len(shape), (UNKNOWN,)
 
 
-def take(given: Arguments) -> Shape:
+def take(given: OpArguments) -> Shape:
     indices = given.shape("indices")
     if given["axis"] is None:
         return indices
@@ -91,7 +91,7 @@ def take(given: Arguments) -> Shape:
     return spliced(shape, axis, *indices[shared:])
 
 
-def take_along_axis(given: Arguments) -> Shape:
+def take_along_axis(given: OpArguments) -> Shape:
     indices = given.shape("indices")
     if given["axis"] is None:
         return (product(*indices),)
@@ -100,18 +100,18 @@ def take_along_axis(given: Arguments) -> Shape:
     return broadcast_all([spliced(shape, given.axis("axis", len(shape)), 1), indices])
 
 
-def gather_nd(given: Arguments) -> Shape:
+def gather_nd(given: OpArguments) -> Shape:
     indices = given.shape("indices", min_rank=1)
     return (*indices[:-1], *given.shape()[given.integer("batch_dims") + integer(indices[-1]) :])
 
 
-def boolean_mask(given: Arguments) -> Shape:
+def boolean_mask(given: OpArguments) -> Shape:
     shape = given.shape()
     axis = 0 if given["axis"] is None else given.axis("axis", len(shape))
     return (*shape[:axis], UNKNOWN, *shape[axis + len(given.shape("mask")) :])
 
 
-def slice_of(given: Arguments) -> Shape:
+def slice_of(given: OpArguments) -> Shape:
     """A size of -1 takes all that is left."""
     sizes = given.sizes("shape")
     if -1 not in sizes:
@@ -124,17 +124,17 @@ def slice_of(given: Arguments) -> Shape:
     )
 
 
-def top_k(given: Arguments) -> list[Maybe[Shape]]:
+def top_k(given: OpArguments) -> list[Maybe[Shape]]:
     shape = shape_of(given.first)
     return [shape if isinstance(shape, Unknown) else (*shape[:-1], as_dim(given["k"]))] * 2
 
 
-def one_hot(given: Arguments) -> Shape:
+def one_hot(given: OpArguments) -> Shape:
     shape = given.shape()
     axis = len(shape) if given["axis"] is None else given.axis("axis", len(shape) + 1)
     return (*shape[:axis], as_dim(given["num_classes"]), *shape[axis:])
 
 
-def segments(given: Arguments) -> Shape:
+def segments(given: OpArguments) -> Shape:
     count = UNKNOWN if given["num_segments"] is None else as_dim(given["num_segments"])
     return (count, *given.shape()[len(given.shape("segment_ids")) :])

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from kerlint.layers.ops import dtypes
-from kerlint.layers.ops.arguments import Arguments, Unsure
+from kerlint.layers.ops.arguments import OpArguments, Unsure
 from kerlint.layers.signature import parameters
 from kerlint.layers.spec import Spec, Untraceable
 from kerlint.model.nodes import Call, Role
@@ -16,13 +16,13 @@ from kerlint.model.unknown import UNKNOWN, Maybe
 class Op:
     signature: str
     # A function that gives a list belongs to an op with several outputs.
-    shape: Callable[[Arguments], Shape | list[Maybe[Shape]]] = Arguments.shape
-    dtype: Callable[[Arguments], Maybe[str]] = dtypes.kept
+    shape: Callable[[OpArguments], Shape | list[Maybe[Shape]]] = OpArguments.shape
+    dtype: Callable[[OpArguments], Maybe[str]] = dtypes.kept
     role: Role = "other"
     several: bool = False
     variadic: str | None = None  # the parameter that gathers the remaining positional arguments
 
-    def shapes(self, arguments: Arguments) -> list[Maybe[Shape]]:
+    def shapes(self, arguments: OpArguments) -> list[Maybe[Shape]]:
         """Of its results, for symbolic tensors and for arrays. Empty if their number is unknown."""
         try:
             result = self.shape(arguments)
@@ -38,8 +38,8 @@ class OpSpec(Spec):
     def build(self, call: Call) -> None:
         call.layer.built_for = ()  # an op has no weights, and takes any shapes at its next call
 
-    def _arguments(self, call: Call) -> Arguments:
-        return Arguments(parameters(self.op.signature) | call.arguments)
+    def _arguments(self, call: Call) -> OpArguments:
+        return OpArguments(parameters(self.op.signature) | call.arguments)
 
     def output_shapes(self, call: Call) -> list[Maybe[Shape]]:
         if shapes := self.op.shapes(self._arguments(call)):
@@ -89,7 +89,7 @@ def _possible(shape: Maybe[Shape]) -> Maybe[Shape]:
     return tuple([UNKNOWN if type(dim) is int and dim < 0 else dim for dim in shape])
 
 
-def _relu_kind(arguments: Arguments) -> Maybe[str]:
+def _relu_kind(arguments: OpArguments) -> Maybe[str]:
     slope, top, threshold = (arguments[key] for key in ("negative_slope", "max_value", "threshold"))
     if threshold == 0 and slope == 0 and (top is None or top == 6):
         return "relu" if top is None else "relu6"

@@ -4,14 +4,14 @@ A signature may end in parameters that only TensorFlow's spelling of the op has.
 """
 
 from kerlint.layers.ops import arranging, combining, creating, dtypes, indexing, spatial
-from kerlint.layers.ops.arguments import Arguments, Unsure
+from kerlint.layers.ops.arguments import OpArguments, Unsure
 from kerlint.layers.ops.combining import broadcasting
 from kerlint.layers.ops.spec import Op
 from kerlint.model.shape import Shape
 from kerlint.model.unknown import UNKNOWN
 
 
-def _unknown(given: Arguments) -> Shape:
+def _unknown(given: OpArguments) -> Shape:
     raise Unsure
 
 

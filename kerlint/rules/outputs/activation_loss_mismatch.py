@@ -6,8 +6,8 @@ from kerlint.model.nodes import Call, Role
 from kerlint.model.unknown import Unknown
 from kerlint.rules.context import Context, Hit
 from kerlint.rules.outputs.encodings import categorical_loss_for, class_count
-from kerlint.rules.outputs.endings import Ending, softmax_size
 from kerlint.rules.outputs.objectives import CROSS_ENTROPIES, Labels, Objective, objectives
+from kerlint.rules.outputs.output_activations import OutputActivation, softmax_size
 from kerlint.rules.structure.flow import origin, upstream
 from kerlint.rules.structure.labels import activation_label
 
@@ -24,14 +24,14 @@ _SQUEEZES = {
 
 def check(context: Context) -> Iterator[Hit]:
     for objective in context.ask(objectives):
-        ending = objective.ending
-        if ending is None or objective.family not in CROSS_ENTROPIES:
+        final = objective.final
+        if final is None or objective.family not in CROSS_ENTROPIES:
             continue
         if objective.constant or objective.single_class:
             continue
-        if objective.from_logits is False and (hit := _wrong_task(objective, ending)):
+        if objective.from_logits is False and (hit := _wrong_task(objective, final)):
             yield hit
-        if logits := _squeezed_logits(objective, ending):
+        if logits := _squeezed_logits(objective, final):
             change, effect = _SQUEEZES[str(logits.activation)]
             yield Hit(
                 logits.span,
@@ -41,13 +41,13 @@ def check(context: Context) -> Iterator[Hit]:
             )
 
 
-def _wrong_task(objective: Objective, ending: Ending) -> Hit | None:
-    head, loss = activation_label(ending.call), objective.loss.kind
+def _wrong_task(objective: Objective, final: OutputActivation) -> Hit | None:
+    head, loss = activation_label(final.call), objective.loss.kind
     several = any(_mark_several(objective, labels) for labels in objective.labels)
-    at_head = ending.call.span, [objective.loss_place]
+    at_head = final.call.span, [objective.loss_place]
     at_loss = objective.loss_span, [objective.output_place]
-    size = softmax_size(ending.call)
-    if ending.activation == "softmax" and several:
+    size = softmax_size(final.call)
+    if final.activation == "softmax" and several:
         span, related = at_head
         message = (
             f"{head} shares a total of 1 among the classes, but the targets mark several a "
@@ -60,7 +60,7 @@ def _wrong_task(objective: Objective, ending: Ending) -> Hit | None:
             f"which understates the loss; use {categorical_loss_for(objective)}, or "
             '"sigmoid" if a sample can have several classes'
         )
-    elif ending.activation not in _SIGMOIDS:
+    elif final.activation not in _SIGMOIDS:
         return None
     elif objective.family != "binary" and several:
         span, related = at_loss
@@ -100,21 +100,21 @@ def _exclusive_classes(objective: Objective) -> int | None:
         flat = isinstance(labels.predicted, tuple) and len(labels.predicted) == 2
         if isinstance(count, Unknown) and flat:  # with other units, the model would not run
             count = objective.units
-        copies_input = any(array == labels.array for array in labels.meal.given.values())
+        copies_input = any(array == labels.array for array in labels.model_input.given.values())
         one_hot = labels.array.encoding == "one-hot" and not copies_input
         if one_hot and isinstance(count, int) and count > 2 and count == objective.units:
             return count
     return None
 
 
-def _squeezed_logits(objective: Objective, ending: Ending) -> Call | None:
+def _squeezed_logits(objective: Objective, final: OutputActivation) -> Call | None:
     """Pooling in between is a design of its own, as in SqueezeNet."""
     carriers: tuple[Role, ...] = ("dropout", "reshape")
-    if objective.from_logits is True and not ending.gives_probabilities:
+    if objective.from_logits is True and not final.gives_probabilities:
         output = objective.graph.outputs[objective.index]
-        call = ending.call if ending.call in upstream(output, carriers) else None
-    elif ending.gives_probabilities and ending.call.role == "activation" and ending.call.inputs:
-        call = origin(ending.call.inputs[0], carriers)
+        call = final.call if final.call in upstream(output, carriers) else None
+    elif final.gives_probabilities and final.call.role == "activation" and final.call.inputs:
+        call = origin(final.call.inputs[0], carriers)
     else:
         return None
     if call is None or call.role not in ("affine", "activation") or call.layer.application:

@@ -9,13 +9,13 @@ from kerlint.rules.structure.labels import activation_label
 
 def check(context: Context) -> Iterator[Hit]:
     for objective in context.ask(objectives):
-        ending = objective.ending
+        final = objective.final
         if objective.family not in CROSS_ENTROPIES or objective.from_logits is not True:
             continue
-        if ending and ending.gives_probabilities and not objective.constant:
+        if final and final.gives_probabilities and not objective.constant:
             yield Hit(
                 objective.loss_span,
-                f"from_logits=True, but {activation_label(ending.call)} already gives "
+                f"from_logits=True, but {activation_label(final.call)} already gives "
                 "probabilities: the loss is right only where Keras can recover the logits, and "
                 "predictions get misread as logits; remove from_logits=True, or the activation",
                 [objective.output_place],

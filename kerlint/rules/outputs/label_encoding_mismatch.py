@@ -18,11 +18,13 @@ def check(context: Context) -> Iterator[Hit]:
 
 def _hit(objective: Objective, labels: Labels) -> Hit:
     # If the loss suits the training targets, it is the others that have to change.
-    odd_one_out = not labels.meal.trains and any(each.meal.trains for each in objective.labels)
+    odd_one_out = not labels.model_input.trains and any(
+        each.model_input.trains for each in objective.labels
+    )
     fact, other_loss, encode = _words(objective, labels)
     if odd_one_out:
         edit = f"{encode}, as for training"
-        return Hit(labels.meal.run.span, f"{fact}; {edit}", [objective.loss_place])
+        return Hit(labels.model_input.run.span, f"{fact}; {edit}", [objective.loss_place])
     edit = _other_head(objective, labels) or f"use {other_loss}, or {encode}"
     return Hit(objective.loss_span, f"{fact}; {edit}{_units(objective, labels)}", labels.places)
 
@@ -47,7 +49,7 @@ def _words(objective: Objective, labels: Labels) -> tuple[str, str, str]:
     """The fact with its effect, the loss that would suit, and the change to the labels."""
     shape = labels.array.shape
     given = labels.subject + (f" of shape {shape}" if isinstance(shape, tuple) else "")
-    fails = f"so {labels.meal.failure}"
+    fails = f"so {labels.model_input.failure}"
     loss = objective.loss.kind
     if objective.family == "sparse":
         fact = f"{loss} needs class ids, but {given} hold a row of classes each, {fails}"

@@ -21,7 +21,7 @@ def check(context: Context) -> Iterator[Hit]:
         seen = [
             labels
             for labels in objective.labels
-            if judge is _sparse or labels.meal.run.option("sample_weight") is None
+            if judge is _sparse or labels.model_input.run.option("sample_weight") is None
         ]
         if hit := context.first(labels.blame(judge(objective, labels)) for labels in seen):
             yield hit

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from kerlint.rules.context import Context, Hit
-from kerlint.rules.outputs.endings import RANGES
 from kerlint.rules.outputs.objectives import CROSS_ENTROPIES, Objective, objectives
+from kerlint.rules.outputs.output_activations import RANGES
 from kerlint.rules.structure.flow import is_dense
 from kerlint.rules.structure.labels import activation_label, label
 
@@ -14,20 +14,20 @@ _POSITIVE = ("softplus", "exponential")
 
 def check(context: Context) -> Iterator[Hit]:
     for objective in context.ask(objectives):
-        ending = objective.ending
-        if ending is None or not _lacks_probabilities(objective) or ending.gives_probabilities:
+        final = objective.final
+        if final is None or not _lacks_probabilities(objective) or final.gives_probabilities:
             continue
-        if ending.call.layer.application and not is_dense(ending.call):
+        if final.call.layer.application and not is_dense(final.call):
             continue  # a feature extractor, compiled only out of habit
         wanted = "sigmoid" if objective.family == "binary" else "softmax"
-        if ending.activation == "linear":
-            fact = f"{label(ending.call.layer)} has no activation and gives logits"
+        if final.activation == "linear":
+            fact = f"{label(final.call.layer)} has no activation and gives logits"
             edit = f'end the model with "{wanted}", or pass from_logits=True to the loss'
         else:
-            fact = f"{activation_label(ending.call)} does not give probabilities"
+            fact = f"{activation_label(final.call)} does not give probabilities"
             edit = f'use "{wanted}" instead'
         yield Hit(
-            ending.call.span,
+            final.call.span,
             f"{fact}, which {objective.loss.kind} clips to the range from 0 to 1, so the loss is "
             f"wrong and most gradients are lost; {edit}",
             [objective.loss_place],

@@ -14,8 +14,12 @@ from kerlint.model.span import Span
 from kerlint.model.training import Compile
 from kerlint.model.unknown import UNKNOWN, Maybe, Unknown
 from kerlint.rules.context import Context, Hit
-from kerlint.rules.outputs.endings import Ending, ending_of, softmax_size
-from kerlint.rules.shapes.feeding import Meal, meals
+from kerlint.rules.outputs.output_activations import (
+    OutputActivation,
+    output_activation,
+    softmax_size,
+)
+from kerlint.rules.shapes.model_inputs import ModelInput, model_inputs
 from kerlint.rules.structure.flow import width
 
 Family: TypeAlias = Literal["binary", "categorical", "sparse", "regression", "other"]
@@ -41,7 +45,7 @@ _WITH_TARGETS = ("fit", "evaluate", "train_on_batch", "test_on_batch")
 class Labels:
     """The targets of one output in one run."""
 
-    meal: Meal
+    model_input: ModelInput
     array: Array
     predicted: Maybe[Shape]  # the shape of the output on this data
 
@@ -53,25 +57,25 @@ class Labels:
     @property
     def marks_classes(self) -> bool:
         """A row of two classes or more. A loader of frames may mark one in it, or several."""
-        array, feed = self.array, self.meal.feed
+        array, feed = self.array, self.model_input.feed
         loaded = feed.kind == "sequence" and array.span == feed.span  # the loader's own labels
         rows = isinstance(array.shape, tuple) and len(array.shape) == 2
         return (loaded and rows and array.values == Range(0, 1)) or array.encoding == "one-hot"
 
     @property
     def subject(self) -> str:
-        validation = self.meal.feed is self.meal.run.validation
+        validation = self.model_input.feed is self.model_input.run.validation
         return "the validation targets" if validation else "the targets"
 
     def blame(self, hit: Hit | None) -> Hit | None:
         """The hit, as one that makes this run fail."""
-        return hit and replace(hit, fails_at=[self.meal.run.span])
+        return hit and replace(hit, fails_at=[self.model_input.run.span])
 
     @property
     def places(self) -> list[tuple[Span, str]]:
         return [
             (self.array.span, "the targets come from here"),
-            (self.meal.run.span, "they reach the model here"),
+            (self.model_input.run.span, "they reach the model here"),
         ]
 
 
@@ -82,12 +86,12 @@ class Objective:
     index: int  # of the output
     loss: Component
     family: Family
-    ending: Ending | None
+    final: OutputActivation | None
     labels: list[Labels]
 
     @property
     def activation(self) -> str | None:
-        return self.ending.activation if self.ending else None
+        return self.final.activation if self.final else None
 
     @property
     def units(self) -> Dim:
@@ -106,7 +110,7 @@ class Objective:
 
     @property
     def units_span(self) -> Span:
-        return self.ending.scores.span if self.ending else self.loss_span
+        return self.final.scores.span if self.final else self.loss_span
 
     @property
     def loss_place(self) -> tuple[Span, str]:
@@ -114,12 +118,12 @@ class Objective:
 
     @property
     def output_place(self) -> tuple[Span, str]:
-        return (self.ending.call.span if self.ending else self.graph.span), "the model's output"
+        return (self.final.call.span if self.final else self.graph.span), "the model's output"
 
     @property
     def constant(self) -> bool:
         """A softmax over one unit, which hides every other fault of the activation."""
-        return self.ending is not None and softmax_size(self.ending.call) == 1
+        return self.final is not None and softmax_size(self.final.call) == 1
 
     @property
     def single_class(self) -> bool:
@@ -137,10 +141,12 @@ class Objective:
 
 
 def objectives(context: Context) -> list[Objective]:
-    fed: dict[Compile | None, list[Meal]] = defaultdict(list)
-    for meal in context.ask(meals):
-        if meal.run.method in _WITH_TARGETS or (meal.run.compile and meal.run.compile.by_hand):
-            fed[meal.run.compile].append(meal)
+    fed: dict[Compile | None, list[ModelInput]] = defaultdict(list)
+    for model_input in context.ask(model_inputs):
+        if model_input.run.method in _WITH_TARGETS or (
+            model_input.run.compile and model_input.run.compile.by_hand
+        ):
+            fed[model_input.run.compile].append(model_input)
     compiles = list(context.facts.compiles)
     if not fed:  # in a program that only predicts, the loss is there out of habit
         idle = {run.compile for run in context.facts.runs if run.method == "predict"}
@@ -150,7 +156,7 @@ def objectives(context: Context) -> list[Objective]:
     return [found for each in compiles for found in _objectives(each, fed[each], copying)]
 
 
-def _objectives(compile: Compile, fed: list[Meal], copying: set[Span]) -> Iterator[Objective]:
+def _objectives(compile: Compile, fed: list[ModelInput], copying: set[Span]) -> Iterator[Objective]:
     # A Sequential can grow between `compile` and `fit`.
     graph = fed[0].graph if fed else compile.graph
     if graph is None or compile.own_step:
@@ -160,11 +166,14 @@ def _objectives(compile: Compile, fed: list[Meal], copying: set[Span]) -> Iterat
         if isinstance(loss, Component) and not _may_weigh_nothing(compile, graph, index):
             family = "other" if loss.form == "class" else _FAMILIES.get(loss.kind, "other")
             labels = [
-                Labels(meal, array, meal.outputs[index])
-                for meal in fed
-                if (array := _copied(meal, copying) or _targets(meal, graph, index)) is not None
+                Labels(model_input, array, model_input.outputs[index])
+                for model_input in fed
+                if (array := _copied(model_input, copying) or _targets(model_input, graph, index))
+                is not None
             ]
-            yield Objective(compile, graph, index, loss, family, ending_of(graph, output), labels)
+            yield Objective(
+                compile, graph, index, loss, family, output_activation(graph, output), labels
+            )
 
 
 def _may_weigh_nothing(compile: Compile, graph: Graph, index: int) -> bool:
@@ -177,26 +186,26 @@ def _may_weigh_nothing(compile: Compile, graph: Graph, index: int) -> bool:
     return weight == 0 or (isinstance(weight, Unknown) and len(graph.outputs) > 1)
 
 
-def _copied(meal: Meal, copying: set[Span]) -> Array | None:
+def _copied(model_input: ModelInput, copying: set[Span]) -> Array | None:
     """Targets that are the inputs have the declared shape, even if the data is unknown."""
-    graph = meal.graph
-    if meal.run.span not in copying or not meal.trains or not graph.declared_input:
+    graph = model_input.graph
+    if model_input.run.span not in copying or not model_input.trains or not graph.declared_input:
         return None
     if not len(graph.inputs) == len(graph.outputs) == 1 or isinstance(
         graph.inputs[0].shape, Unknown
     ):
         return None
-    array = meal.given.get(graph.inputs[0], Array(span=meal.run.span))
+    array = model_input.given.get(graph.inputs[0], Array(span=model_input.run.span))
     sized = isinstance(array.shape, tuple) and all(isinstance(n, int) for n in array.shape[1:])
     return None if sized else replace(array, shape=graph.inputs[0].shape)
 
 
-def _targets(meal: Meal, graph: Graph, index: int) -> Array | None:
-    arrays, keys = meal.feed.y, meal.feed.y_keys
+def _targets(model_input: ModelInput, graph: Graph, index: int) -> Array | None:
+    arrays, keys = model_input.feed.y, model_input.feed.y_keys
     if (
         isinstance(arrays, Unknown)
-        or len(meal.outputs) != len(graph.outputs)
-        or meal.unpaired_targets
+        or len(model_input.outputs) != len(graph.outputs)
+        or model_input.unpaired_targets
     ):
         return None
     if keys is not None:

@@ -4,27 +4,27 @@ from collections.abc import Iterator
 
 from kerlint.rules.context import Context, Hit
 from kerlint.rules.outputs.encodings import lack_class_axis
-from kerlint.rules.outputs.endings import RANGES
 from kerlint.rules.outputs.objectives import objectives
+from kerlint.rules.outputs.output_activations import RANGES
 from kerlint.rules.outputs.ranges import exceed, format_range, spread
 from kerlint.rules.structure.labels import activation_label
 
 
 def check(context: Context) -> Iterator[Hit]:
     for objective in context.ask(objectives):
-        ending, limits = objective.ending, RANGES.get(objective.activation or "")
-        if not ending or not limits or objective.family != "regression" or objective.constant:
+        final, limits = objective.final, RANGES.get(objective.activation or "")
+        if not final or not limits or objective.family != "regression" or objective.constant:
             continue
         for labels in objective.labels:
             # Ids against a row of probabilities need another loss, not another activation.
-            classifies = ending.gives_probabilities and lack_class_axis(objective, labels)
-            if labels.meal.trains and exceed(labels, *limits) and not classifies:
+            classifies = final.gives_probabilities and lack_class_axis(objective, labels)
+            if labels.model_input.trains and exceed(labels, *limits) and not classifies:
                 # A recurrent layer needs its activation inside, too.
-                inner = ending.call.role == "recurrent"
+                inner = final.call.role == "recurrent"
                 edit = "add a Dense layer after it" if inner else "remove the activation"
                 yield Hit(
-                    ending.call.span,
-                    f"{activation_label(ending.call)} gives values {format_range(*limits)}, but "
+                    final.call.span,
+                    f"{activation_label(final.call)} gives values {format_range(*limits)}, but "
                     f"the targets run {spread(labels)}, so the model can never match them; "
                     f"{edit}, or scale the targets",
                     labels.places,

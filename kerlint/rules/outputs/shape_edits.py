@@ -7,8 +7,8 @@ from kerlint.model.wording import plural
 from kerlint.rules.outputs.comparison import compare
 from kerlint.rules.outputs.encodings import class_count
 from kerlint.rules.outputs.objectives import CROSS_ENTROPIES, Labels, Objective
-from kerlint.rules.shapes.rehearsal import Edit, new_layer, rehearse
 from kerlint.rules.shapes.resizing import same_padding
+from kerlint.rules.shapes.retrace import Edit, new_layer, retrace
 from kerlint.rules.structure.flow import ELEMENTWISE, core, is_dense, upstream
 from kerlint.rules.structure.labels import label
 
@@ -107,7 +107,7 @@ def _resized(objective: Objective, labels: Labels, target: Shape, rank: int) -> 
         if objective.family == "binary":
             return 'use one "sigmoid" unit, or sparse_categorical_crossentropy'
         return "give the last layer 1 unit, and remove the softmax"
-    last = core(objective.ending.scores.layer) if objective.ending else None
+    last = core(objective.final.scores.layer) if objective.final else None
     if last and last.application:
         head = _dense_head(objective, units)
         return f'give {last.application} include_top=False and pooling="avg", and add {head}'
@@ -147,10 +147,10 @@ def _fits(objective: Objective, labels: Labels, target: Shape, edit: Edit) -> bo
     shape = _output_after(objective, labels, edit)
     if shape is None or isinstance(shape, Unknown):
         return shape is not None
-    return compare(target, shape, objective.family, labels.meal.keras.major) == "fits"
+    return compare(target, shape, objective.family, labels.model_input.keras.major) == "fits"
 
 
 def _output_after(objective: Objective, labels: Labels | None, edit: Edit) -> Maybe[Shape] | None:
     """`None` if Keras refuses the edited model."""
-    tried = rehearse(objective.graph, labels.meal.shapes if labels else {}, edit)
+    tried = retrace(objective.graph, labels.model_input.shapes if labels else {}, edit)
     return None if tried.faults else tried.outputs[objective.index]

@@ -5,15 +5,15 @@ from collections.abc import Iterator
 from kerlint.model.nodes import Call
 from kerlint.model.unknown import Unknown
 from kerlint.rules.context import Context, Hit
-from kerlint.rules.outputs.endings import softmax_size
 from kerlint.rules.outputs.head_edits import classifier_edit, regression_edit
 from kerlint.rules.outputs.objectives import Objective, objectives
+from kerlint.rules.outputs.output_activations import softmax_size
 from kerlint.rules.structure.flow import ELEMENTWISE, origin, width
 from kerlint.rules.structure.labels import activation_label
 
 
 def check(context: Context) -> Iterator[Hit]:
-    heads = {each.ending.call.layer: each for each in context.ask(objectives) if each.ending}
+    heads = {each.final.call.layer: each for each in context.ask(objectives) if each.final}
     for call in context.facts.calls:
         if call.failed or softmax_size(call) != 1:
             continue

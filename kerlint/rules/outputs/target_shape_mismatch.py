@@ -18,10 +18,10 @@ from kerlint.rules.outputs.encodings import (
     lack_class_axis,
     misencoded,
 )
-from kerlint.rules.outputs.endings import softmax_size
 from kerlint.rules.outputs.objectives import CROSS_ENTROPIES, Labels, Objective, objectives
+from kerlint.rules.outputs.output_activations import softmax_size
 from kerlint.rules.outputs.shape_edits import dense_tail, remove_axes, shape_edit
-from kerlint.rules.shapes.feeding import Meal, meals
+from kerlint.rules.shapes.model_inputs import ModelInput, model_inputs
 
 
 def check(context: Context) -> Iterator[Hit]:
@@ -31,9 +31,11 @@ def check(context: Context) -> Iterator[Hit]:
         hit = context.first(each.blame(_mismatch(objective, each)) for each in objective.labels)
         if hit := hit or _spare_units(objective) or _unflattened(objective, context.facts.runs):
             yield hit
-    for meal in context.ask(meals):
-        if meal.run.method == "fit" and (message := _miscounted(meal)):
-            yield Hit(meal.run.span, message, [(meal.graph.span, "the model is made here")])
+    for model_input in context.ask(model_inputs):
+        if model_input.run.method == "fit" and (message := _miscounted(model_input)):
+            yield Hit(
+                model_input.run.span, message, [(model_input.graph.span, "the model is made here")]
+            )
     yield from map(_broadcast, context.facts.events_of(Broadcast))
 
 
@@ -54,7 +56,7 @@ def _broadcast(event: Broadcast) -> Hit:
 
 
 def _mismatch(objective: Objective, labels: Labels) -> Hit | None:
-    major = labels.meal.keras.major
+    major = labels.model_input.keras.major
     target, predicted, units = labels.array.shape, labels.predicted, objective.units
     one_hot = labels.marks_classes
     if isinstance(target, Unknown) and one_hot and objective.family != "sparse":
@@ -81,31 +83,31 @@ def _mismatch(objective: Objective, labels: Labels) -> Hit | None:
     if _other_data_fits(objective, labels, target, len(predicted)):
         return None
     shown = predicted if isinstance(labels.predicted, tuple) else (UNKNOWN, units)
-    effect = labels.meal.failure
+    effect = labels.model_input.failure
     lenient = objective.family == "regression" and len(target) == 1 and len(predicted) == 2
-    if outcome == "broadcasts" or (lenient and labels.meal.feed.batch_size in (1, units)):
+    if outcome == "broadcasts" or (lenient and labels.model_input.feed.batch_size in (1, units)):
         effect = f"{objective.loss.kind} silently broadcasts them and compares the wrong values"
     fact = f"the output has shape {shown} and {labels.subject} {target}, so {effect}"
-    if not labels.meal.trains and any(each.meal.trains for each in objective.labels):
+    if not labels.model_input.trains and any(each.model_input.trains for each in objective.labels):
         edit = "prepare them as the training targets"
-        return Hit(labels.meal.run.span, f"{fact}; {edit}", [objective.output_place])
+        return Hit(labels.model_input.run.span, f"{fact}; {edit}", [objective.output_place])
     call, edit = shape_edit(objective, labels, target, predicted)
     return Hit(call.span if call else objective.units_span, f"{fact}; {edit}", labels.places)
 
 
 def _other_data_fits(objective: Objective, labels: Labels, target: Shape, rank: int) -> bool:
     """Data that is not known need not have the declared shape, where Keras takes others too."""
-    meal, inputs = labels.meal, objective.graph.inputs
+    model_input, inputs = labels.model_input, objective.graph.inputs
     if len(inputs) != 1 or isinstance(inputs[0].shape, Unknown):
         return False
     positions = target[1:] if len(target) == rank - 1 else target[1:-1]
     supposed = (None, *positions, *inputs[0].shape[-1:])
-    data = meal.given.get(inputs[0], Array()).shape
+    data = model_input.given.get(inputs[0], Array()).shape
     if isinstance(data, tuple) and (len(data) != len(supposed) or any(map(differ, data, supposed))):
         return False
-    outputs = meal.outputs_on(inputs[0], supposed) if positions else None
+    outputs = model_input.outputs_on(inputs[0], supposed) if positions else None
     shape = outputs[objective.index] if outputs else UNKNOWN
-    major = meal.keras.major
+    major = model_input.keras.major
     return isinstance(shape, tuple) and compare(target, shape, objective.family, major) == "fits"
 
 
@@ -129,8 +131,8 @@ def _explained_elsewhere(objective: Objective, labels: Labels) -> bool:
     """Whether the last axes differ by a fault of the loss, which has its own rule."""
     if objective.single_class or misencoded(objective, labels):
         return True
-    if objective.family == "binary" and objective.ending:
-        size = softmax_size(objective.ending.call)
+    if objective.family == "binary" and objective.final:
+        size = softmax_size(objective.final.call)
         if isinstance(size, int) and size > 2 and lack_class_axis(objective, labels):
             return True
     return objective.constant or objective.loss.option("axis", -1) != -1
@@ -185,7 +187,7 @@ def _spare_units(objective: Objective) -> Hit | None:
         and not misencoded(objective, labels)
         for labels in objective.labels
     )
-    whole = any(_shows_every_class(labels.meal, units) for labels in objective.labels)
+    whole = any(_shows_every_class(labels.model_input, units) for labels in objective.labels)
     if not sure or not whole or classes < 2 or units <= classes + 1:
         return None
     message = (
@@ -195,31 +197,41 @@ def _spare_units(objective: Objective) -> Hit | None:
     return Hit(objective.units_span, message, objective.labels[0].places, level="warning")
 
 
-def _shows_every_class(meal: Meal, units: int) -> bool:
+def _shows_every_class(model_input: ModelInput, units: int) -> bool:
     """Not so one batch, or a handful of rows."""
-    rows = meal.feed.rows
-    few = meal.feed.kind == "arrays" and (isinstance(rows, Unknown) or rows < units)
-    return meal.run.method == "fit" and not few
+    rows = model_input.feed.rows
+    few = model_input.feed.kind == "arrays" and (isinstance(rows, Unknown) or rows < units)
+    return model_input.run.method == "fit" and not few
 
 
-def _miscounted(meal: Meal) -> str | None:
+def _miscounted(model_input: ModelInput) -> str | None:
     """Too many or too few arrays of targets, or rows in them."""
-    feed, compile, outputs = meal.feed, meal.run.compile, len(meal.graph.outputs)
-    if isinstance(feed.y, Unknown) or compile is None or compile.own_step or meal.refused:
+    feed, compile, outputs = (
+        model_input.feed,
+        model_input.run.compile,
+        len(model_input.graph.outputs),
+    )
+    if isinstance(feed.y, Unknown) or compile is None or compile.own_step or model_input.refused:
         return None
-    if isinstance(feed.x, tuple) and (array := meal.unpaired_targets):
+    if isinstance(feed.x, tuple) and (array := model_input.unpaired_targets):
         return (
-            f"{meal.subject} has {feed.x[0].rows:,} samples and {array.rows:,} targets, so fit "
-            "fails; split and reshape the two alike, and check the order of what a split returns"
+            f"{model_input.subject} has {feed.x[0].rows:,} samples and {array.rows:,} targets, "
+            "so fit fails; split and reshape the two alike, "
+            "and check the order of what a split returns"
         )
     losses = [compile.loss_for(index) for index in range(outputs)]
     if not all(isinstance(loss, Component) and loss.form != "custom" for loss in losses):
         return None
     # Keras 2 shares one array among all the outputs, and ignores those after a sole output's.
-    lenient = meal.keras.major < 3 and feed.y and 1 in (outputs, len(feed.y))
-    if len(feed.y) == outputs or feed.y_keys is not None or lenient or not meal.graph.followed:
+    lenient = model_input.keras.major < 3 and feed.y and 1 in (outputs, len(feed.y))
+    if (
+        len(feed.y) == outputs
+        or feed.y_keys is not None
+        or lenient
+        or not model_input.graph.followed
+    ):
         return None
     return (
-        f"the model has {plural(outputs, 'output')} with a loss, but {meal.subject} has "
+        f"the model has {plural(outputs, 'output')} with a loss, but {model_input.subject} has "
         f"{plural(len(feed.y), 'array')} of targets, so fit fails; pass one for each output"
     )

@@ -9,8 +9,8 @@ from kerlint.model.events.structure import TrainableSet
 from kerlint.model.span import NOWHERE
 from kerlint.rules.context import Context, Hit
 from kerlint.rules.outputs.encodings import misencoded
-from kerlint.rules.outputs.endings import RANGES
 from kerlint.rules.outputs.objectives import CROSS_ENTROPIES, Labels, Objective, objectives
+from kerlint.rules.outputs.output_activations import RANGES
 from kerlint.rules.release import keras_of
 
 _ONE_HOT = ("categorical_accuracy", "top_k_categorical_accuracy")

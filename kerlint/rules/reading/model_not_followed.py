@@ -7,7 +7,7 @@ from kerlint.rules.context import Context, Hit
 
 def check(context: Context) -> Iterator[Hit]:
     followed = context.facts.followed_places()
-    for model, gap in context.facts.lost_trails():
+    for model, gap in context.facts.gaps_by_model():
         if not followed[model]:
             message = (
                 f"the model is not followed from here: {gap.reason}; it is checked only in part"

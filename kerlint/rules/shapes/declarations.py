@@ -9,28 +9,28 @@ from kerlint.model.nodes import Tensor
 from kerlint.model.span import Span
 from kerlint.model.unknown import UNKNOWN, Unknown
 from kerlint.rules.context import Context, Hit
-from kerlint.rules.shapes.feeding import Meal, checks_sizes
 from kerlint.rules.shapes.input_edits import ADD_AXIS, can_declare
+from kerlint.rules.shapes.model_inputs import ModelInput, checks_sizes
 
 _KEYWORDS = ("input_shape", "shape", "input_dim")
 _COUNTED = "the input is declared with the number of samples, shape[0]"
 
 
-def misdeclared(context: Context, meal: Meal) -> Iterator[tuple[object, Hit]]:
-    places = [(meal.run.span, "the data reaches the model here")]
-    for tensor in meal.graph.inputs:
+def misdeclared(context: Context, model_input: ModelInput) -> Iterator[tuple[object, Hit]]:
+    places = [(model_input.run.span, "the data reaches the model here")]
+    for tensor in model_input.graph.inputs:
         # A shape of unknown rank declares no input of its own, and stays with the first layer.
         spans = (tensor.span, *(each.layer.span for each in tensor.consumers[:1]))
         call = next(filter(None, map(context.ask(_declarations).get, spans)), None)
-        array = meal.given.get(tensor)
+        array = model_input.given.get(tensor)
         if call is None:
             continue
-        if _is_whole_shape(context, meal, call):
-            edit = _leave_out(meal, tensor)
-            yield tensor, Hit(call.span, f"{_COUNTED}, so {meal.failure}; {edit}", places)
-        elif array is not None and (fault := _fault(meal, tensor, array, call)):
+        if _is_whole_shape(context, model_input, call):
+            edit = _leave_out(model_input, tensor)
+            yield tensor, Hit(call.span, f"{_COUNTED}, so {model_input.failure}; {edit}", places)
+        elif array is not None and (fault := _fault(model_input, tensor, array, call)):
             fact, assumes, edit = fault
-            message = f"{fact}, so {meal.failure}; {edit}"
+            message = f"{fact}, so {model_input.failure}; {edit}"
             yield tensor, Hit(call.span, message, places, assumes=assumes)
 
 
@@ -47,16 +47,16 @@ def _declared(call: ApiCall) -> object:
     return next((each for each in given if each is not None), None)
 
 
-def _is_whole_shape(context: Context, meal: Meal, call: ApiCall) -> bool:
-    own_step = meal.run.compile is not None and meal.run.compile.own_step
+def _is_whole_shape(context: Context, model_input: ModelInput, call: ApiCall) -> bool:
+    own_step = model_input.run.compile is not None and model_input.run.compile.own_step
     return not own_step and any(
-        event.fit == meal.run.span and event.span in call.spans.values()
+        event.fit == model_input.run.span and event.span in call.spans.values()
         for event in context.facts.events_of(WholeShapeDeclared)
     )
 
 
 def _fault(
-    meal: Meal, tensor: Tensor, array: Array, call: ApiCall
+    model_input: ModelInput, tensor: Tensor, array: Array, call: ApiCall
 ) -> tuple[str, str | None, str] | None:
     """The fact, what it assumes, and the edit."""
     found, wanted, declared = array.shape, tensor.shape, _declared(call)
@@ -65,22 +65,24 @@ def _fault(
     first = declared[0] if isinstance(declared, (tuple, list)) and declared else declared
     if isinstance(first, Unknown) and first is not UNKNOWN and first is array.rows:
         if len(found) != len(wanted):
-            return _COUNTED, None, _leave_out(meal, tensor)
-        if meal.feed.y == (array,):  # an autoencoder of a square matrix, such as a graph's
+            return _COUNTED, None, _leave_out(model_input, tensor)
+        if model_input.feed.y == (array,):  # an autoencoder of a square matrix, such as a graph's
             return None
-        if len(found) == 2 or checks_sizes(meal.graph, meal.keras.major):
-            return _COUNTED, "the next axis is not just as long", _leave_out(meal, tensor)
+        if len(found) == 2 or checks_sizes(model_input.graph, model_input.keras.major):
+            return _COUNTED, "the next axis is not just as long", _leave_out(model_input, tensor)
     elif len(found) == 2 and found[1] != 1 and wanted[1:] == (1, UNKNOWN):
-        fact = f"the input is declared as one step of features, but {meal.subject} has two axes"
+        fact = (
+            f"the input is declared as one step of features, but {model_input.subject} has two axes"
+        )
         return fact, "there are several features", "add the axis of steps with x[:, None]"
     return None
 
 
-def _leave_out(meal: Meal, tensor: Tensor) -> str:
-    found = meal.given[tensor].shape if tensor in meal.given else UNKNOWN
+def _leave_out(model_input: ModelInput, tensor: Tensor) -> str:
+    found = model_input.given[tensor].shape if tensor in model_input.given else UNKNOWN
     edit = "an input shape leaves that out"
-    if isinstance(found, Unknown) or can_declare(meal, tensor, found[1:]):
+    if isinstance(found, Unknown) or can_declare(model_input, tensor, found[1:]):
         return f"{edit}: use shape[1:]"
-    if can_declare(meal, tensor, (*found[1:], 1)):
+    if can_declare(model_input, tensor, (*found[1:], 1)):
         return f"{edit}: use (*shape[1:], 1), and {ADD_AXIS}"
     return edit

@@ -9,7 +9,7 @@ from kerlint.model.finding import Severity
 from kerlint.model.nodes import Call, Tensor
 from kerlint.model.unknown import Unknown
 from kerlint.rules.context import Context, Hit
-from kerlint.rules.shapes.feeding import meals
+from kerlint.rules.shapes.model_inputs import model_inputs
 from kerlint.rules.structure.flow import core, placed_calls
 
 _EFFECT = "the lookup fails on a CPU and gives wrong vectors silently elsewhere"
@@ -33,12 +33,12 @@ def check(context: Context) -> Iterator[Hit]:
         if ids.producer is not None and isinstance(rows, int):
             hits = _from_layer(call, rows, ids.producer)
             yield from (replace(hit, branches=branches) for hit in hits)
-        for meal in context.ask(meals):
-            array = meal.given.get(ids) if meal.graph is graph else None
-            if array is not None and (message := _from_data(rows, array, meal.subject)):
+        for model_input in context.ask(model_inputs):
+            array = model_input.given.get(ids) if model_input.graph is graph else None
+            if array is not None and (message := _from_data(rows, array, model_input.subject)):
                 places = [
                     (array.span, "the ids come from here"),
-                    (meal.run.span, "they reach the model here"),
+                    (model_input.run.span, "they reach the model here"),
                 ]
                 # A Tokenizer's highest id may not occur in the texts, or may be cut off.
                 level: Severity = "error" if array.top is None else "warning"
@@ -48,7 +48,7 @@ def check(context: Context) -> Iterator[Hit]:
                     places,
                     level=level,
                     branches=branches,
-                    fails_at=[meal.run.span],
+                    fails_at=[model_input.run.span],
                 )
 
 

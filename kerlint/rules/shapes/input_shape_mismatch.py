@@ -8,8 +8,8 @@ from kerlint.model.wording import plural
 from kerlint.rules.context import Context, Hit
 from kerlint.rules.shapes.declarations import misdeclared
 from kerlint.rules.shapes.faults import faults_of, refusal, sources_of
-from kerlint.rules.shapes.feeding import Meal, checks_sizes, input_names, meals
 from kerlint.rules.shapes.input_edits import input_edit
+from kerlint.rules.shapes.model_inputs import ModelInput, checks_sizes, input_names, model_inputs
 from kerlint.rules.structure.cuts import overwritten_inputs
 
 
@@ -29,17 +29,22 @@ def check(context: Context) -> Iterator[Hit]:
     )
     # `fit`, `evaluate` and `predict` on data of one shape need one edit.
     firsts: dict[object, Hit] = {}
-    for meal in context.ask(meals):
-        if meal.graph not in broken:
-            hits = (*_wrong_inputs(meal), *_wrong_shapes(meal))
-            for cause, hit in hits or misdeclared(context, meal):
-                if context.admits(hit := replace(hit, fails_at=[meal.run.span])):
-                    firsts.setdefault((meal.graph.layer, cause), hit)
+    for model_input in context.ask(model_inputs):
+        if model_input.graph not in broken:
+            hits = (*_wrong_inputs(model_input), *_wrong_shapes(model_input))
+            for cause, hit in hits or misdeclared(context, model_input):
+                if context.admits(hit := replace(hit, fails_at=[model_input.run.span])):
+                    firsts.setdefault((model_input.graph.layer, cause), hit)
     yield from firsts.values()
 
 
-def _wrong_inputs(meal: Meal) -> Iterator[tuple[object, Hit]]:
-    graph, feed, run, major = meal.graph, meal.feed, meal.run, meal.keras.major
+def _wrong_inputs(model_input: ModelInput) -> Iterator[tuple[object, Hit]]:
+    graph, feed, run, major = (
+        model_input.graph,
+        model_input.feed,
+        model_input.run,
+        model_input.keras.major,
+    )
     if isinstance(feed.x, Unknown) or not feed.x or (run.compile and run.compile.own_step):
         return
     if not checks_sizes(graph, major) or not graph.declared_input or not graph.followed:
@@ -50,8 +55,9 @@ def _wrong_inputs(meal: Meal) -> Iterator[tuple[object, Hit]]:
     wanted, related = len(graph.inputs), [(graph.span, "the model is made here")]
     if feed.x_keys is None and len(feed.x) != wanted:
         message = (
-            f"the model has {plural(wanted, 'input')}, but {meal.subject} has "
-            f"{plural(len(feed.x), 'array')}, so {meal.failure}; pass one array for each input"
+            f"the model has {plural(wanted, 'input')}, but {model_input.subject} has "
+            f"{plural(len(feed.x), 'array')}, so {model_input.failure}; "
+            "pass one array for each input"
         )
         yield len(feed.x), Hit(run.span, message, related)
     # Early releases of Keras 2 take the values of a dict in order when the keys are wrong.
@@ -59,23 +65,24 @@ def _wrong_inputs(meal: Meal) -> Iterator[tuple[object, Hit]]:
         missing = [name for name in input_names(graph) if name not in feed.x_keys]
         if missing and None not in missing:
             message = (
-                f"{meal.subject} has the keys {list(feed.x_keys)} and none for the input "
-                f"'{missing[0]}', so {meal.failure}; key the arrays by the names of the inputs"
+                f"{model_input.subject} has the keys {list(feed.x_keys)} and none for the input "
+                f"'{missing[0]}', so {model_input.failure}; "
+                "key the arrays by the names of the inputs"
             )
             yield feed.x_keys, Hit(run.span, message, related)
 
 
-def _wrong_shapes(meal: Meal) -> Iterator[tuple[object, Hit]]:
-    for tensor in meal.refused:
-        array = meal.given[tensor]
+def _wrong_shapes(model_input: ModelInput) -> Iterator[tuple[object, Hit]]:
+    for tensor in model_input.refused:
+        array = model_input.given[tensor]
         found, wanted = array.shape, tensor.shape
         if isinstance(found, Unknown) or isinstance(wanted, Unknown):
             continue
-        which = f"the input '{tensor.name}'" if len(meal.graph.inputs) > 1 else "the model"
-        shapes = f"{meal.subject} has shape {found} and {which} takes {wanted}"
+        which = f"the input '{tensor.name}'" if len(model_input.graph.inputs) > 1 else "the model"
+        shapes = f"{model_input.subject} has shape {found} and {which} takes {wanted}"
         hit = Hit(
-            meal.run.span,
-            f"{shapes}, so {meal.failure}; {input_edit(meal, tensor, found, wanted)}",
+            model_input.run.span,
+            f"{shapes}, so {model_input.failure}; {input_edit(model_input, tensor, found, wanted)}",
             [(tensor.span, "the input is declared here"), (array.span, "the data comes from here")],
         )
         yield (tensor, found[1:]), hit

@@ -3,7 +3,7 @@
 from kerlint.model.facts import ShapeFault
 from kerlint.model.unknown import UNKNOWN, Unknown
 from kerlint.rules.context import Context
-from kerlint.rules.shapes.feeding import meals
+from kerlint.rules.shapes.model_inputs import model_inputs
 from kerlint.rules.shapes.resizing import model_of, sole_input, works_with
 
 
@@ -19,8 +19,8 @@ def fixed_size_edit(context: Context, fault: ShapeFault) -> str | None:
     application = next((each.layer.application for each in graph.consumers(tensor)), None)
     made_by_it = application and any(each.layer.span == tensor.span for each in tensor.consumers)
     edit = f"give {application} an input_shape" if made_by_it else "give the input a fixed shape"
-    for meal in context.ask(meals):
-        data = meal.given[tensor].shape if tensor in meal.given else UNKNOWN
+    for model_input in context.ask(model_inputs):
+        data = model_input.given[tensor].shape if tensor in model_input.given else UNKNOWN
         sample = data[1:] if isinstance(data, tuple) else ()
         sized = len(sample) == len(declared) and all(isinstance(size, int) for size in sample)
         if sized and works_with(graph, (None, *sample)):

@@ -9,8 +9,8 @@ from kerlint.model.shape import element_count
 from kerlint.model.unknown import UNKNOWN, Unknown
 from kerlint.rules.context import Context, Hit
 from kerlint.rules.shapes.faults import faults_of, refusal, sources_of
-from kerlint.rules.shapes.rehearsal import Edit, builds
 from kerlint.rules.shapes.resizing import model_of
+from kerlint.rules.shapes.retrace import Edit, builds
 from kerlint.rules.structure.flow import ELEMENTWISE, is_dense, origin
 from kerlint.rules.structure.labels import label
 

@@ -8,7 +8,7 @@ from kerlint.model.graph import Graph
 from kerlint.model.nodes import Call, Tensor
 from kerlint.model.shape import Dim, Shape
 from kerlint.model.unknown import UNKNOWN, Unknown
-from kerlint.rules.shapes.rehearsal import Edit, rehearse
+from kerlint.rules.shapes.retrace import Edit, retrace
 from kerlint.rules.structure.flow import core
 
 _CALL_BUDGET = 12_000  # calls replayed for one axis
@@ -61,7 +61,7 @@ def nearest_working_shape(graph: Graph | None) -> Shape | None:
 
 
 def works_with(graph: Graph, shape: Shape) -> bool:
-    return not rehearse(graph, dict.fromkeys(graph.inputs, shape), Edit()).faults
+    return not retrace(graph, dict.fromkeys(graph.inputs, shape), Edit()).faults
 
 
 def _nearest_size(graph: Graph, shape: list[Dim], axis: int, size: int) -> int | None:

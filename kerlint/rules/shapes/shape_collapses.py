@@ -8,7 +8,6 @@ from kerlint.model.shape import Shape
 from kerlint.model.unknown import Unknown
 from kerlint.rules.context import Context, Hit
 from kerlint.rules.shapes.faults import faults_of, refusal
-from kerlint.rules.shapes.rehearsal import builds
 from kerlint.rules.shapes.resizing import (
     channels_first,
     model_of,
@@ -18,6 +17,7 @@ from kerlint.rules.shapes.resizing import (
     starts_with_channels,
     works_with,
 )
+from kerlint.rules.shapes.retrace import builds
 from kerlint.rules.structure.flow import core
 
 

@@ -8,9 +8,9 @@ from kerlint.model.unknown import Unknown
 from kerlint.model.wording import plural
 from kerlint.rules.context import Context, Hit
 from kerlint.rules.shapes.faults import faults_of, refusal, sources_of
-from kerlint.rules.shapes.feeding import meals
-from kerlint.rules.shapes.rehearsal import Edit, rehearse
+from kerlint.rules.shapes.model_inputs import model_inputs
 from kerlint.rules.shapes.resizing import model_of, sole_input, works_with
+from kerlint.rules.shapes.retrace import Edit, retrace
 from kerlint.rules.structure.flow import ELEMENTWISE, core, is_dense, upstream
 from kerlint.rules.structure.labels import label
 
@@ -37,7 +37,7 @@ def _needs_sequences(context: Context, fault: ShapeFault, maker: Call) -> bool:
     layer, graph = core(maker.layer), model_of(context.facts, fault)
     if layer.config.get("return_sequences") is not False:
         return False
-    left = rehearse(graph, {}, Edit({layer: {"return_sequences": True}})).faults if graph else []
+    left = retrace(graph, {}, Edit({layer: {"return_sequences": True}})).faults if graph else []
     return all(each.kind == "rank" for each in left)
 
 
@@ -54,8 +54,8 @@ def _input_edit(context: Context, fault: ShapeFault, missing: int) -> str:
     if graph is None or tensor is None or isinstance(tensor.shape, Unknown) or not missing:
         return "reshape its input"
     shape = tensor.shape
-    for meal in context.ask(meals):
-        data = meal.given[tensor].shape if tensor in meal.given else None
+    for model_input in context.ask(model_inputs):
+        data = model_input.given[tensor].shape if tensor in model_input.given else None
         of_that_rank = isinstance(data, tuple) and len(data) == len(shape) + missing
         if isinstance(data, tuple) and of_that_rank and works_with(graph, (None, *data[1:])):
             return f"declare the input as {data[1:]}, the shape of one sample of the data"

@@ -12,7 +12,7 @@ from kerlint.model.span import Span
 from kerlint.model.unknown import or_none
 from kerlint.model.wording import format_bytes, plural
 from kerlint.rules.context import Context, Hit
-from kerlint.rules.shapes.rehearsal import Edit, builds
+from kerlint.rules.shapes.retrace import Edit, builds
 from kerlint.rules.structure.dead_calls import DeadChain, dead_chains, live_calls
 from kerlint.rules.structure.flow import is_unsure, scopes_of
 from kerlint.rules.structure.labels import label

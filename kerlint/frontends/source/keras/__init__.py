@@ -1,0 +1,1 @@
+"""Keras: layers, models, `compile` and `fit`, on top of `GraphBuilder`."""

@@ -1,0 +1,51 @@
+"""Recording calls of the Keras API, for the rules about names and arguments."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+
+from kerlint.frontends.source.keras.convert import written
+from kerlint.frontends.source.python.runtime import Runtime
+from kerlint.frontends.source.python.values.base import Arguments, Handler
+from kerlint.frontends.source.python.values.unknowns import UnknownValue
+from kerlint.frontends.source.syntax.site import Site
+from kerlint.model.events.api import ApiCall, Package
+from kerlint.model.span import Span
+
+
+class _Places(Mapping[str | int, Span]):
+    """Where the arguments of a call stand. Few are ever asked for."""
+
+    __slots__ = ("_call",)
+
+    def __init__(self, call: Site) -> None:
+        self._call = call
+
+    def __getitem__(self, key: str | int) -> Span:
+        if key not in self._call.argument_keys:
+            raise KeyError(key)
+        return self._call.argument_span(key)
+
+    def __iter__(self) -> Iterator[str | int]:
+        return iter(self._call.argument_keys)
+
+    def __len__(self) -> int:
+        return len(self._call.argument_keys)
+
+
+def note_call(vm: Runtime, name: str, path: str, package: Package, arguments: Arguments) -> None:
+    span = vm.span
+    positional = tuple([written(vm, value) for value in arguments.positional])
+    keywords = {key: written(vm, value) for key, value in arguments.keywords.items()}
+    places: Mapping[str | int, Span] = _Places(vm.site) if arguments.places else {}
+    vm.emit(ApiCall(name, path, package, span, positional, keywords, places, arguments.complete))
+
+
+def noted_method(name: str, package: Package, method: object = None) -> Handler:
+    """A method whose calls are recorded; with no model of it, it does nothing that matters."""
+
+    def call(vm: Runtime, arguments: Arguments) -> object:
+        note_call(vm, name, name, package, arguments)
+        return UnknownValue(harmless=True) if method is None else vm.call(method, arguments)
+
+    return Handler(call)

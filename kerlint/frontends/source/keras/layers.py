@@ -1,0 +1,369 @@
+"""What all layers have in common, and Keras's own."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from kerlint.frontends.source.keras.api import note_call
+from kerlint.frontends.source.keras.convert import FactValue, KerasBase, operand, plain
+from kerlint.frontends.source.keras.data.results import result_of
+from kerlint.frontends.source.keras.freezing import Freezing
+from kerlint.frontends.source.keras.session import builder_of, target_of
+from kerlint.frontends.source.keras.tensors import (
+    TensorValue,
+    as_tensor,
+    leaves,
+    map_leaves,
+    outputs_of,
+    package_of,
+    shape_value,
+)
+from kerlint.frontends.source.libraries.arrays.describing import array_of
+from kerlint.frontends.source.libraries.external import External
+from kerlint.frontends.source.python import limits
+from kerlint.frontends.source.python.heap import MISSING
+from kerlint.frontends.source.python.runtime import Runtime
+from kerlint.frontends.source.python.values.base import Arguments, Handler, Raised, Value
+from kerlint.frontends.source.python.values.classes import Class, Instance
+from kerlint.frontends.source.python.values.constants import is_constant, is_scalar
+from kerlint.frontends.source.python.values.lists import ListValue
+from kerlint.frontends.source.python.values.merging import reachable
+from kerlint.frontends.source.python.values.unknowns import UnknownValue
+from kerlint.layers.registry import layer_specs, spec_of
+from kerlint.layers.signature import parameters
+from kerlint.layers.spec import Spec, compute_dtype
+from kerlint.model.events.structure import Misplaced
+from kerlint.model.nodes import Gap, Layer, Tensor
+from kerlint.model.shape import Shape
+from kerlint.model.unknown import UNKNOWN, Maybe, Unknown
+
+
+class LayerValues:
+    """The value that stands for each layer of a run."""
+
+    def __init__(self, vm: Runtime) -> None:
+        self.values: dict[Layer, LayerValue] = {}
+        self.made: list[LayerValue] = []
+        self.logs_more = False  # some layer calls `add_metric`
+
+
+class LayerValue(FactValue, KerasBase):
+    """A layer or a model. As a `Core` it is the Keras half of an object of a subclass."""
+
+    def __init__(self, vm: Runtime, layer: Layer, instance: Instance | None = None) -> None:
+        self.layer = layer
+        self.instance = instance
+        self.state = vm.heap.store()
+        registry = vm.service(LayerValues)
+        registry.values[layer] = self
+        registry.made.append(self)
+
+    @property
+    def public(self) -> Value:
+        """What the program holds."""
+        return self.instance or self
+
+    @property
+    def first_use(self) -> tuple[object, object] | None:
+        """Its input and its output."""
+        use = self.state.get("<first use>")
+        return use if use is None or isinstance(use, tuple) else (use, use)
+
+    def note_use(self, vm: Runtime, given: object, result: object) -> None:
+        if "<first use>" not in self.state:
+            vm.heap.write(self.state, "<first use>", (given, result))
+
+    def fact(self) -> Layer:
+        return self.layer
+
+    def held(self, vm: Runtime) -> list[object]:
+        return (
+            list(reachable(vm, tuple(self.instance.attributes.values()))) if self.instance else []
+        )
+
+    def declared_inputs(self, vm: Runtime) -> list[tuple[Maybe[Shape], Maybe[str]]]:
+        """The shapes and dtypes that a Sequential takes from it as its first layer."""
+        shape = (spec_of(self.layer) or Spec()).declared_input(self.layer.config)
+        dtype = self.layer.config.get("dtype") if self.layer.type == "InputLayer" else None
+        return [] if shape is None else [(shape, dtype if isinstance(dtype, str) else "float32")]
+
+    def apply(self, vm: Runtime, arguments: Arguments) -> object:
+        """Call it on tensors."""
+        raise NotImplementedError
+
+    def call(self, vm: Runtime, arguments: Arguments) -> object:
+        given = leaves(vm, arguments.positional[:1])
+        for each in given:
+            if type(each) is not TensorValue:
+                note_misplaced(vm, each, self.layer.type, expects="tensor")
+        result = self.apply(vm, arguments)
+        if arguments.positional:
+            self.note_use(vm, arguments.positional[0], result)
+        if not is_concrete(vm, given):
+            return result
+        return map_leaves(vm, result, lambda each: _concrete(vm, each, given))
+
+    def attribute(self, vm: Runtime, name: str) -> object:
+        if name in self.state:
+            return self.state[name]
+        if name == "__call__":
+            return Handler(self.call)
+        if name in _RESETTING:  # as loops do to start afresh
+            note_call(
+                vm,
+                "keras.Model.set_weights",
+                "keras.Model.set_weights",
+                "bare",
+                Arguments(complete=False),
+            )
+        found = super().attribute(vm, name)
+        if found is MISSING and name.startswith(_READ_ONLY):
+            return UnknownValue(harmless=True)
+        return found
+
+    def assign_attribute(self, vm: Runtime, name: str, value: object) -> None:
+        if name == "trainable":
+            vm.service(Freezing).set(self.layer, vm.truth(value))
+        elif name in ("name", "_name"):
+            sure = self.layer.branch.implies(vm.facts.branch)
+            self.layer.name = value if isinstance(value, str) and sure else UNKNOWN
+        elif self.instance is None:
+            vm.heap.write(self.state, name, value)
+            if name in self.layer.config:  # as in `model.layers[-1].activation = ...`
+                self.reconfigured(vm, name)
+
+    def reconfigured(self, vm: Runtime, name: str) -> None:
+        self.layer.config[name] = UNKNOWN
+        for call in vm.facts.calls if name == "activation" else ():
+            if call.layer is self.layer:
+                call.activation = UNKNOWN
+
+    def owns(self, name: str) -> bool:
+        return name in ("trainable", "name")
+
+    def is_a(self, name: str) -> Maybe[bool]:
+        if not name.startswith("keras."):
+            return UNKNOWN if name.endswith(("Module", "Callable")) else False
+        spec = layer_specs().get(name.rpartition(".")[2])
+        if name == "keras.layers.Layer" or (spec and spec.type == self.layer.type):
+            return True
+        return UNKNOWN if self.instance or name.endswith(("RNN", "Wrapper")) else False
+
+    def binary(self, vm: Runtime, operator: str, other: object, reflected: bool) -> object:
+        if operator in ("==", "!=") and not isinstance(other, Unknown):
+            return (self is other) == (operator == "==")
+        return NotImplemented
+
+    def escape(self, vm: Runtime) -> None:
+        """Its `output` may be read, unless that was made in the `call` of another."""
+        for tensor in vm.tensors_under(self.first_use[1]) if self.first_use else ():
+            scope = tensor.producer.scope if tensor.producer else None
+            tensor.escaped |= scope is None or scope.chain()[0].layer is self.layer
+
+    def taint(self, vm: Runtime) -> None:
+        if self.layer.sublayers:
+            vm.service(Freezing).set(self.layer, UNKNOWN)
+
+    def get_name(self, vm: Runtime) -> object:
+        return self.layer.name
+
+    get__name = get_name
+
+    def get_trainable(self, vm: Runtime) -> object:
+        return vm.service(Freezing).is_trainable(self.layer)
+
+    def get_compute_dtype(self, vm: Runtime) -> object:
+        return compute_dtype(self.layer)
+
+    def get_dtype_policy(self, vm: Runtime) -> object:
+        return self.layer.policy
+
+    def get_dtype(self, vm: Runtime) -> object:
+        policy = self.layer.policy
+        return "float32" if isinstance(policy, str) and policy.startswith("mixed") else policy
+
+    get_variable_dtype = get_dtype
+
+    def get_input(self, vm: Runtime) -> object:
+        return self.first_use[0] if self.first_use else vm.unknown("the input of an uncalled layer")
+
+    def get_output(self, vm: Runtime) -> object:
+        return (
+            self.first_use[1] if self.first_use else vm.unknown("the output of an uncalled layer")
+        )
+
+    def get_input_shape(self, vm: Runtime) -> object:
+        return shapes_of(vm, self.get_input(vm))
+
+    def get_output_shape(self, vm: Runtime) -> object:
+        return shapes_of(vm, self.get_output(vm))
+
+    def do_count_params(self, vm: Runtime) -> object:
+        return UnknownValue(harmless=True)
+
+    def do_build(self, vm: Runtime, *shapes: object, **named: object) -> None:
+        """Its weights are worked out at its first call; without one they are not known."""
+        self.layer.weights_known = self.layer.built_for is not None and self.layer.weights_known
+
+
+_RESETTING = ("set_weights", "kernel_initializer", "weights", "variables", "trainable_weights")
+_READ_ONLY = ("get_", "set_", "compute_", "reset_", "trainable_", "non_trainable_", "weights")
+
+
+class BuiltinLayer(LayerValue):
+    """A layer that has a spec."""
+
+    def apply(self, vm: Runtime, arguments: Arguments) -> object:
+        layer, spec = self.layer, spec_of(self.layer)
+        names = list(parameters(spec.call_signature)) if spec else ["inputs"]
+        given = dict(zip(names, arguments.positional, strict=False)) | arguments.keywords
+        # Where a tensor is required, an unknown value is taken for one.
+        required = names[: 2 if names[:2] == ["query", "value"] else 1]
+        for name in required:
+            given[name] = as_inputs(vm, given[name] if name in given else UnknownValue())
+        if layer.built_for is None:
+            layer.weights_known = True
+        vm.spend(5)
+        converted = {name: operand(vm, value) for name, value in given.items()}
+        if not arguments.complete:
+            converted = dict.fromkeys(names, UNKNOWN) | converted
+        call = builder_of(vm).apply(layer, (), converted, vm.span)
+        result = outputs_of(vm, call, package_of(leaves(vm, tuple(given.values()))))
+        if "states" in names and isinstance(result, ListValue):  # a cell: its output, its states
+            return vm.item(result, 0), vm.item(result, slice(1, None))
+        return result
+
+    def attribute(self, vm: Runtime, name: str) -> object:
+        found = super().attribute(vm, name)
+        if found is not MISSING:
+            return found
+        if name == "call":
+            return Handler(self.apply)
+        for weight in self.layer.weights:
+            if weight.name == name:
+                return TensorValue(Tensor(weight.shape, weight.dtype, "weight", weight=weight))
+        setting = self.layer.config.get(name.removeprefix("_"), MISSING)
+        if isinstance(setting, Layer):
+            return value_of(vm, setting)
+        is_plain = name != "activation" and setting is not None and is_constant(setting)
+        return setting if is_plain else UnknownValue(harmless=True)
+
+
+def value_of(vm: Runtime, layer: Layer) -> Value:
+    return (vm.service(LayerValues).values.get(layer) or BuiltinLayer(vm, layer)).public
+
+
+def in_layer(vm: Runtime) -> bool:
+    """A method of one of the program's layers or models is running."""
+    return isinstance(getattr(vm.frame.receiver, "core", None), LayerValue)
+
+
+def layer_value(value: object) -> LayerValue | None:
+    core = value.core if isinstance(value, Instance) else value
+    return core if isinstance(core, LayerValue) else None
+
+
+def new_layer(vm: Runtime, type_name: str, arguments: Arguments, keras1: Maybe[bool]) -> Layer:
+    positional = [plain(vm, each) for each in arguments.positional]
+    keywords = {name: plain(vm, each) for name, each in arguments.keywords.items()}
+    config = layer_specs()[type_name].configure(positional, keywords, arguments.complete, keras1)
+    if (
+        target_of(vm).major == 2
+        and type_name.endswith("1D")
+        and config.get("data_format", "") is None
+    ):
+        config["data_format"] = "channels_last"  # there, the global setting is for images only
+    return builder_of(vm).layer(type_name, config, vm.span)
+
+
+def as_inputs(vm: Runtime, value: object) -> object:
+    """Nested values, with arrays and unknown values made tensors."""
+    if type(value) is TensorValue:
+        return value
+
+    def convert(leaf: object) -> object:
+        if isinstance(leaf, TensorValue) or is_scalar(leaf):
+            return leaf
+        return TensorValue(as_tensor(vm, leaf))
+
+    return map_leaves(vm, value, convert)
+
+
+def shapes_of(vm: Runtime, value: object) -> object:
+    def shape(leaf: object) -> object:
+        return shape_value(leaf.tensor.shape if isinstance(leaf, TensorValue) else UNKNOWN)
+
+    return map_leaves(vm, value, shape)
+
+
+def is_concrete(vm: Runtime, given: list[object]) -> bool:
+    """The call is on data, not a part of a model."""
+    if builder_of(vm).scope is not None or any(isinstance(each, TensorValue) for each in given):
+        return False
+    return any(array_of(each) is not None for each in given)
+
+
+def _concrete(vm: Runtime, value: object, given: list[object]) -> object:
+    return result_of(vm, value.tensor, given, None) if isinstance(value, TensorValue) else value
+
+
+def note_misplaced(vm: Runtime, value: object, given_to: str, expects: str) -> None:
+    """`expects` is "tensor" or "layer"."""
+    core = layer_value(value)
+    if core is not None and expects == "tensor":
+        vm.emit(Misplaced("layer", core.layer.type, core.layer.span, given_to, vm.span))
+    elif isinstance(value, External) and value.name.removeprefix("keras.layers.") in layer_specs():
+        vm.emit(Misplaced("class", value.name.rpartition(".")[2], vm.span, given_to, vm.span))
+    elif isinstance(value, Class) and any(
+        isinstance(base, External) and base.name == "keras.layers.Layer" for base in value.order
+    ):
+        vm.emit(Misplaced("class", value.name, vm.span, given_to, vm.span))
+
+
+def apply_inlined(
+    vm: Runtime, layer: Layer, arguments: Arguments, body: Callable[[Arguments], object]
+) -> object:
+    """Call a nested model, a custom layer or a Lambda: `body` makes the calls inside it."""
+    if (around := builder_of(vm).scope) and len(around.chain()) >= limits.CALL_DEPTH:
+        return vm.unknown_call(f"{layer.type}, which is nested too deeply", arguments, True)
+    keywords = {name: _entering(vm, value) for name, value in arguments.keywords.items()}
+    if arguments.positional:
+        first, *others = arguments.positional
+        positional = (as_inputs(vm, first), *(_entering(vm, each) for each in others))
+    else:
+        positional = ()
+        keywords |= {name: as_inputs(vm, keywords[name]) for name in list(keywords)[:1]}
+    arguments = Arguments(positional, keywords, arguments.complete, starred=arguments.starred)
+    inputs, span = vm.tensors_under(arguments.values), vm.span
+    package = package_of(leaves(vm, arguments.values))
+    training = vm.truth(keywords["training"]) if keywords.get("training") is not None else None
+    with builder_of(vm).inside(layer, inputs, span, training) as scope:
+        try:
+            result = body(arguments)
+        except Raised:
+            result = UnknownValue(Gap(span, f"{layer.type}, which raises an exception here"))
+        outputs: list[Tensor] = []
+
+        def leave(leaf: object) -> object:
+            if is_scalar(leaf) and leaf is not result:
+                return leaf
+            if not isinstance(leaf, TensorValue) and not vm.tensors_under(leaf):
+                if leaf is not result:
+                    return leaf
+                gap = leaf.gap if isinstance(leaf, UnknownValue) else None
+                leaf = UnknownValue(gap or Gap(span, f"what {layer.type} returns"), inputs)
+            builder_of(vm).leave(scope, as_tensor(vm, leaf))
+            outputs.extend(scope.outputs)
+            return TensorValue(outputs[-1], package)
+
+        returned = map_leaves(vm, result, leave)
+        scope.outputs = tuple(outputs)
+    if layer.built_for is None:
+        layer.built_for = tuple(tensor.shape for tensor in inputs)
+    return returned
+
+
+def _entering(vm: Runtime, value: object) -> object:
+    """A gap before a call belongs to the caller, not to what is called."""
+    carries = type(value) is UnknownValue and value.tensors
+    return TensorValue(as_tensor(vm, value)) if carries else value

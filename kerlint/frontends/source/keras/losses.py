@@ -1,0 +1,72 @@
+"""Losses that the program calls itself: in a tape loop, or in a loss function of its own."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from dataclasses import replace
+
+from kerlint.frontends.source.libraries.arrays.describing import array_of
+from kerlint.frontends.source.libraries.external import External
+from kerlint.frontends.source.python.runtime import Runtime
+from kerlint.frontends.source.python.values.base import Arguments, Raised
+from kerlint.frontends.source.python.values.functions import Function
+from kerlint.frontends.source.python.values.unknowns import UnknownValue
+from kerlint.frontends.source.syntax.idioms import computes
+from kerlint.model.component import Component
+from kerlint.model.training import Compile, Run
+from kerlint.model.unknown import UNKNOWN
+
+_ON_LOGITS = {
+    "tensorflow.nn.softmax_cross_entropy_with_logits": "categorical_crossentropy",
+    "tensorflow.nn.sparse_softmax_cross_entropy_with_logits": "sparse_categorical_crossentropy",
+    "tensorflow.nn.sigmoid_cross_entropy_with_logits": "binary_crossentropy",
+}
+
+
+class Predictions:
+    """The results of `model(x)`, to know them again when a loss is called on one."""
+
+    def __init__(self, vm: Runtime) -> None:
+        self.runs: dict[int, tuple[object, Run]] = {}
+        # What a loss function is tried out on, and the losses that it passes them to.
+        self.probe = UnknownValue(), UnknownValue()
+        self.probed: list[Component] = []
+
+
+def tensorflow_loss(vm: Runtime, name: str) -> Component | None:
+    if name not in _ON_LOGITS:
+        return None
+    return Component(_ON_LOGITS[name], "function", {"from_logits": True}, vm.span)
+
+
+def underlying_loss(vm: Runtime, loss: object) -> Component | None:
+    """The Keras loss that is another name for what `compile` was given."""
+    if isinstance(loss, External):
+        return tensorflow_loss(vm, loss.name)
+    if not isinstance(loss, Function) or len(loss.parameters) != 2 or not loss.is_brief:
+        return None
+    if computes(loss.site):
+        return None
+    predictions = vm.service(Predictions)
+    predictions.probed.clear()
+    with suppress(Raised):
+        vm.invoke(loss, *predictions.probe)
+    return predictions.probed[0] if len(predictions.probed) == 1 else None
+
+
+def loss_by_hand(vm: Runtime, loss: Component, arguments: Arguments) -> None:
+    """A loss that is called on a model's output binds them as `compile` would."""
+    predictions = vm.service(Predictions)
+    targets = arguments.keywords.get("labels", arguments.get(0, "y_true"))
+    output = arguments.keywords.get("logits", arguments.get(1, "y_pred"))
+    if targets is predictions.probe[0] and output is predictions.probe[1]:
+        predictions.probed.append(loss)
+    known = predictions.runs.get(id(output))
+    if known is None or (run := known[1]).graph is None or len(run.graph.outputs) != 1:
+        return
+    run.compile = Compile(
+        run.graph, UNKNOWN, loss, None, {}, run.frozen, span=vm.span, by_hand=True
+    )
+    vm.facts.compiles.append(run.compile)
+    if (array := array_of(targets)) is not None:
+        run.data = replace(run.data, y=(array,))

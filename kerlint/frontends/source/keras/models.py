@@ -1,0 +1,302 @@
+"""Functional and subclassed models, and what Sequential shares with them."""
+
+from __future__ import annotations
+
+from functools import partial
+
+from kerlint.frontends.source.keras import training
+from kerlint.frontends.source.keras.api import noted_method
+from kerlint.frontends.source.keras.components import ComponentValue
+from kerlint.frontends.source.keras.convert import plain
+from kerlint.frontends.source.keras.creations import Creations
+from kerlint.frontends.source.keras.custom import Extensible
+from kerlint.frontends.source.keras.freezing import Freezing
+from kerlint.frontends.source.keras.layers import (
+    as_inputs,
+    is_concrete,
+    layer_value,
+    note_misplaced,
+    value_of,
+)
+from kerlint.frontends.source.keras.session import builder_of
+from kerlint.frontends.source.keras.tensors import TensorValue, as_tensor, leaves, map_leaves, wrap
+from kerlint.frontends.source.keras.wiring import Wiring, scope_of, wire
+from kerlint.frontends.source.python import limits
+from kerlint.frontends.source.python.heap import MISSING
+from kerlint.frontends.source.python.runtime import Runtime
+from kerlint.frontends.source.python.values.base import Arguments, Handler, Raised, Value
+from kerlint.frontends.source.python.values.classes import Instance
+from kerlint.frontends.source.python.values.dicts import DictValue
+from kerlint.frontends.source.python.values.lists import ListValue
+from kerlint.frontends.source.python.values.unknowns import UnknownValue
+from kerlint.model.component import Component
+from kerlint.model.events.api import Package
+from kerlint.model.events.structure import ModelMade
+from kerlint.model.graph import Graph, Style
+from kerlint.model.nodes import Gap, Layer, Tensor
+from kerlint.model.shape import Shape, as_shape
+from kerlint.model.span import Span
+from kerlint.model.training import Compile
+from kerlint.model.unknown import UNKNOWN, Maybe, Unknown
+
+_NOTED = (
+    "summary", "save", "save_weights", "load_weights", "set_weights", "to_json", "to_yaml",
+    "export", "reset_states", "get_output_at", "get_input_at",
+)  # fmt: skip
+
+
+class Models:
+    """The models of a run that are not yet among its facts."""
+
+    def __init__(self, vm: Runtime) -> None:
+        self.open: list[ModelValue] = []
+        self.order: dict[Layer, int] = {}
+
+
+class ModelValue(Extensible):
+    style: Style = "subclassed"
+
+    def __init__(
+        self, vm: Runtime, layer: Layer, package: Package, instance: Instance | None = None
+    ) -> None:
+        super().__init__(vm, layer, instance)
+        layer.kind = "model"
+        self.package = package
+        self.wired: Wiring | None = None
+        self.waiting: list[Compile] = []  # for the graph, which the data will decide
+        self._layers: tuple[Value, ...] = ()
+        self.state["compiled"] = None
+        vm.service(Creations).note(vm, self)
+
+    def announce(self, vm: Runtime) -> ModelValue:
+        vm.spend(limits.MODEL_STEPS)
+        models = vm.service(Models)
+        models.open.append(self)
+        models.order[self.layer] = len(models.order)
+        vm.emit(ModelMade(self.layer, vm.loops))
+        return self
+
+    def wiring(self, vm: Runtime) -> Wiring | None:
+        return self.wired
+
+    def graph(self, vm: Runtime) -> Graph | None:
+        wiring = self.wiring(vm)
+        return wiring.graph if wiring else None
+
+    @property
+    def has_forward_pass(self) -> bool:
+        """A subclass without `call` only trains the models that it holds."""
+        return self.wired is not None or self.own_method("call") is not None
+
+    def initialize(self, vm: Runtime, arguments: Arguments) -> None:
+        keywords = dict(arguments.keywords)
+        inputs = keywords.pop("inputs", keywords.pop("input", MISSING))
+        outputs = keywords.pop("outputs", keywords.pop("output", MISSING))
+        positional = list(arguments.positional)
+        if len(positional) + (inputs is not MISSING) + (outputs is not MISSING) >= 2:
+            inputs = positional.pop(0) if inputs is MISSING else inputs
+            outputs = positional.pop(0) if outputs is MISSING else outputs
+            keywords |= dict(zip(["name"], positional, strict=False))
+            self.connect(vm, inputs, outputs)
+        elif self.instance is None:
+            unknown = vm.unknown_call("arguments of Model that are not known", arguments, True)
+            self.connect(vm, UnknownValue(), unknown)
+        self.configure(vm, Arguments((), keywords, arguments.complete))
+
+    def connect(self, vm: Runtime, inputs: object, outputs: object) -> None:
+        """Make it a functional model."""
+
+        def end(role: str, leaf: object) -> object:
+            if leaf is None and isinstance(outputs, DictValue):
+                return None
+            note_misplaced(vm, leaf, f"Model({role}=)", expects="tensor")
+            return TensorValue(as_tensor(vm, leaf), getattr(leaf, "package", None))
+
+        inputs = map_leaves(vm, inputs, partial(end, "inputs"))
+        outputs = map_leaves(vm, outputs, partial(end, "outputs"))
+        self.style = "functional"
+        self.wire(vm, inputs, outputs, declared=True)
+
+    def wire(self, vm: Runtime, inputs: object, outputs: object, declared: bool) -> Wiring:
+        self.wired = wire(vm, self.layer, self.style, inputs, outputs, declared)
+        graph = self.wired.graph
+        if self.style == "functional":
+            self.layer.sublayers = list(dict.fromkeys(step.layer for step in graph.steps))
+            self.layer.built_for = tuple(tensor.shape for tensor in graph.inputs)
+        for waiting in self.waiting:
+            waiting.graph = graph
+        self.waiting.clear()
+        return self.wired
+
+    def forget_other_arms(self, vm: Runtime) -> None:
+        """Shapes that it took from data in an arm that need not have run do not bind it."""
+        wiring = self.wiring(vm)
+        if (
+            wiring
+            and not wiring.graph.declared_input
+            and not vm.facts.branch.implies(wiring.branch)
+        ):
+            vm.escape(wiring.outputs)
+            self.wired = None
+
+    def build_for(self, vm: Runtime, shapes: object) -> Wiring | None:
+        """Give a model that declares no input the nested `Input` tensors of its data."""
+        if self.wiring(vm) is None and self.has_forward_pass:
+            call = self.own_method("call")
+            required = set(call.parameters[2:]) - {*call.defaults, "training"} if call else ()
+            others = [unknown_input(vm) for _ in required]
+            self.apply(vm, Arguments((shapes, *others)))
+        return self.wiring(vm)
+
+    def finish(self, vm: Runtime) -> None:
+        """The program is through with it: put its graph among the facts."""
+        try:
+            graph = wiring.graph if (wiring := self.build_for(vm, unknown_input(vm))) else None
+        except (limits.Exhausted, RecursionError, Raised):
+            vm.facts.abandoned.append(too_long(self.layer.span))
+            return
+        if graph is not None:
+            vm.service(Freezing).settle(self.layer)
+            vm.facts.graphs.append(graph)
+
+    def call(self, vm: Runtime, arguments: Arguments) -> object:
+        given = leaves(vm, arguments.positional[:1])
+        if is_concrete(vm, given):
+            return training.run(vm, self, "call", arguments)
+        result = super().call(vm, arguments)
+        if builder_of(vm).scope is None and not any(
+            getattr(each, "package", None) for each in given
+        ):
+            training.note_unknown_call(vm, self, arguments, result)
+        return result
+
+    def apply(self, vm: Runtime, arguments: Arguments) -> object:
+        wiring, given = self.wiring(vm), arguments.positional
+        if wiring is None:  # all that its first call gets is an input, and no gap of its own
+            given = tuple(
+                as_inputs(vm, each) if type(each) is UnknownValue else each for each in given
+            )
+        elif given:
+            given = (wiring.expect(vm, given[0]), *given[1:])
+        result = super().apply(vm, Arguments(given, arguments.keywords, arguments.complete))
+        unwired = self.wiring(vm) is None and self.has_forward_pass
+        if unwired and (scope := scope_of(vm, self.layer, result)):
+            self.wire(vm, wrap(vm, scope.inputs, None, False), result, declared=False)
+        return result
+
+    def forward(self, vm: Runtime, arguments: Arguments) -> object:
+        if self.wired is None or self.style != "functional":
+            return super().forward(vm, arguments)
+        return self.wired.replay(vm, arguments.get(0, "inputs"))
+
+    def declared_inputs(self, vm: Runtime) -> list[tuple[Maybe[Shape], Maybe[str]]]:
+        graph = self.graph(vm)
+        inputs = graph.inputs if graph and graph.declared_input else ()
+        return [(tensor.shape, tensor.dtype) for tensor in inputs]
+
+    def attribute(self, vm: Runtime, name: str) -> object:
+        if name in training.METHODS:
+            return Handler(lambda vm, arguments: training.method(vm, self, name, arguments))
+        if name in _NOTED:
+            return noted_method(f"keras.Model.{name}", self.package)
+        return MISSING if name == "compiled" else super().attribute(vm, name)
+
+    def assign_attribute(self, vm: Runtime, name: str, value: object) -> None:
+        if name in ("optimizer", "loss", "outputs"):
+            vm.heap.write(self.state, "compiled", UNKNOWN)
+        elif name in training.OWN_STEPS and (record := training.in_force(self)):
+            record.own_step = True
+        super().assign_attribute(vm, name, value)
+
+    def is_a(self, name: str) -> Maybe[bool]:
+        if name == "keras.Sequential":
+            return self.style == "sequential"
+        return name == "keras.Model" or super().is_a(name)
+
+    def taint(self, vm: Runtime) -> None:
+        vm.heap.write(self.state, "compiled", UNKNOWN)
+        super().taint(vm)
+
+    def _end(self, vm: Runtime, outputs: bool, listed: bool) -> object:
+        wiring = self.wiring(vm)
+        if wiring is None:
+            return vm.unknown("a model that has no input yet")
+        nested = wiring.outputs if outputs else wiring.inputs
+        if isinstance(nested, DictValue) and not listed:
+            return nested
+        graph = wiring.graph
+        return wrap(vm, graph.outputs if outputs else graph.inputs, self.package, listed)
+
+    def get_optimizer(self, vm: Runtime) -> object:
+        record = training.in_force(self)
+        if record is None or not isinstance(record.optimizer, Component):
+            return UnknownValue(harmless=True)
+        return ComponentValue(record.optimizer, "optimizers", self.package)
+
+    def get_input(self, vm: Runtime) -> object:
+        return self._end(vm, outputs=False, listed=False)
+
+    def get_inputs(self, vm: Runtime) -> object:
+        return self._end(vm, outputs=False, listed=True)
+
+    def get_output(self, vm: Runtime) -> object:
+        return self._end(vm, outputs=True, listed=False)
+
+    def get_outputs(self, vm: Runtime) -> object:
+        return self._end(vm, outputs=True, listed=True)
+
+    def get_layers(self, vm: Runtime) -> object:
+        if self.style != "functional" or self.wired is None:
+            self.track_sublayers(vm)
+            return ListValue(vm, tuple(value_of(vm, layer) for layer in self.layer.sublayers))
+        if not self.wired.graph.followed:
+            return vm.unknown("the layers of a model that is not followed")
+        self._layers = self._layers or self.wired.layers(vm, self.package)
+        vm.spend(len(self._layers) // 20)
+        return ListValue(vm, self._layers)
+
+    def do_get_layer(self, vm: Runtime, name: object = None, index: object = None) -> object:
+        layers = self.get_layers(vm)
+        if name is None:
+            return vm.item(layers, index)
+        listed = vm.elements(layers)
+        for each in listed if isinstance(listed, tuple) and isinstance(name, str) else ():
+            # Keras numbers unnamed layers through the whole process, so those names are not sure.
+            core = layer_value(each)
+            if core and core.layer.name == name and (core.layer.named or core.layer.application):
+                return each
+        return vm.unknown("get_layer() with a name that is not known")
+
+    def do_build(self, vm: Runtime, *shapes: object, **named: object) -> None:
+        shape = plain(vm, next(iter((*shapes, *named.values())), None))
+        in_own_build = vm.frame.receiver is self.instance
+        if not in_own_build and isinstance(shape, (tuple, list)) and all(map(_is_size, shape)):
+            self.build_for(vm, TensorValue(builder_of(vm).input(as_shape(shape), span=vm.span)))
+
+
+class LoadedModel(ModelValue):
+    """The result of `load_model`: surely a Keras model, but nothing else is known."""
+
+    def forward(self, vm: Runtime, arguments: Arguments) -> object:
+        return vm.unknown_call("a model that is loaded from a file", arguments, harmless=True)
+
+    def get_layers(self, vm: Runtime) -> object:
+        return vm.unknown("a model that is loaded from a file")
+
+    def _end(self, vm: Runtime, outputs: bool, listed: bool) -> object:
+        return self.get_layers(vm)
+
+    def is_a(self, name: str) -> Maybe[bool]:
+        return UNKNOWN
+
+
+def too_long(span: Span) -> Gap:
+    return Gap(span, "following it takes too many steps", by_limit=True)
+
+
+def unknown_input(vm: Runtime) -> TensorValue:
+    return TensorValue(Tensor(UNKNOWN, UNKNOWN, "input", branch=vm.facts.branch))
+
+
+def _is_size(value: object) -> bool:
+    return value is None or isinstance(value, (int, Unknown))

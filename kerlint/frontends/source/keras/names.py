@@ -1,0 +1,96 @@
+"""The names in Keras and TensorFlow, as values of the program."""
+
+from __future__ import annotations
+
+from functools import lru_cache
+
+from kerlint.frontends.source.keras.session import Session
+from kerlint.frontends.source.keras.spellings import resolve
+from kerlint.frontends.source.libraries.external import External, Process, external
+from kerlint.frontends.source.python.heap import MISSING
+from kerlint.frontends.source.python.runtime import Runtime
+from kerlint.frontends.source.python.values.base import Arguments
+from kerlint.frontends.source.python.values.classes import Core, Instance
+from kerlint.model.events.api import ApiName, Package, Registration
+from kerlint.model.unknown import Unknown
+
+_DISTRIBUTING = (
+    "tensorflow.distribute", "tensorflow.tpu", "keras.distribution", "keras.utils.multi_gpu",
+)  # fmt: skip
+_SUBMODULES = frozenset({
+    "keras.ops", "keras.ops.nn", "keras.ops.numpy", "keras.ops.image", "keras.ops.linalg",
+    "keras.backend", "keras.config", "keras.constraints", "keras.mixed_precision", "keras.random",
+    "keras.saving", "keras.tree", "keras.utils",
+})  # fmt: skip
+
+
+@lru_cache(maxsize=4096)
+def imported(dotted: str, guessed: Package | None = None) -> External:
+    """`guessed` replaces the package of a name that no import of Keras leads to."""
+    builds_models = dotted.startswith(("keras", "tf_keras", "tensorflow", "einops"))
+    return KerasName(dotted, guessed) if builds_models else external(dotted)
+
+
+class KerasName(External):
+    def __init__(self, dotted: str, guessed: Package | None) -> None:
+        resolved = resolve(dotted)
+        super().__init__(dotted, resolved.canonical)
+        self.path, self._guessed = resolved.path, guessed
+        self.package = (guessed or resolved.package) if resolved.package else None
+
+    @property
+    def is_code(self) -> bool:
+        return self.package is not None or self.name.startswith("tensorflow.nn.")
+
+    def package_in(self, vm: Runtime) -> Package | None:
+        if self.package != "tf.keras":
+            return self.package
+        legacy = vm.service(Process).environment.get("TF_USE_LEGACY_KERAS")
+        if isinstance(legacy, Unknown):
+            return "private"
+        return "tf.keras" if legacy in (None, "0", "False", "false") else "tf_keras"
+
+    def note_use(self, vm: Runtime, module: str | None = None) -> None:
+        package = self.package_in(vm)
+        if package and (module or vm.service(Session).is_first_time(vm, self.dotted)):
+            needed = resolve(module) if module else None
+            path = needed.path if needed and needed.package else None
+            vm.emit(ApiName(self.path, package, vm.span, module is not None, path))
+
+    def member(self, name: str) -> External:
+        return imported(f"{self.dotted}.{name}", self._guessed)
+
+    def attribute(self, vm: Runtime, name: str) -> object:
+        vm.facts.distributed |= self.member(name).name.startswith(_DISTRIBUTING)
+        return super().attribute(vm, name)
+
+    def exported(self, name: str) -> object:
+        from kerlint.frontends.source.keras import dispatch, guesses
+
+        if self.package is None:
+            return super().exported(name)
+        member = imported(f"{self.dotted}.{name}")
+        if member.modelled or dispatch.is_function(member.name) or member.name in _SUBMODULES:
+            return member
+        if (home := guesses.home_of(name)) is None:
+            return MISSING
+        if member.name == resolve(home).canonical:
+            return imported(home, self.package)
+        # The modules of Keras 2 also gave away what they had imported.
+        return imported(home, "bare") if self.path.startswith("keras.layers") else MISSING
+
+    def assign_attribute(self, vm: Runtime, name: str, value: object) -> None:
+        if self.package:
+            vm.emit(Registration(f"{self.path}.{name}"))
+        super().assign_attribute(vm, name, value)
+
+    def call(self, vm: Runtime, arguments: Arguments) -> object:
+        from kerlint.frontends.source.keras.dispatch import call_name
+
+        result = call_name(vm, self, arguments)
+        return super().call(vm, arguments) if result is NotImplemented else result
+
+    def core_for(self, vm: Runtime, instance: Instance) -> Core | None:
+        from kerlint.frontends.source.keras.dispatch import core_for
+
+        return super().core_for(vm, instance) or core_for(vm, self, instance)

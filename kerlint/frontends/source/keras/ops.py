@@ -1,0 +1,38 @@
+"""Functions and operators on tensors."""
+
+from __future__ import annotations
+
+from functools import lru_cache
+from typing import TYPE_CHECKING
+
+from kerlint.frontends.source.keras.convert import operand
+from kerlint.frontends.source.keras.session import builder_of
+from kerlint.frontends.source.keras.tensors import leaves, outputs_of, package_of
+from kerlint.frontends.source.python.runtime import Runtime
+
+if TYPE_CHECKING:
+    from kerlint.frontends.source.python.values.base import Arguments
+    from kerlint.layers.ops import Spelling
+
+
+@lru_cache(maxsize=4096)
+def op_at(path: str) -> Spelling | None:
+    from kerlint.layers.ops import spelling_of
+
+    return spelling_of(path)
+
+
+def operate(vm: Runtime, path: str, arguments: Arguments) -> object:
+    """Apply a function on tensors. One that has no spec is not followed."""
+    op = op_at(path)
+    if op is None:
+        return vm.unknown_call(f"{path}(), which kerlint does not know", arguments, harmless=True)
+    positional = [operand(vm, each) for each in arguments.positional]
+    keywords = {name: operand(vm, each) for name, each in arguments.keywords.items()}
+    bound = op.bind(positional, keywords, arguments.complete)
+    vm.spend(5)
+    if bound.get("data_format", "") is None and path.startswith("keras."):
+        bound["data_format"] = builder_of(vm).data_format
+    call = builder_of(vm).operate(op.name, bound, vm.span)
+    call.layer.config["function"] = path  # several functions may share one op
+    return outputs_of(vm, call, package_of(leaves(vm, arguments.values)))

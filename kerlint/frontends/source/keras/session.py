@@ -1,0 +1,31 @@
+"""Keras's own state while one program is followed."""
+
+from __future__ import annotations
+
+from kerlint.frontends.source.python.runtime import Runtime
+from kerlint.layers.builder import GraphBuilder
+from kerlint.model.target import Target
+
+
+class Session:
+    def __init__(self, vm: Runtime) -> None:
+        self.target = Target()
+        self.builder = builder = GraphBuilder(vm.facts)
+        # In the heap, so that a change in one arm of a condition is undone with it.
+        self.settings = builder.settings = vm.heap.lasting_store(**builder.settings)
+        self._met: set[object] = set()
+
+    def is_first_time(self, vm: Runtime, what: str) -> bool:
+        """That the program comes to this at this place, in these circumstances."""
+        key = what, vm.span, vm.origin
+        first = key not in self._met
+        self._met.add(key)
+        return first
+
+
+def builder_of(vm: Runtime) -> GraphBuilder:
+    return vm.service(Session).builder
+
+
+def target_of(vm: Runtime) -> Target:
+    return vm.service(Session).target

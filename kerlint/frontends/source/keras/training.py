@@ -1,0 +1,260 @@
+"""`compile`, `fit` and the other methods that run a model."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
+
+from kerlint.frontends.source.keras.api import note_call
+from kerlint.frontends.source.keras.components import components
+from kerlint.frontends.source.keras.convert import written
+from kerlint.frontends.source.keras.data.feeds import feeds_of
+from kerlint.frontends.source.keras.data.results import result_of
+from kerlint.frontends.source.keras.freezing import Freezing
+from kerlint.frontends.source.keras.layers import LayerValues
+from kerlint.frontends.source.keras.losses import Predictions, underlying_loss
+from kerlint.frontends.source.keras.session import target_of
+from kerlint.frontends.source.keras.tensors import TensorValue, leaves, map_leaves
+from kerlint.frontends.source.libraries.arrays.pairing import is_taped
+from kerlint.frontends.source.python import limits
+from kerlint.frontends.source.python.heap import MISSING
+from kerlint.frontends.source.python.runtime import Runtime
+from kerlint.frontends.source.python.values.base import Arguments, Value
+from kerlint.frontends.source.python.values.dicts import DictValue
+from kerlint.frontends.source.python.values.lists import ListValue
+from kerlint.frontends.source.python.values.unknowns import Undefined, UnknownValue, narrowed
+from kerlint.model.component import Component
+from kerlint.model.data import Feed
+from kerlint.model.nodes import Tensor
+from kerlint.model.origin import Assumption, Branch
+from kerlint.model.training import Compile, Method, Run
+from kerlint.model.unknown import UNKNOWN, Maybe, Unknown
+
+if TYPE_CHECKING:
+    from kerlint.frontends.source.keras.models import ModelValue
+    from kerlint.frontends.source.keras.wiring import Wiring
+
+_FIT = "batch_size epochs verbose callbacks validation_split validation_data shuffle"
+_FIT_GENERATOR = "x steps_per_epoch epochs verbose callbacks validation_data validation_steps"
+_RUNS: dict[str, tuple[Method, str]] = {
+    "fit": ("fit", f"x y {_FIT}"),
+    "fit_generator": ("fit", _FIT_GENERATOR),
+    "evaluate": ("evaluate", "x y batch_size verbose"),
+    "evaluate_generator": ("evaluate", "x steps"),
+    "predict": ("predict", "x batch_size verbose steps"),
+    "predict_proba": ("predict", "x batch_size verbose"),
+    "predict_classes": ("predict", "x batch_size verbose"),
+    "predict_generator": ("predict", "x steps"),
+    "train_on_batch": ("train_on_batch", "x y"),
+    "test_on_batch": ("test_on_batch", "x y"),
+    "predict_on_batch": ("predict_on_batch", "x"),
+    "call": ("call", "x training"),
+}
+METHODS = frozenset({"compile", *_RUNS}) - {"call"}
+
+_RENAMED = {"generator": "x", "inputs": "x", "nb_epoch": "epochs"}
+_COUNTED_IN_SAMPLES = {"samples_per_epoch": "steps_per_epoch", "nb_val_samples": "validation_steps"}
+_UNSEEN = (*_FIT.split(), "steps_per_epoch", "validation_steps", "steps")
+_MARKS_OF_FIT = frozenset({"epochs", "nb_epoch", "steps_per_epoch", "validation_steps"})
+_ONLY_KERAS = ("fit_generator", "evaluate_generator", "predict_generator", "predict_classes")
+_STEPS = ("train_step", "test_step", "predict_step")
+_DATA_REACHES_CALL = Assumption("data", "the model's own step gives the data to call() as it is")
+OWN_STEPS = ("train_step", "test_step", "compute_loss", "compute_metrics")
+
+
+@dataclass(eq=False)
+class Compiled(Value):
+    compile: Compile
+    branch: Branch
+
+    def merge(self, vm: Runtime, other: object) -> object:
+        """When each arm of a condition has its own `compile`, only what they share is sure."""
+        if not isinstance(other, Compiled):
+            return NotImplemented
+        first, second = self.compile, other.compile
+        shared = {
+            name: UNKNOWN
+            for name in ("optimizer", "loss", "metrics")
+            if _outline(getattr(first, name)) != _outline(getattr(second, name))
+        }
+        if not any(map(vm.facts.branch.implies, (self.branch, other.branch))):
+            vars(first).update(shared)
+            vars(second).update(shared)
+        frozen = first.frozen if first.frozen == second.frozen else UNKNOWN
+        merged = replace(first, frozen=frozen)
+        vars(merged).update(shared)
+        return Compiled(merged, vm.facts.branch)
+
+
+def _outline(given: object) -> object:
+    if isinstance(given, (list, dict)):
+        return [_outline(each) for each in (given.items() if isinstance(given, dict) else given)]
+    return (given.kind, given.config) if isinstance(given, Component) else given
+
+
+def method(vm: Runtime, model: ModelValue, name: str, arguments: Arguments) -> object:
+    note_call(vm, f"keras.Model.{name}", f"keras.Model.{name}", model.package, arguments)
+    if name == "compile":
+        _compile(vm, model, arguments)
+        return None
+    return run(vm, model, name, arguments)
+
+
+def on_unknown_object(vm: Runtime, receiver: object, name: str, arguments: Arguments) -> object:
+    """Record a call that its name or keywords show to be Keras's; `MISSING` for any other."""
+    marked = name == "fit" and _MARKS_OF_FIT & arguments.keywords.keys()
+    if not marked and name not in _ONLY_KERAS:
+        return MISSING
+    # An object from elsewhere may be a wrapper with methods of its own; an undefined one is not.
+    if isinstance(receiver, Undefined):
+        note_call(vm, f"keras.Model.{name}", f"keras.Model.{name}", "bare", arguments)
+    return run(vm, None, name, arguments)
+
+
+def _compile(vm: Runtime, model: ModelValue, arguments: Arguments) -> None:
+    def given(position: int | None, name: str, default: object = None) -> object:
+        value = arguments.get(position, name, default)
+        return components(vm, value, vm.site.argument_span(name, position))
+
+    vm.escape(arguments.values)
+    optimizer = given(0, "optimizer", "rmsprop")
+    by_position = target_of(vm).behind(model.package).major > 2 and len(arguments.positional) > 2
+    settings = {"optimizer", "loss", "metrics"}
+    record = Compile(
+        model.graph(vm),
+        optimizer if isinstance(optimizer, Component) else UNKNOWN,
+        underlying_loss(vm, arguments.get(1, "loss")) or given(1, "loss"),
+        UNKNOWN if by_position else given(2, "metrics"),
+        {k: written(vm, v) for k, v in arguments.keywords.items() if k not in settings},
+        vm.service(Freezing).frozen(model.layer),
+        any(model.own_method(name) or name in model.state for name in OWN_STEPS)
+        or vm.service(LayerValues).logs_more,
+        vm.span,
+    )
+    if model.instance and not all(
+        getattr(b, "package", None) for b in model.instance.of.foreign_bases
+    ):
+        record.own_step = True
+    if record.graph is None:
+        model.waiting.append(record)
+    vm.facts.compiles.append(record)
+    vm.heap.write(model.state, "compiled", Compiled(record, vm.facts.branch))
+
+
+def run(vm: Runtime, model: ModelValue | None, name: str, arguments: Arguments) -> object:
+    vm.spend(limits.MODEL_STEPS)
+    kind, parameters = _RUNS[name]
+    positions = dict(enumerate(parameters.split()))
+    options = _options(positions, arguments)
+    x, y = (
+        options.pop("x", UnknownValue()),
+        options.pop("y", None if arguments.complete else UNKNOWN),
+    )
+    site = vm.site
+    spans = {
+        _RENAMED.get(label, label): site.argument_span(place)
+        for place in site.argument_keys
+        if (label := positions.get(place, "") if isinstance(place, int) else place)
+    }
+    span = vm.span
+    feed, validation = feeds_of(vm, kind, x, y, options)
+    callbacks = _callbacks(vm, options.pop("callbacks", None))
+    options.pop("validation_data", None)
+    wiring = _build(vm, model, kind, x, feed) if model else None
+    record = Run(
+        kind,
+        wiring.graph if wiring else None,
+        in_force(model),
+        feed,
+        validation,
+        {key: written(vm, value) for key, value in options.items()},
+        arguments.complete,
+        callbacks,
+        vm.service(Freezing).frozen(model.layer) if model else UNKNOWN,
+        span,
+        spans,
+        vm.loops,
+        is_taped(vm),
+        branch=vm.facts.branch,
+    )
+    vm.facts.runs.append(record)
+    if kind not in ("predict", "predict_on_batch", "call"):
+        return UnknownValue(harmless=True)
+    given = leaves(vm, x)
+    if wiring is None or name == "predict_classes":
+        return result_of(vm, Tensor(UNKNOWN), given, record)
+
+    def predicted(output: object) -> object:
+        tensor = output.tensor if isinstance(output, TensorValue) else Tensor(UNKNOWN)
+        return result_of(vm, tensor, given, record)
+
+    outputs = wiring.outputs
+    if len(wiring.graph.outputs) == 1 and not isinstance(outputs, DictValue):
+        outputs = TensorValue(wiring.graph.outputs[0])
+    result = map_leaves(vm, outputs, predicted)
+    vm.service(Predictions).runs[id(result)] = (result, record)
+    return result
+
+
+def _build(vm: Runtime, model: ModelValue, kind: Method, x: object, feed: Feed) -> Wiring | None:
+    """Give a model that declares no input the shapes of its data."""
+    model.forget_other_arms(vm)
+    own_step = kind != "call" and any(model.own_method(name) for name in _STEPS)
+    with vm.assumptions_end():
+        if own_step and model.wiring(vm) is None and not vm.assume(_DATA_REACHES_CALL):
+            return model.build_for(vm, _inputs_for(vm, UnknownValue(), Feed()))
+        return model.build_for(vm, _inputs_for(vm, x, feed))
+
+
+def _options(positions: dict[int, str], arguments: Arguments) -> dict[str, object]:
+    options: dict[str, object] = {} if arguments.complete else dict.fromkeys(_UNSEEN, UNKNOWN)
+    options |= dict(zip(positions.values(), arguments.positional, strict=False))
+    for key, value in arguments.keywords.items():
+        if key in _COUNTED_IN_SAMPLES:
+            options[_COUNTED_IN_SAMPLES[key]] = UNKNOWN
+        else:
+            options[_RENAMED.get(key, key)] = value
+    return options
+
+
+def in_force(model: ModelValue | None) -> Compile | None:
+    compiled = narrowed(model.state["compiled"]) if model else None
+    return compiled.compile if isinstance(compiled, Compiled) else None
+
+
+def _callbacks(vm: Runtime, given: object) -> Maybe[tuple[Maybe[Component], ...]]:
+    if given is None:
+        return ()
+    listed = written(vm, tuple(leaves(vm, given)))
+    assert isinstance(listed, tuple)
+    if any(not isinstance(each, Component) for each in listed):
+        vm.escape(given)
+    return tuple(each if isinstance(each, Component) else UNKNOWN for each in listed)
+
+
+def _inputs_for(vm: Runtime, x: object, feed: Feed) -> object:
+    """`Input` tensors shaped like the data, for a model that declares none."""
+
+    def like(shape: object, dtype: Maybe[str]) -> TensorValue:
+        batch = (None, *shape[1:]) if isinstance(shape, tuple) and shape else UNKNOWN
+        floating = isinstance(dtype, Unknown) or dtype.startswith("float")
+        kind = "float32" if floating else dtype
+        return TensorValue(Tensor(batch, kind, "input", span=feed.span, branch=vm.facts.branch))
+
+    if isinstance(feed.x, Unknown) or not feed.x:
+        return map_leaves(vm, x, lambda _: like(UNKNOWN, UNKNOWN))
+    inputs = tuple(like(array.shape, array.dtype) for array in feed.x)
+    if feed.x_keys:
+        return DictValue(vm, dict(zip(feed.x_keys, inputs, strict=False)))
+    return inputs[0] if len(inputs) == 1 else ListValue(vm, inputs)
+
+
+def note_unknown_call(vm: Runtime, model: ModelValue, arguments: Arguments, result: object) -> None:
+    """`model(x)` outside any model, on something that is not known to be symbolic."""
+    if is_taped(vm):
+        frozen = vm.service(Freezing).frozen(model.layer)
+        record = Run("call", model.graph(vm), in_force(model), Feed(), frozen=frozen)
+        record.span, record.loops, record.taped = vm.span, vm.loops, True
+        record.options = {name: written(vm, v) for name, v in arguments.keywords.items()}
+        vm.facts.runs.append(record)
+        vm.service(Predictions).runs[id(result)] = (result, record)

@@ -1,0 +1,1 @@
+"""Models of the libraries that data passes through. `registry` loads each at its first use."""

@@ -1,0 +1,1 @@
+"""Arrays as values, whichever library made them."""

@@ -1,0 +1,71 @@
+"""What is certain of a result, whatever the unknown value that it came from holds."""
+
+from __future__ import annotations
+
+from kerlint.frontends.source.libraries import registry
+from kerlint.frontends.source.libraries.arrays.describing import UnknownArray
+from kerlint.frontends.source.libraries.arrays.values import ArrayValue, operate
+from kerlint.frontends.source.python.heap import MISSING
+from kerlint.frontends.source.python.runtime import Runtime
+from kerlint.frontends.source.python.values.base import AbstractSequence, Arguments, Value
+from kerlint.frontends.source.python.values.functions import Bound, Function
+from kerlint.frontends.source.python.values.lists import ListValue
+from kerlint.frontends.source.python.values.unknowns import Either, UnknownValue, is_integer
+
+_PIXEL_DIVISORS = (255, 256, 127.5)
+
+
+class NextBatch(Value):
+    """The tensors of a TensorFlow 1 iterator: `fit` takes them as `x` and `y`, like arrays."""
+
+    def item(self, vm: Runtime, key: object) -> object:
+        return self
+
+    def elements(self, vm: Runtime) -> AbstractSequence:
+        return AbstractSequence(self)
+
+
+def method_of_unknown(vm: Runtime, receiver: object, name: str, arguments: Arguments) -> object:
+    """`MISSING`, unless the method's name tells what it gives."""
+    if not isinstance(receiver, UnknownValue) or isinstance(receiver, Either) or receiver.tensors:
+        return MISSING
+    sized = isinstance(receiver, UnknownArray) or isinstance(receiver.length, int)
+    if name == "reshape" or (sized and name in ("astype", "numpy", "copy")):
+        result = vm.call(registry.model_of(f"numpy.ndarray.{name}"), arguments.after(receiver))
+        return (
+            UnknownArray(vm, result.array)
+            if isinstance(result, ArrayValue) and name != "reshape"
+            else result
+        )
+    if name in ("readlines", "splitlines") or (name == "split" and arguments.positional == ("\n",)):
+        return ListValue(vm, AbstractSequence(UnknownValue(harmless=True)))
+    if name == "get_next":
+        return NextBatch()
+    if _is_dataset_method(name, arguments):
+        from kerlint.frontends.source.libraries.tfdata.datasets import Dataset
+
+        return vm.call(Dataset(vm.span).method(vm, name), arguments)
+    return MISSING
+
+
+def _is_dataset_method(name: str, arguments: Arguments) -> bool:
+    """pandas has a `map`, and many things have a `shuffle` or a `batch`."""
+    first = arguments.get(0, "buffer_size" if name == "shuffle" else "batch_size")
+    if name in ("batch", "shuffle"):
+        return type(first) is int or (name == "shuffle" and is_integer(first))
+    if name == "map":
+        return "num_parallel_calls" in arguments.keywords and isinstance(first, (Function, Bound))
+    return name in ("prefetch", "padded_batch", "unbatch")
+
+
+def arithmetic_on_unknown(vm: Runtime, operator: str, left: object, right: object) -> object:
+    """`MISSING`, unless an operand is known to be data, or is divided as pixels are."""
+    scaled = operator == "/" and isinstance(right, (int, float)) and right in _PIXEL_DIVISORS
+    if not (
+        isinstance(left, UnknownArray)
+        or isinstance(right, UnknownArray)
+        or (scaled and type(left) is UnknownValue)
+    ):
+        return MISSING
+    result = operate(vm, operator, left, right)
+    return MISSING if result is NotImplemented else result

@@ -1,0 +1,158 @@
+"""scikit-learn's ways to split data, and to score predictions."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+
+from kerlint.frontends.source.libraries.arrays import algebra
+from kerlint.frontends.source.libraries.arrays.arguments import family, size_of
+from kerlint.frontends.source.libraries.arrays.describing import UnknownArray, described
+from kerlint.frontends.source.libraries.arrays.pairing import note_comparison
+from kerlint.frontends.source.libraries.arrays.values import ArrayValue
+from kerlint.frontends.source.libraries.pandas.tables import Table
+from kerlint.frontends.source.libraries.registry import function, handler
+from kerlint.frontends.source.python.runtime import Runtime
+from kerlint.frontends.source.python.values.base import AbstractSequence, Arguments, Value
+from kerlint.frontends.source.python.values.lists import ListValue
+from kerlint.frontends.source.python.values.unknowns import UnknownValue
+from kerlint.model.copying import replace
+from kerlint.model.data import Array, Range
+from kerlint.model.unknown import UNKNOWN, Maybe
+
+
+def _part(vm: Runtime, value: object, rows: Maybe[int], at_random: bool) -> object:
+    """So many rows, in the kind of container that they came in."""
+    if isinstance(value, (ArrayValue, UnknownArray)):
+        array = algebra.some_rows(value.array, rows, at_random)
+        return ArrayValue(vm, array) if isinstance(value, ArrayValue) else UnknownArray(vm, array)
+    if isinstance(value, Table):
+        return Table(vm, algebra.some_rows(value.array, rows, at_random))
+    if isinstance(value, (ListValue, tuple, range)):
+        return ListValue(vm, AbstractSequence(vm.summarize(vm.elements(value)).like, rows))
+    part = vm.unknown("a part of data that is not known", value)
+    part.harmless, part.length = True, rows
+    return part
+
+
+def _sizes(rows: Maybe[int], train: object, test: object) -> tuple[Maybe[int], Maybe[int]]:
+    if train is None and test is None:
+        test = 0.25
+    sizes = [size_of(train), size_of(test)]
+    if isinstance(rows, int):
+        for index, (share, rounded) in enumerate(((train, math.floor), (test, math.ceil))):
+            if isinstance(share, float) and 0 < share < 1:
+                sizes[index] = rounded(share * rows)
+        for index, given in enumerate((train, test)):
+            if given is None and isinstance(other := sizes[1 - index], int):
+                sizes[index] = size_of(rows - other)
+    return sizes[0], sizes[1]
+
+
+def _rows(vm: Runtime, arrays: tuple[object, ...]) -> Maybe[int]:
+    lengths = (vm.length(each) for each in arrays)
+    return next((length for length in lengths if isinstance(length, int)), UNKNOWN)
+
+
+@function("sklearn.model_selection.train_test_split", "sklearn.cross_validation.train_test_split")
+def _train_test_split(
+    vm: Runtime,
+    *arrays: object,
+    test_size: object = None,
+    train_size: object = None,
+    shuffle: object = True,
+    **rest: object,
+) -> object:
+    if vm.arguments.starred:
+        return UnknownValue(harmless=True)
+    sizes = _sizes(_rows(vm, arrays), train_size, test_size)
+    return ListValue(
+        vm, tuple(_part(vm, a, rows, shuffle is True) for a in arrays for rows in sizes)
+    )
+
+
+@function("sklearn.utils.shuffle")
+def _shuffle(vm: Runtime, *arrays: object, n_samples: object = None, **rest: object) -> object:
+    if vm.arguments.starred:
+        return UnknownValue(harmless=True)
+    rows = _rows(vm, arrays) if n_samples is None else size_of(n_samples)
+    parts = tuple(_part(vm, each, rows, at_random=True) for each in arrays)
+    return parts[0] if len(parts) == 1 else ListValue(vm, parts)
+
+
+@dataclass(eq=False)
+class _Folds(Value):
+    count: Maybe[int]
+    even: bool  # each fold holds out the same share of the rows
+
+    def get_n_splits(self, vm: Runtime) -> object:
+        return self.count if self.even else UNKNOWN
+
+    def do_get_n_splits(self, vm: Runtime, *data: object) -> object:
+        return self.count
+
+    def do_split(self, vm: Runtime, X: object, y: object = None, groups: object = None) -> object:
+        rows = vm.length(X)
+        sizes: tuple[Maybe[int], Maybe[int]] = (UNKNOWN, UNKNOWN)
+        if (
+            self.even
+            and isinstance(rows, int)
+            and isinstance(self.count, int)
+            and not rows % self.count
+        ):
+            sizes = (rows - rows // self.count, rows // self.count)
+        # Between them the folds reach every row.
+        values = Range(0, rows - 1) if isinstance(rows, int) and rows else UNKNOWN
+        indices = Array(UNKNOWN, "int64", values, span=vm.span, mixed=True)
+        pair = tuple(ArrayValue(vm, replace(indices, shape=(size,))) for size in sizes)
+        return ListValue(vm, AbstractSequence(pair, self.count, over="folds"))
+
+
+@family(
+    "sklearn.model_selection.",
+    {"StratifiedKFold GroupKFold StratifiedGroupKFold GroupShuffleSplit": 5,
+     "ShuffleSplit StratifiedShuffleSplit": 10},
+)  # fmt: skip
+def _folds(default: int, vm: Runtime, given: Arguments) -> object:
+    count = size_of(given.get(0, "n_splits", default))
+    if count == 1 or count == 0:  # one split is no cross-validation
+        return UnknownValue(harmless=True)
+    return _Folds(count, even=False)
+
+
+@handler("sklearn.model_selection.KFold")
+def _k_fold(vm: Runtime, given: Arguments) -> object:
+    count = size_of(given.get(0, "n_splits", 5))
+    return _Folds(count, even=isinstance(count, int) and count > 1)
+
+
+@family("sklearn.model_selection.", {"RepeatedKFold RepeatedStratifiedKFold": None})
+def _repeated_folds(_: None, vm: Runtime, given: Arguments) -> object:
+    count = vm.binary("*", given.get(0, "n_splits", 5), given.get(1, "n_repeats", 10))
+    return _Folds(size_of(count), even=False)
+
+
+@handler("sklearn.model_selection.LeaveOneOut")
+def _leave_one_out(vm: Runtime, given: Arguments) -> object:
+    return _Folds(UNKNOWN, even=False)
+
+
+_SCORES = """confusion_matrix classification_report accuracy_score balanced_accuracy_score f1_score
+    fbeta_score precision_score recall_score precision_recall_fscore_support roc_auc_score
+    roc_curve precision_recall_curve average_precision_score cohen_kappa_score matthews_corrcoef
+    log_loss top_k_accuracy_score multilabel_confusion_matrix mean_squared_error
+    mean_absolute_error root_mean_squared_error r2_score ConfusionMatrixDisplay.from_predictions"""
+
+
+_SCORERS = {f"sklearn.metrics.{name}": name for name in _SCORES.split()}
+
+
+@family("", _SCORERS | {"tensorflow.math.confusion_matrix": "confusion_matrix"})
+def _score(name: str, vm: Runtime, given: Arguments) -> object:
+    named = [
+        value for key, value in given.keywords.items() if key.startswith(("y", "pred", "labels"))
+    ]
+    pair = [*given.positional, *named][:2]
+    if len(pair) == 2:
+        note_comparison(vm, name, *(described(vm, each) for each in pair))
+    return UnknownValue(harmless=True)

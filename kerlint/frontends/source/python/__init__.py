@@ -1,0 +1,1 @@
+"""Python on abstract values. It knows no library: those plug in through `runtime`."""

@@ -1,0 +1,63 @@
+"""Comprehensions and generator expressions, as loops that append."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, TypeAlias
+
+from astroid import nodes
+
+from kerlint.frontends.source.python.evaluate import loops, variables
+from kerlint.frontends.source.python.frames import Namespace
+from kerlint.frontends.source.python.values.dicts import DictValue
+from kerlint.frontends.source.python.values.lists import ListValue
+from kerlint.model.unknown import Unknown
+
+if TYPE_CHECKING:
+    from kerlint.frontends.source.python.interpreter import Interpreter
+
+Comprehension: TypeAlias = nodes.ListComp | nodes.GeneratorExp | nodes.SetComp | nodes.DictComp
+
+
+def listed(vm: Interpreter, node: nodes.ListComp | nodes.GeneratorExp | nodes.SetComp) -> ListValue:
+    return _collect(vm, node, lambda: vm.evaluate(node.elt))
+
+
+def distinct(vm: Interpreter, node: nodes.SetComp) -> object:
+    return vm.unknown("a set", listed(vm, node))
+
+
+def mapped(vm: Interpreter, node: nodes.DictComp) -> DictValue:
+    result = DictValue(vm)
+    result.absorb(vm, _collect(vm, node, lambda: (vm.evaluate(node.key), vm.evaluate(node.value))))
+    return result
+
+
+def _collect(vm: Interpreter, node: Comprehension, make_item: Callable[[], object]) -> ListValue:
+    result = ListValue(vm)
+
+    def run_clause(index: int) -> None:
+        if index == len(node.generators):
+            result.do_append(vm, make_item())
+            return
+        clause = node.generators[index]
+
+        def run_round(element: object) -> None:
+            variables.assign(vm, clause.target, element)
+            verdicts = [vm.truth(vm.evaluate(test)) for test in clause.ifs]
+            if any(verdict is False for verdict in verdicts):
+                return
+            if any(isinstance(verdict, Unknown) for verdict in verdicts):
+                vm.either(lambda: run_clause(index + 1), lambda: None)
+            else:
+                run_clause(index + 1)
+
+        loops.for_each(vm, node, vm.elements(vm.evaluate(clause.iter)), run_round, result)
+
+    frame = vm.frame
+    outer, frame.namespace = frame.namespace, Namespace(vm.heap.store(), frame.namespace)
+    try:
+        run_clause(0)
+    finally:
+        frame.namespace = outer
+    return result

@@ -1,0 +1,104 @@
+"""A place in the program, as the models of libraries see it: they never touch a syntax node."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection, Iterable, Mapping
+from dataclasses import dataclass
+
+from astroid import nodes
+
+from kerlint.frontends.source.syntax.tree import Unit
+from kerlint.model.copying import replace
+from kerlint.model.origin import Origin
+from kerlint.model.span import Span
+
+
+@dataclass(slots=True, eq=False)
+class Site:
+    """An expression or a definition. Only `syntax` and `python` read `node` and `places`."""
+
+    node: nodes.NodeNG | None  # None for a call that a library makes itself
+    unit: Unit
+    span: Span
+    origin: Origin
+    places: Mapping[str | int, nodes.NodeNG]  # of the arguments of the call that is under way
+    value_of: Callable[[str], object]  # a variable's, or else its name
+
+    def at(self, node: nodes.NodeNG) -> Site:
+        return replace(self, node=node, span=self.unit.span(node, self.span.caller, self.origin))
+
+    def argument(self, *keys: str | int) -> Site | None:
+        """The one that is given under any of these positions and keywords."""
+        node = next((self.places[key] for key in keys if key in self.places), None)
+        node = node.value if isinstance(node, nodes.Keyword) else node
+        return None if node is None else self.at(node)
+
+    def argument_span(self, *keys: str | int | None) -> Span:
+        """Where an argument stands, with its keyword, or else the call."""
+        node = next((self.places[k] for k in keys if k is not None and k in self.places), None)
+        return self.unit.span(node, self.span.caller, self.origin) if node else self.span
+
+    @property
+    def argument_keys(self) -> Collection[str | int]:
+        return self.places.keys()
+
+    @property
+    def variable(self) -> str | None:
+        return variable_name(self.node)
+
+    @property
+    def receiver(self) -> str | None:
+        """The variable that a chain of method calls starts from."""
+        node = self.node
+        while isinstance(node, nodes.Call) and isinstance(node.func, nodes.Attribute):
+            node = node.func.expr
+        return variable_name(node)
+
+    @property
+    def items(self) -> list[Site] | None:
+        """Of a list or tuple that is written out."""
+        if not isinstance(self.node, (nodes.List, nodes.Tuple)):
+            return None
+        items = [each for each in self.node.elts if isinstance(each, nodes.NodeNG)]
+        return None if nodes.Starred in map(type, items) else list(map(self.at, items))
+
+    @property
+    def is_call(self) -> bool:
+        return isinstance(self.node, nodes.Call)
+
+    @property
+    def is_statement(self) -> bool:
+        """Whether a call's result is dropped. A notebook shows that of a cell's last expression."""
+        statement = self.node.parent if isinstance(self.node, nodes.Call) else None
+        if not isinstance(statement, nodes.Expr):
+            return False
+        return self.span.cell is None or statement is not self.unit.statements[-1]
+
+
+def variable_name(node: object) -> str | None:
+    """`data`, or `self.data`, if the expression is no more than that."""
+    if isinstance(node, (nodes.Name, nodes.AssignName)):
+        return str(node.name)
+    if isinstance(node, (nodes.Attribute, nodes.AssignAttr)) and (of := variable_name(node.expr)):
+        return f"{of}.{node.attrname}"
+    return None
+
+
+def fingerprint(site: Site | None) -> object:
+    """Equal for two expressions that do the same to the same values."""
+
+    def of(node: nodes.NodeNG | None) -> object:
+        if node is None or site is None:
+            return None
+        if isinstance(node, nodes.Name):
+            return site.value_of(node.name)
+        if isinstance(node, nodes.Const):
+            return nodes.Const, node.value
+        parts: Iterable[nodes.NodeNG | None] = node.get_children()
+        if isinstance(node, nodes.Slice):
+            parts = node.lower, node.upper, node.step
+        words = [getattr(node, field, None) for field in ("attrname", "op", "arg")]
+        words += [operator for operator, _ in getattr(node, "ops", ())]
+        return type(node), *words, *map(of, parts)
+
+    return site and of(site.node)

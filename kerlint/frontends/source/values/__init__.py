@@ -1,5 +1,0 @@
-"""What variables hold while a program is followed.
-
-Numbers, strings, `None`, ranges, slices and tuples are themselves. What is not known is an
-`Unknown`, mostly a `Lost`. Everything else is a `Value`.
-"""

@@ -1,0 +1,1 @@
+"""The one place that reads the user's files, and records what each result depended on."""
