@@ -9,6 +9,7 @@ from kerlint.layers.cost import (
     COPY,
     GUESS,
     IN_PLACE,
+    JOIN,
     SUM,
     VIEW,
     Block,
@@ -26,6 +27,7 @@ _FIXED = {
     "reshape ravel batch_flatten expand_dims squeeze copy stop_gradient cast saturate_cast "
     "convert_to_tensor convert_image_dtype pass_on choice":
         VIEW,
+    "concatenate": JOIN,
     "add subtract add_n bias_add": SUM,
     "negative sign round floor ceil trunc nan_to_num floor_divide mod adjust_image": IN_PLACE,
     "exp exp2 expm1 sqrt rsqrt cbrt reciprocal": replace(IN_PLACE, keeps_output=True),
@@ -37,11 +39,11 @@ _FIXED = {
     "where": IN_PLACE,
     "normalize local_response_normalization": in_place(True, backward=2),
     "batch_normalization layer_normalization rms_normalization": kernels.STANDARDIZE,
-    "norm prod logsumexp": Stage(keeps_input=True, forward=1, backward=1),
-    "moments std var": Stage(kept=1, forward=1, backward=1),
+    "norm prod logsumexp": replace(COPY, keeps_input=True, forward=1, backward=1),
+    "moments std var": replace(COPY, kept=1, forward=1, backward=1),
     "resize resize_with_pad": Stage(keeps_input=True),
     "transpose swapaxes moveaxis depth_to_space space_to_depth flip fliplr flipud roll tril triu "
-    "band_part concatenate stack vstack hstack dstack append split unstack pad temporal_padding "
+    "band_part stack vstack hstack dstack append split unstack pad temporal_padding "
     "tile repeat repeat_vector broadcast_to resize_images extract_patches get_item slice take "
     "take_along_axis gather_nd random_crop crop_to_bounding_box pad_to_bounding_box "
     "rgb_to_grayscale grayscale_to_rgb sum mean average cumsum diff segment_sum average_pool "
@@ -59,7 +61,7 @@ def _product(call: Call, sizes: Sizes) -> Stage:
 
 def _contraction(call: Call, sizes: Sizes) -> Stage:
     has_kernel = any(tensor.source == "weight" for tensor in call.inputs)
-    return linear(sizes) if has_kernel else Stage(keeps_input=True)
+    return linear(sizes) if has_kernel else Stage(keeps_input=True, bilinear=True)
 
 
 def _convolution(call: Call, sizes: Sizes) -> Stage:
@@ -73,9 +75,11 @@ def _convolution(call: Call, sizes: Sizes) -> Stage:
 def _attention(call: Call, sizes: Sizes) -> Stage:
     if len(sizes.inputs) < 2 or any(len(block.shape) != 4 for block in sizes.inputs[:2]):
         return GUESS
-    batch, queries, heads, _ = sizes.input.shape
+    batch, queries, heads, head_size = sizes.input.shape
     keys = sizes.inputs[1].shape[1]
-    return kernels.attention(Block((batch, heads, queries, keys), sizes.output.item))
+    scores = Block((batch, heads, queries, keys), sizes.output.item)
+    flash = call.arguments.get("flash_attention")
+    return kernels.dot_product_attention(sizes, scores, head_size, flash)
 
 
 _WORKED_OUT: dict[str, Callable[[Call, Sizes], Stage]] = {
@@ -84,9 +88,9 @@ _WORKED_OUT: dict[str, Callable[[Call, Sizes], Stage]] = {
     "conv conv_transpose conv_transpose_to": _convolution,
     "depthwise_conv separable_conv": lambda call, sizes: linear(sizes),
     "dot_product_attention": _attention,
-    "max_pool adaptive_max_pool": lambda call, sizes: kernels.max_pooling(sizes),
+    "max_pool adaptive_max_pool": kernels.max_pooling,
     "max min": lambda call, sizes: kernels.extreme(sizes),
-    "dropout": lambda call, sizes: kernels.DROPOUT.times(sizes.input) if sizes.training else VIEW,
+    "dropout": lambda call, sizes: kernels.dropout(sizes.input) if sizes.training else VIEW,
 }
 
 _STAGES = {name: stage for names, stage in _FIXED.items() for name in names.split()}
@@ -98,7 +102,7 @@ def op_costs(call: Call, sizes: Sizes) -> list[Stage]:
     if not sizes.inputs:
         return [COPY]
     if call.role == "activation":
-        return activation_costs(call.activation, sizes.output) or [VIEW]
+        return activation_costs(call, call.activation, sizes) or [VIEW]
     if name in _RULES:
         return [_RULES[name](call, sizes)]
     if name in _STAGES:

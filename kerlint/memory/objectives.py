@@ -14,9 +14,10 @@ _ARGMAX = 1 + MASK
 _LOSS_ROWS = {
     "mean_squared_error mean_absolute_error dice tversky": 2,
     "mean_squared_logarithmic_error mean_absolute_percentage_error log_cosh poisson": 3,
-    "cosine_similarity sparse_categorical_crossentropy": 3,
+    "cosine_similarity": 3,
     "hinge squared_hinge categorical_hinge": 3 + MASK,
-    "categorical_crossentropy": 4,
+    "sparse_categorical_crossentropy": 4 + MASK,
+    "categorical_crossentropy": 6,
     "huber": 5 + MASK,
     "kl_divergence": 6,
     "binary_crossentropy binary_focal_crossentropy": 6 + MASK,
@@ -39,7 +40,7 @@ class Objective:
 
 
 def objective_of(
-    compile: Compile | None, index: int, output: Block, activation: Maybe[str]
+    compile: Compile | None, index: int, output: Block, activation: Maybe[str], compiled: bool
 ) -> Objective | None:
     """`None` for an output that has no loss."""
     if compile is None:
@@ -59,7 +60,10 @@ def objective_of(
     metrics = max(map(_metric_factor, compile.metrics_for(index)), default=0)
     if metrics and fused and sparse and len(output.shape) > 2:
         metrics += 1  # the logits are still there beside the probabilities
-    temporaries = max(factor, metrics) * output.count * max(output.item, _LABEL_BYTES)
+    copies = max(factor, metrics)
+    if compiled:  # a formula is fused, but a softmax has to finish before its gradient starts
+        copies = (1 if sparse else 2) if kind.endswith("categorical_crossentropy") else 0
+    temporaries = copies * output.count * max(output.item, _LABEL_BYTES)
     return Objective(labels * _LABEL_BYTES, temporaries, fused, guessed=kind not in _LOSSES)
 
 

@@ -1,5 +1,7 @@
 """What an optimizer needs, in multiples of the weights that it trains."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass, replace
 
 from kerlint.model.component import Component
@@ -15,7 +17,22 @@ class Optimizer:
     early: int = 0
     working: int = 2  # while one weight is updated: its gradient, and a temporary
     gathers: bool = False  # it needs all gradients before it changes a weight
+    gradient_width: float = 1  # of a gradient that waits so, against its weight
+    copies: int = 0  # of all the weights, while they are updated
+    accumulates: bool = False
     assumed: bool = False
+
+    def accumulating(self) -> Optimizer:
+        """With `gradient_accumulation_steps`."""
+        return replace(self, slots=self.slots + 1, gathers=True, accumulates=True)
+
+    def compiled(self) -> Optimizer:
+        """XLA fuses an update into one kernel, which needs only the gradient.
+
+        Accumulation makes it conditional, and then new weights and slots wait beside the old.
+        """
+        copies = self.slots - 1 if self.accumulates else 0
+        return replace(self, early=0, working=1, copies=copies)
 
 
 ASSUMED = Optimizer("Adam", 2, assumed=True)
@@ -58,10 +75,11 @@ def optimizer_of(component: Maybe[Component]) -> Optimizer:
         return sum(isinstance(value, (int, float)) and value > 0 for value in values)
 
     averages = count("use_ema") + count("momentum", "centered") * (base.name in ("SGD", "RMSprop"))
-    return replace(
+    optimizer = replace(
         base,
-        slots=base.slots + averages + count("amsgrad", "gradient_accumulation_steps"),
+        slots=base.slots + averages + count("amsgrad"),
         early=base.early + averages,
         working=base.working + count("amsgrad", "nesterov"),
-        gathers=bool(count("global_clipnorm", "gradient_accumulation_steps")),
+        gathers=bool(count("global_clipnorm")),
     )
+    return optimizer.accumulating() if count("gradient_accumulation_steps") else optimizer

@@ -16,10 +16,15 @@ MOST_ELEMENTS = 2**120  # a larger tensor counts as unknown, so that no sum over
 
 
 class Sizing:
-    """`sample_shapes`, one for each input and without the batch axis, fill the open axes."""
+    """`sample_shapes`, one for each input and without the batch axis, fill the open axes.
 
-    def __init__(self, graph: Graph, sample_shapes: Sequence[Maybe[Shape]] = ()) -> None:
-        self.graph = graph
+    With `halved`, the results that are float32 are taken as under mixed precision.
+    """
+
+    def __init__(
+        self, graph: Graph, sample_shapes: Sequence[Maybe[Shape]] = (), halved: bool = False
+    ) -> None:
+        self.graph, self._halved = graph, halved
         self._twins = _twins(graph, sample_shapes)
 
     def blocks(self, batch_size: int) -> dict[Tensor, Block]:
@@ -73,7 +78,9 @@ class Sizing:
     def _add(self, blocks: dict[Tensor, Block], tensor: Tensor, shape: Shape | None) -> None:
         sizes = tuple([dim for dim in shape or () if isinstance(dim, int) and dim >= 0])
         if shape is not None and len(sizes) == len(shape) and prod(sizes) < MOST_ELEMENTS:
-            blocks[tensor] = Block(sizes, item_bytes(self._twins.get(tensor, tensor).dtype))
+            dtype = self._twins.get(tensor, tensor).dtype
+            halve = self._halved and dtype == "float32" and tensor.source == "result"
+            blocks[tensor] = Block(sizes, 2 if halve else item_bytes(dtype))
 
 
 def item_bytes(dtype: Maybe[str]) -> int:

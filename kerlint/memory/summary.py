@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import TypeAlias
 
 from kerlint.memory.profile import Profile, Row
-from kerlint.memory.workload import Device
+from kerlint.memory.runtime import Device
 from kerlint.model.facts import Facts
 from kerlint.model.graph import Graph
 from kerlint.model.shape import Shape

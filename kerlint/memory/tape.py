@@ -1,23 +1,25 @@
-"""Turns the calls of a graph into the steps of a timeline, by the costs that their specs state."""
+"""Turns the calls of a graph into instructions, by the costs that their specs state."""
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from kerlint.layers.cost import COPY, GUESS, IN_PLACE, Block, Sizes, Stage
 from kerlint.layers.cost_ops import op_costs
+from kerlint.layers.cost_slices import slicing
 from kerlint.layers.registry import spec_of
 from kerlint.layers.spec import Refused, Untraceable
 from kerlint.memory.estimate import Largest
 from kerlint.memory.objectives import objective_of
 from kerlint.memory.outline import running_order
-from kerlint.memory.timeline import Step, Value
+from kerlint.memory.runtime import Runtime
+from kerlint.memory.timeline import Instruction, Value
 from kerlint.memory.weights import Weights, used_by
 from kerlint.model.graph import Graph
 from kerlint.model.nodes import Call, Tensor, Weight
 from kerlint.model.training import Compile
-from kerlint.model.unknown import UNKNOWN, Unknown
+from kerlint.model.unknown import UNKNOWN, Maybe, Unknown
 
 UNKNOWN_SIZES = "some sizes are unknown"
 
@@ -29,15 +31,16 @@ class Tape:
         blocks: Mapping[Tensor, Block],
         weights: Weights,
         training: bool,
-        cpu: bool,
+        runtime: Runtime,
+        mixed: bool,
     ) -> None:
         self._graph, self._blocks, self._weights = graph, blocks, weights
-        self._training, self._cpu = training, cpu
+        self._training, self._runtime, self._mixed = training, runtime, mixed
         self._values = {tensor: Value(self._bytes(tensor)) for tensor in graph.inputs}
-        self._last_steps: dict[Tensor, Step] = {}
+        self._makers: dict[Tensor, Instruction] = {}
         self._used: set[Weight] = set()
         self.batch = list(self._values.values())
-        self.steps: list[Step] = []
+        self.instructions: list[Instruction] = []
         self.tensors: list[Largest] = []
         self.omissions: dict[str, None] = {}
         for call in running_order(graph):
@@ -50,19 +53,20 @@ class Tape:
                 continue
             output = self._values[tensor]
             if not self._training:
-                self.steps.append(Step(COPY, [output], [], None))
+                self.instructions.append(Instruction(Stage(), [output], [], None))
                 continue
-            activation = tensor.producer.activation if tensor.producer else UNKNOWN
-            objective = objective_of(compile, index, self._blocks[tensor], activation)
+            activation = _visible_activation(tensor)
+            block, compiled = self._blocks[tensor], self._runtime.compiled
+            objective = objective_of(compile, index, block, activation, compiled)
             if objective is None:
                 continue
             if objective.guessed:
                 self.omissions["the loss has no cost rule"] = None
-            if objective.fused and tensor in self._last_steps:
-                self._last_steps[tensor].stage = IN_PLACE
+            if objective.fused and tensor in self._makers:
+                self._makers[tensor].stage = IN_PLACE
             self.batch.append(Value(objective.targets))
             stage = Stage(keeps_input=True, gradient="over", forward=objective.temporaries)
-            self.steps.append(Step(stage, [output], [], None, output.learns))
+            self.instructions.append(Instruction(stage, [output], [], None, output.learns))
 
     def _record(self, call: Call) -> None:
         sources = [self._values[t] for t in dict.fromkeys(call.inputs) if t in self._values]
@@ -73,10 +77,10 @@ class Tape:
         updated = [self._weights.sizes[weight] for weight in trained if weight not in self._used]
         self._used.update(trained)
         entry = next((index for index, stage in enumerate(stages) if stage.weights), 0)
-        if trained and str(call.layer.policy).startswith("mixed_"):
-            halves = sum(self._weights.sizes[weight] for weight in trained) / 2
-            stages[entry] = replace(stages[entry], kept=stages[entry].kept + halves)
+        if copies := self._weight_copies(call, stages[entry], trained):
+            stages[entry] = replace(stages[entry], kept=stages[entry].kept + copies)
         slices = self._slices(call)
+        self._slice(call, sources)
         output_sizes = [self._bytes(tensor) for tensor in call.outputs]
         for index, stage in enumerate(stages):
             flows = flows or (bool(trained) and index == entry)
@@ -89,13 +93,22 @@ class Tape:
                     stage, forward=stage.forward / slices, backward=stage.backward / slices
                 )
             mine = updated if index == entry else ()
-            self.steps.append(Step(stage, sources, results, call, flows, mine))
+            self.instructions.append(Instruction(stage, sources, results, call, flows, mine))
             sources = results
         self._values.update(zip(call.outputs, sources, strict=True))
-        self._last_steps.update(dict.fromkeys(call.outputs, self.steps[-1]))
+        self._makers.update(dict.fromkeys(call.outputs, self.instructions[-1]))
         made = [self._blocks.get(tensor) for tensor in call.outputs]
         made += [stage.inner for stage in stages]
         self.tensors += [Largest(call, block.shape, block.bytes) for block in made if block]
+
+    def _weight_copies(self, call: Call, stage: Stage, trained: Sequence[Weight]) -> float:
+        """The bytes of weights that are cast or transposed, and kept so for the backward pass."""
+        if self._runtime.compiled and stage.fusible:
+            return 0
+        if self._mixed or str(call.layer.policy).startswith("mixed_"):
+            return self._weights.bytes_of(set(trained)) / 2
+        transposed = self._runtime.compiled and "conv" in call.layer.type.lower()  # for cuDNN
+        return self._weights.bytes_of(set(trained)) * transposed
 
     def _stages(self, call: Call, learns: bool, flows: bool) -> list[Stage]:
         if call.gap:
@@ -111,12 +124,26 @@ class Tape:
             training=self._training and _in_training_mode(call),
             learns=learns,
             taped=learns or flows,
-            cpu=self._cpu,
+            cpu=self._runtime.device == "cpu",
+            compiled=self._runtime.compiled,
+            backend=self._runtime.backend,
         )
         stages = _costs(call, sizes)
         if any(stage.guessed for stage in stages):
             self.omissions[f"{call.layer.type} has no cost rule"] = None
         return [replace(stage, certain=False) for stage in stages] if call.conditional else stages
+
+    def _slice(self, call: Call, sources: list[Value]) -> None:
+        """Where a `TimeDistributed` around a model cuts up its input, add what that costs."""
+        scope = call.scope
+        if not scope or scope.layer.type != "TimeDistributed" or self._runtime.compiled:
+            return
+        if sources and sources[0].learns and call.inputs[0] in scope.inputs:
+            block = self._blocks.get(call.inputs[0])
+            stage = slicing(call.inputs[0], block, self._runtime.device == "cpu") if block else COPY
+            sliced = Value(sources[0].size, learns=True)
+            self.instructions.append(Instruction(stage, sources[:1], [sliced], call, taped=True))
+            sources[0] = sliced
 
     def _slices(self, call: Call) -> int:
         """A model in a `TimeDistributed` is run, and differentiated, one step at a time."""
@@ -144,11 +171,17 @@ def _costs(call: Call, sizes: Sizes) -> list[Stage]:
     if isinstance(dtype, str) and "float" in dtype and sizes.input.item > sizes.output.item:
         narrowed = Block(sizes.input.shape, sizes.output.item)  # as under mixed precision
         if len(sizes.inputs) == 1:
-            casts, sizes = [Stage(size=narrowed.bytes)], replace(sizes, inputs=(narrowed,))
+            casts, sizes = [replace(COPY, size=narrowed.bytes)], replace(sizes, inputs=(narrowed,))
     try:
         return [*casts, *spec.costs(call, sizes)]
     except (Refused, Untraceable):
         return [GUESS]
+
+
+def _visible_activation(output: Tensor) -> Maybe[str]:
+    """As the loss sees it. `TimeDistributed` stacks its slices, which hides their logits."""
+    call = output.producer
+    return UNKNOWN if call is None or call.layer.type == "TimeDistributed" else call.activation
 
 
 def _is_differentiable(call: Call) -> bool:

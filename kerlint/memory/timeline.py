@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import chain
 
 from kerlint.layers.cost import Placement, Stage
 from kerlint.memory.optimizers import Optimizer
@@ -16,10 +17,20 @@ class Value:
     size: int
     learns: bool = False  # it depends on a weight that is trained, so it gets a gradient
     slices: int = 1  # that gradient is worked out in this many parts, one after another
+    # If XLA fuses it into its readers it has no buffer, and they read these values in its place.
+    fused_from: Sequence[Value] | None = None
+
+
+def stored(values: Sequence[Value]) -> Sequence[Value]:
+    """The values with a buffer that a kernel reads in order to have these."""
+    if all(value.fused_from is None for value in values):
+        return values
+    parts = ([value] if value.fused_from is None else value.fused_from for value in values)
+    return list(dict.fromkeys(chain.from_iterable(parts)))
 
 
 @dataclass(eq=False, slots=True)
-class Step:
+class Instruction:
     """A stage with the values that it reads and writes."""
 
     stage: Stage
@@ -28,6 +39,15 @@ class Step:
     call: Call | None  # None for a loss
     taped: bool = False
     trained: Sequence[int] = ()  # the weights that can be updated once it is differentiated
+
+    @property
+    def kept_inputs(self) -> Sequence[Value]:
+        """The stored values that wait for its backward pass."""
+        if not (self.taped and self.stage.keeps_input):
+            return ()
+        constant = [value for value in self.inputs if not value.learns]
+        one_gradient = self.stage.bilinear and len(constant) == len(self.inputs) - 1 > 0
+        return stored(constant if one_gradient else self.inputs)
 
 
 @dataclass(frozen=True)
@@ -47,7 +67,7 @@ class _Buffer:
 
 
 class Timeline:
-    """Counts references, as TensorFlow's executor does.
+    """Counts references, as TensorFlow's executor does, and XLA's buffer assignment.
 
     If `lazy`, a kernel for a weight's gradient runs only when nothing else is left to do.
     """
@@ -57,81 +77,96 @@ class Timeline:
         self._in_use = self._peak = self._floor = self._certain_bytes = 0.0
         self._buffers: dict[Value, _Buffer] = {}
         self._gradients: dict[Value, _Buffer] = {}
-        self._kept: dict[Step, list[_Buffer]] = {}
+        self._kept: dict[Instruction, list[_Buffer]] = {}
+        self._forks: set[Value] = set()  # those with several readers
         self._certain: set[_Buffer] = set()
-        self._postponed: list[tuple[Step, list[_Buffer]]] = []
+        self._postponed: list[tuple[Instruction, list[_Buffer]]] = []
 
-    def run(self, batch: Iterable[Value], steps: Sequence[Step]) -> Usage:
-        readers = Counter(value for step in steps for value in step.inputs)
+    def run(self, batch: Iterable[Value], instructions: Sequence[Instruction]) -> Usage:
+        readers = Counter(value for each in instructions for value in stored(each.inputs))
+        uses = Counter(value for each in instructions for value in each.inputs)
+        self._forks = {value for value, count in uses.items() if count > 1}
         for value in batch:  # the caller holds it throughout
             self._buffers[value] = _Buffer(value.size, None, 1 + readers[value])
             self._in_use += value.size
         held = set(self._buffers.values())
         self._bound(held, ())
-        trained = [size for step in steps for size in step.trained]
+        trained = [size for instruction in instructions for size in instruction.trained]
         self._in_use += self._optimizer.early * sum(trained)
-        for step in steps:
-            self._forward(step, readers)
+        for instruction in instructions:
+            self._forward(instruction, readers)
         held.update(*self._kept.values())
         by_call: Counter[Call | None] = Counter()
         for buffer in held:
             by_call[buffer.maker] += round(buffer.size)
-        for step in reversed(steps):
-            if step.taped:
-                self._backward(step)
-        for step, operands in reversed(self._postponed):
-            self._train(step)
+        for instruction in reversed(instructions):
+            if instruction.taped:
+                self._backward(instruction)
+        for instruction, operands in reversed(self._postponed):
+            self._train(instruction)
             self._release(operands)
         if self._optimizer.gathers:
-            self._reach(self._optimizer.working * max(trained, default=0))
+            update = self._optimizer.working * max(trained, default=0)
+            self._reach(update + self._optimizer.copies * sum(trained))
         return Usage(self._peak, self._floor, by_call)
 
-    def _forward(self, step: Step, readers: Counter[Value]) -> None:
-        stage = step.stage
-        sources = [self._buffers[value] for value in step.inputs]
-        kept = [self._share(buffer) for buffer in sources if step.taped and stage.keeps_input]
-        made = [self._place(stage.result, v.size, sources, step.call) for v in step.outputs]
-        for value, buffer in zip(step.outputs, made, strict=True):
+    def _forward(self, instruction: Instruction, readers: Counter[Value]) -> None:
+        stage, taped = instruction.stage, instruction.taped
+        sources = [self._buffers[value] for value in stored(instruction.inputs)]
+        outputs = [value for value in instruction.outputs if value.fused_from is None]
+        kept = [self._share(self._buffers[value]) for value in instruction.kept_inputs]
+        made = [self._place(stage.result, v.size, sources, instruction.call) for v in outputs]
+        for value, buffer in zip(outputs, made, strict=True):
             self._buffers[value] = buffer
             buffer.users += readers[value]
-        inner = [self._allocate(stage.inner.bytes, step.call)] if stage.inner else []
+        inner = [self._allocate(stage.inner.bytes, instruction.call)] if stage.inner else []
         if stage.certain:
-            self._bound([*kept, *inner] if step.taped else (), [*sources, *made, *inner])
-        if step.taped:
+            self._bound([*kept, *inner] if taped else (), [*sources, *made, *inner])
+        if taped:
             kept += map(self._share, [*inner, *made] if stage.keeps_output else inner)
-            self._kept[step] = [*kept, self._allocate(stage.kept, step.call)]
+            self._kept[instruction] = [*kept, self._allocate(stage.kept, instruction.call)]
         self._reach(stage.forward)
         self._release([*sources, *made, *inner])
 
-    def _backward(self, step: Step) -> None:
-        stage = step.stage
-        given = [self._gradients.pop(value) for value in step.outputs if value in self._gradients]
-        operands = [*given, *self._kept.pop(step)]
-        apart = stage.weights == "apart" and bool(step.trained)
+    def _backward(self, instruction: Instruction) -> None:
+        stage = instruction.stage
+        given = [self._gradients.pop(v) for v in instruction.outputs if v in self._gradients]
+        operands = [*given, *self._kept.pop(instruction)]
+        apart = stage.weights == "apart" and bool(instruction.trained)
         if apart and self._lazy:
-            self._postponed.append((step, [self._share(buffer) for buffer in operands]))
+            self._postponed.append((instruction, [self._share(buffer) for buffer in operands]))
         elif apart:
-            self._train(step)
-        learning = [value for value in step.inputs if value.learns]
-        reusable = given if stage.gradient == "same" else operands
-        made = [self._place(stage.gradient, v.size // v.slices, reusable, None) for v in learning]
+            self._train(instruction)
+        learning = [value for value in instruction.inputs if value.learns]
+        made = [self._gradient(value, stage, given, operands) for value in learning]
         self._reach(stage.backward if learning or not apart else 0)
         self._release(operands)
         if not apart:
-            self._train(step)
+            self._train(instruction)
         for value, gradient in zip(learning, made, strict=True):
             self._accumulate(value, gradient)
 
-    def _train(self, step: Step) -> None:
-        """Work out the gradients of a step's weights, and update them."""
-        if not step.trained:
+    def _gradient(
+        self, value: Value, stage: Stage, given: Sequence[_Buffer], operands: Sequence[_Buffer]
+    ) -> _Buffer:
+        size = value.size // value.slices
+        if value.fused_from is not None and given and given[0].size < size:
+            return self._share(given[0])  # fused too: it is spread out only where it is read
+        if stage.gradient == "slice" and given and value in self._forks:
+            return self._share(given[0])  # until the gradient from its other reader comes
+        reusable = given if stage.gradient == "same" else operands
+        return self._place(stage.gradient, size, reusable, None)
+
+    def _train(self, instruction: Instruction) -> None:
+        """Work out the gradients of an instruction's weights, and update them."""
+        if not instruction.trained:
             return
-        self._reach(max(step.trained) + step.stage.weight_scratch)
+        self._reach(max(instruction.trained) + instruction.stage.weight_scratch)
         if self._optimizer.gathers:
-            self._in_use += sum(step.trained)
+            self._in_use += self._optimizer.gradient_width * sum(instruction.trained)
         else:
-            self._reach(self._optimizer.working * max(step.trained))
-            self._in_use -= self._optimizer.early * sum(step.trained)
+            self._reach(self._optimizer.working * max(instruction.trained))
+            self._in_use -= self._optimizer.early * sum(instruction.trained)
 
     def _accumulate(self, value: Value, gradient: _Buffer) -> None:
         if value in self._gradients:

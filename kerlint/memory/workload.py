@@ -4,26 +4,27 @@ from __future__ import annotations
 
 from dataclasses import dataclass, replace
 from math import inf, isqrt
-from typing import Literal, TypeAlias
 
+from kerlint.layers.cost import Block
 from kerlint.memory.estimate import Estimate
+from kerlint.memory.fusion import fuse
 from kerlint.memory.optimizers import ASSUMED, Optimizer, optimizer_of
+from kerlint.memory.runtime import DEFAULT_BACKEND, Device, Runtime, runtime_of
 from kerlint.memory.sizing import Sizing
 from kerlint.memory.tape import UNKNOWN_SIZES, Tape
-from kerlint.memory.timeline import Timeline
+from kerlint.memory.timeline import Timeline, Usage
 from kerlint.memory.weights import Weights
 from kerlint.model.data import Array
 from kerlint.model.graph import Graph
 from kerlint.model.lazy import lazy
-from kerlint.model.nodes import Layer, Weight
+from kerlint.model.nodes import Layer, Tensor, Weight
 from kerlint.model.shape import Shape
 from kerlint.model.training import Compile, Run
-from kerlint.model.unknown import UNKNOWN, Maybe, Unknown
-
-Device: TypeAlias = Literal["gpu", "cpu"]
+from kerlint.model.unknown import UNKNOWN, Maybe, Unknown, or_none
 
 _HUGE_BATCH = 2**40
-_TENSOR_COPIES, _WEIGHT_COPIES = 4, 8  # that the lower bound may count, with a wide margin
+_TENSOR_COPIES, _WEIGHT_COPIES = 4, 8  # that a step may need, with a wide margin
+_OP_BY_OP = Runtime(obstacle="the lower bound holds with XLA or without")
 
 
 @dataclass(frozen=True)
@@ -34,6 +35,11 @@ class Workload:
     frozen: Maybe[frozenset[Layer]] | None = None  # None: as each layer's `trainable` says
     sample_shapes: tuple[Maybe[Shape], ...] = ()  # of the data, for the inputs' open axes
     device: Device = "gpu"
+    direct: bool = False  # `model(x)`, and not `fit` or its kin
+    backend: str = DEFAULT_BACKEND  # unless the program chooses its own
+    # Changes that the program does not have, to price them as remedies.
+    add_mixed_precision: bool = False
+    add_accumulation: bool = False
 
     @classmethod
     def of(cls, run: Run, device: Device = "gpu") -> Workload | None:
@@ -42,13 +48,30 @@ class Workload:
             return None
         arrays = _in_input_order(run, run.graph)
         shapes = tuple(UNKNOWN if isinstance(x.shape, Unknown) else x.shape[1:] for x in arrays)
-        return cls(run.graph, run.trains, run.compile, run.frozen, shapes, device)
+        direct = run.method == "call"
+        return cls(run.graph, run.trains, run.compile, run.frozen, shapes, device, direct)
+
+    @lazy
+    def runtime(self) -> Runtime:
+        return runtime_of(self.graph, self.compile, self.device, self.direct, self.backend)
+
+    @property
+    def replicas(self) -> Maybe[int]:
+        return self.compile.replicas if self.compile and not self.direct else 1
 
     @lazy
     def optimizer(self) -> Optimizer:
         optimizer = optimizer_of(self.compile.optimizer) if self.compile else ASSUMED
-        if self.graph.layer.policy == "mixed_float16":  # loss scaling checks all gradients
+        if self.add_accumulation:
+            optimizer = optimizer.accumulating()
+        if self.replicas != 1:  # the gradients are added up across the devices
             optimizer = replace(optimizer, gathers=True)
+        if self.graph.layer.policy == "mixed_float16" or self.add_mixed_precision:
+            # Loss scaling checks all gradients first. XLA leaves them in half precision till then.
+            width = 0.5 if self.runtime.compiled and not optimizer.gathers else 1
+            optimizer = replace(optimizer, gathers=True, gradient_width=width)
+        if self.runtime.compiled:
+            return optimizer.compiled()
         return optimizer if self.device == "cpu" else replace(optimizer, early=0)
 
     @lazy
@@ -56,28 +79,36 @@ class Workload:
         return Weights(self.graph, self.frozen)
 
     @lazy
+    def settled(self) -> bool:
+        """Nothing is unknown that could make the step much smaller than its estimate."""
+        precise = not any(isinstance(call.layer.policy, Unknown) for call in self.graph.calls)
+        trained = self.weights.surely_trained or not self.training
+        return self.graph.certain and self.runtime.known and precise and trained
+
+    @lazy
     def _sizing(self) -> Sizing:
-        return Sizing(self.graph, self.sample_shapes)
+        return Sizing(self.graph, self.sample_shapes, self.add_mixed_precision)
+
+    @lazy
+    def _slot_bytes(self) -> int:
+        return self.optimizer.slots * self.weights.bytes_of(self.weights.trained) * self.training
+
+    def share(self, batch_size: int) -> int:
+        """The samples of a batch that one device gets; all, if the devices cannot be counted."""
+        return -(-batch_size // (or_none(self.replicas) or 1))
 
     def estimate(self, batch_size: int) -> Estimate:
-        weights, optimizer, cpu = self.weights, self.optimizer, self.device == "cpu"
-        blocks = self._sizing.blocks(batch_size)
-        tape = Tape(self.graph, blocks, weights, self.training, cpu)
-        tape.finish(self.compile)
-        usage = Timeline(optimizer).run(tape.batch, tape.steps)
-        peak = usage.peak
-        if cpu and self.training:
-            # Which of a layer's two gradients comes first is a toss-up there.
-            peak = (peak + Timeline(optimizer, lazy=True).run(tape.batch, tape.steps).peak) / 2
-        resident = sum(weights.sizes.values())
-        slots = optimizer.slots * weights.bytes_of(weights.trained) * self.training
-        omissions = tape.omissions | ({} if weights.known else {UNKNOWN_SIZES: None})
+        """For one device."""
+        blocks = self._sizing.blocks(self.share(batch_size))
+        tape = self._tape(blocks, self.runtime)
+        peak, usage = self._peak(tape)
+        omissions = tape.omissions | ({} if self.weights.known else {UNKNOWN_SIZES: None})
         return Estimate(
             batch_size,
-            peak=round(resident + slots + peak),
-            lower_bound=self._lower_bound(batch_size, usage.floor),
-            weights=resident,
-            optimizer=slots,
+            peak=peak,
+            lower_bound=min(self._lower_bound(batch_size), peak),
+            weights=sum(self.weights.sizes.values()),
+            optimizer=self._slot_bytes,
             activations=usage.held.total(),
             largest=max(tape.tensors, key=lambda tensor: tensor.bytes, default=None),
             inputs={t: blocks[t].bytes for t in self.graph.inputs if t in blocks},
@@ -90,8 +121,31 @@ class Workload:
             omissions=tuple(omissions),
         )
 
+    def peak(self, batch_size: int) -> int:
+        """As that of `estimate`, in half the time."""
+        return self._peak(self._tape(self._sizing.blocks(self.share(batch_size)), self.runtime))[0]
+
+    def _tape(self, blocks: dict[Tensor, Block], runtime: Runtime) -> Tape:
+        mixed = self.add_mixed_precision
+        tape = Tape(self.graph, blocks, self.weights, self.training, runtime, mixed)
+        tape.finish(self.compile)
+        if runtime.compiled:
+            fuse(tape.batch, tape.instructions)
+        return tape
+
+    def _peak(self, tape: Tape) -> tuple[int, Usage]:
+        usage = Timeline(self.optimizer).run(tape.batch, tape.instructions)
+        peak = usage.peak
+        if self.device == "cpu" and self.training:
+            # Which of a layer's two gradients comes first is a toss-up there.
+            late = Timeline(self.optimizer, lazy=True).run(tape.batch, tape.instructions)
+            peak = (peak + late.peak) / 2
+        elif self.device == "gpu" and self.training and not self.direct:
+            peak += sum(value.size for value in tape.batch)  # the next is copied in meanwhile
+        return round(sum(self.weights.sizes.values()) + self._slot_bytes + peak), usage
+
     def ceiling(self, batch_size: int) -> float:
-        """Quick to work out, and far above the lower bound."""
+        """Quick to work out, and above the estimate."""
         calls = self.graph.calls
         # These keep tensors that are much larger than their inputs and outputs.
         if any(call.role in ("attention", "recurrent") or call.layer.sublayers for call in calls):
@@ -99,10 +153,13 @@ class Workload:
         tensors = sum(block.bytes for block in self._sizing.blocks(batch_size).values())
         return _TENSOR_COPIES * tensors + _WEIGHT_COPIES * sum(self.weights.sizes.values())
 
-    def _lower_bound(self, batch_size: int, floor: float) -> int:
+    def _lower_bound(self, batch_size: int) -> int:
         weights = self.weights
         if self.training and not weights.surely_trained:
-            return replace(self, training=False).estimate(batch_size).lower_bound
+            return replace(self, training=False)._lower_bound(batch_size)
+        samples = 1 if isinstance(self.replicas, Unknown) else self.share(batch_size)
+        tape = self._tape(self._sizing.blocks(samples), _OP_BY_OP)
+        floor = Timeline(self.optimizer).run(tape.batch, tape.instructions).floor
         if any(isinstance(call.layer.policy, Unknown) for call in self.graph.calls):
             floor /= 2  # it may be half precision
         return round(self.certain_bytes(weights.certain) + floor)
@@ -118,13 +175,13 @@ class Workload:
     def sample_bytes(self) -> int:
         """What one more sample adds to the peak, once the batch outweighs the weights."""
         batch_size = 2**20
-        growth = self.estimate(2 * batch_size).peak - self.estimate(batch_size).peak
+        growth = self.peak(2 * batch_size) - self.peak(batch_size)
         return round(growth / batch_size)
 
     def largest_batch(self, memory: int) -> int | None:
         """The largest batch whose estimate fits: 0 if none does, `None` if its cost is unknown."""
         low, high = 1, _HUGE_BATCH
-        under, over = (self.estimate(size).peak for size in (low, high))
+        under, over = map(self.peak, (low, high))
         if under > memory or over <= memory:
             return 0 if under > memory else None
         interpolate = True
@@ -132,7 +189,7 @@ class Workload:
             # The peak is nearly a straight line. Halving, every other time, covers its bends.
             guess = low + (memory - under) * (high - low) // (over - under)
             size = max(guess if interpolate else isqrt(low * min(high, 4 * guess)), low + 1)
-            peak = self.estimate(size).peak
+            peak = self.peak(size)
             if peak <= memory:
                 low, under = size, peak
             else:

@@ -33,6 +33,9 @@ class Compile:
     own_step: bool = False  # the model overrides `train_step`, `compute_loss` or the like
     span: Span = NOWHERE
     by_hand: bool = False  # not a `compile`, but a loss that the program calls on a model's output
+    backend: Maybe[str] | None = None  # "jax", say; None if the program does not choose one
+    keras_major: int = 3
+    replicas: Maybe[int] = 1  # how many devices share each batch, in data-parallel training
 
     def loss_for(self, output: int) -> Maybe[Component] | None:
         """The loss on one output; `None` if it has none."""

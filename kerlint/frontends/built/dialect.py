@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 
 from kerlint.model.errors import KerlintError
 from kerlint.model.target import Target
+from kerlint.model.unknown import UNKNOWN, Maybe
 
 _STEP_METHODS = ("train_step", "compute_loss", "compute_metrics", "fit")
 
@@ -97,6 +98,15 @@ class Dialect(ABC):
     def has_own_step(self, model: Any) -> bool:
         own = [cls for cls in type(model).__mro__ if not is_keras_class(cls)]
         return any(name in vars(holder) for holder in (model, *own) for name in _STEP_METHODS)
+
+    def replicas(self, model: Any) -> Maybe[int]:
+        """How many devices share each batch."""
+        distribution = getattr(self.keras, "distribution", None)
+        if chosen := distribution and distribution.distribution():
+            data_parallel = isinstance(chosen, self.keras.distribution.DataParallel)
+            return int(chosen.device_mesh.devices.size) if data_parallel else UNKNOWN
+        strategy = getattr(model, "distribute_strategy", None)
+        return int(strategy.num_replicas_in_sync) if strategy else 1
 
     def is_making_inner_model(self) -> bool:
         """Whether the model that is being made is one that Keras keeps inside another."""

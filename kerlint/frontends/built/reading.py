@@ -63,6 +63,8 @@ class Reading:
                 major = self._dialect.major
                 compile = read_compile(graph, serialized(settings), compiled_at, major)
                 compile.own_step = own_step
+                compile.backend = self._dialect.keras.backend.backend()
+                compile.replicas = self._dialect.replicas(model)
                 facts.compiles.append(compile)
             if fit and data:
                 facts.runs.append(fit.run(graph, compile, data, held_out))

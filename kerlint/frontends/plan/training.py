@@ -31,6 +31,7 @@ def read_compile(graph: Graph, settings: Mapping[str, Any], span: Span, major: i
         options,
         frozen_layers(graph, major),
         span=span,
+        keras_major=major,
     )
 
 

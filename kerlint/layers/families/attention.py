@@ -73,10 +73,13 @@ class Attention(KerasLayer):
     def costs(self, call: Call, sizes: Sizes) -> list[Stage]:
         query, value = sizes.inputs[:2]
         scores = Block((*query.shape[:-1], *value.shape[-2:-1]), sizes.output.item)
-        stage = kernels.attention(scores, sizes.training and is_on(call.config.get("dropout")))
+        drops = sizes.training and is_on(call.config.get("dropout"))
+        stage = kernels.attention(sizes, scores, drops)
         if call.config.get("score_mode") != "dot":  # each query is added to each key
             sums = Block((*scores.shape, query.shape[-1]), scores.item)
-            return [replace(kernels.attention(sums), certain=False)]
+            if sizes.compiled:  # all but their tanh is fused
+                return [Stage(keeps_input=True, inner=sums)]
+            return [replace(kernels.attention(sizes, sums), certain=False)]
         scaled = scores.bytes if call.config.get("use_scale") is True else 0
         return [replace(stage, kept=stage.kept + scaled)]
 
@@ -179,7 +182,12 @@ class MultiHeadAttention(KerasLayer):
         queries, values = (prod(block.shape[:-1]) * heads * item for block in (query, value))
         scores = Block((query.shape[0], heads, prod(query.shape[1:-1]), keys), item)
         projected = queries * key_size + values * (key_size + value_size)
-        attend = kernels.attention(scores, sizes.training and is_on(call.config.get("dropout")))
+        rate, returned = call.config.get("dropout"), len(sizes.outputs) > 1
+        if is_on(rate) or returned or len(query.shape) != 3:
+            attend = kernels.attention(sizes, scores, sizes.training and is_on(rate))
+        else:
+            flash = call.config.get("flash_attention")
+            attend = kernels.dot_product_attention(sizes, scores, key_size, flash)
         return [
             replace(linear(sizes), size=projected, weights="together"),
             replace(attend, size=queries * value_size),

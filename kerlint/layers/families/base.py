@@ -109,7 +109,7 @@ class KerasLayer(Spec):
 
     def activated(self, call: Call, sizes: Sizes, *stages: Stage) -> list[Stage]:
         """These stages, and then those of the layer's activation."""
-        return [*stages, *activation_costs(self.activation(call), sizes.output)] or [VIEW]
+        return [*stages, *activation_costs(call, self.activation(call), sizes)] or [VIEW]
 
 
 def weight(call: Call, name: str, *dims: Dim, trainable: bool = True) -> Weight:

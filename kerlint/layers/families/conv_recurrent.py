@@ -5,15 +5,14 @@ from typing import ClassVar
 
 from kerlint.layers import cost_kernels as kernels
 from kerlint.layers.cost import Block, Sizes, Stage
+from kerlint.layers.cost_recurrent import LSTM_CELL, recurrent_costs
 from kerlint.layers.families.arguments import size, times
 from kerlint.layers.families.base import bias, weight
 from kerlint.layers.families.convolution import Convolution
 from kerlint.layers.families.recurrent import (
-    LSTM,
     LSTM_OPTIONS,
     SEQUENCE_CALL,
     Recurrent,
-    recurrent_costs,
     recurrent_outputs,
     sequence_and_states,
 )
@@ -48,12 +47,12 @@ class ConvLSTM(Convolution):
         ]
 
     def costs(self, call: Call, sizes: Sizes) -> list[Stage]:
-        time_major, loop = recurrent_costs(call, sizes, LSTM.kept_a_step, LSTM.gates)
+        *before, loop = recurrent_costs(call, sizes, LSTM_CELL)
         state = Block(
             (sizes.output.shape[0], *sizes.output.shape[-self.rank - 1 :]), sizes.output.item
         )
         step = kernels.convolution(sizes.between(state, state), *self.patch(call))
-        return [time_major, replace(loop, backward=loop.backward + step.weight_scratch)]
+        return [*before, replace(loop, backward=loop.backward + step.weight_scratch)]
 
 
 @register

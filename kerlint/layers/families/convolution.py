@@ -6,7 +6,7 @@ from math import prod
 from typing import ClassVar
 
 from kerlint.layers import cost_kernels as kernels
-from kerlint.layers.cost import Sizes, Stage, linear
+from kerlint.layers.cost import COPY, Sizes, Stage, linear
 from kerlint.layers.families.arguments import Config, per_axis, plus, size, sizes, times, whole
 from kerlint.layers.families.base import (
     KERAS1_KERNEL,
@@ -106,7 +106,19 @@ class Convolution(Spatial):
         if sizes.cpu and (copied or padding_of(call.config) == "causal"):
             # There, dilation and causal padding are done on a copy of the input.
             stages = [Stage(size=sizes.input.bytes), *stages]
+        elif sizes.compiled and self.pads_unevenly(call, sizes):  # which cuDNN cannot do
+            stages = [replace(COPY, size=sizes.input.bytes), *stages]
         return self.activated(call, sizes, *stages)
+
+    def pads_unevenly(self, call: Call, sizes: Sizes) -> bool:
+        if padding_of(call.config) != "same":
+            return padding_of(call.config) == "causal"
+        axis = -1 if possible_orders(call.config)[0] else -2  # the last that the kernel moves along
+        window = self.windows(call.config)[-1]
+        given, made = sizes.input.shape[axis], sizes.output.shape[axis]
+        if not isinstance(window, int) or not 0 < made <= given:
+            return False
+        return max((made - 1) * -(-given // made) + window - given, 0) % 2 == 1
 
     def products(self, call: Call, sizes: Sizes) -> list[Stage]:
         return [linear(sizes)]
@@ -136,7 +148,7 @@ class Conv(Convolution):
         return [kernel, *bias(call, filters)]
 
     def products(self, call: Call, sizes: Sizes) -> list[Stage]:
-        if call.config.get("groups") != 1:  # XLA compiles it, even on the CPU
+        if sizes.cpu and call.config.get("groups") != 1:  # XLA compiles it, even on the CPU
             return [replace(linear(sizes), forward=sizes.output.bytes, backward=sizes.input.bytes)]
         return [kernels.convolution(sizes, *self.patch(call))]
 

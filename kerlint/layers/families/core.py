@@ -98,7 +98,8 @@ class Embedding(KerasLayer):
 
     def costs(self, call: Call, sizes: Sizes) -> list[Stage]:
         """The gradient comes as one row for each token, and the update copies those."""
-        return [replace(linear(sizes), weight_scratch=sizes.output.bytes)]
+        rows = 0 if sizes.compiled else sizes.output.bytes  # XLA adds them straight into a table
+        return [replace(linear(sizes), weight_scratch=rows, certain=False, fusible=True)]
 
 
 @register

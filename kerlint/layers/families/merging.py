@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from kerlint.layers import cost_kernels as kernels
-from kerlint.layers.cost import COPY, SUM, Sizes, Stage
+from kerlint.layers.cost import JOIN, SUM, Sizes, Stage
 from kerlint.layers.families.arguments import axis_size, input_list, per_axis, plus
 from kerlint.layers.families.base import KerasLayer
 from kerlint.layers.families.checks import axes_in
@@ -109,7 +109,7 @@ class Minimum(Elementwise):
 @register
 class Concatenate(Merge):
     signature = "axis=-1"
-    cost = COPY
+    cost = JOIN
 
     def output_shapes(self, call: Call) -> list[Maybe[Shape]]:
         given = input_list(call)
@@ -162,4 +162,4 @@ class Dot(Merge):
     def costs(self, call: Call, sizes: Sizes) -> list[Stage]:
         unit_vectors = sum(block.bytes for block in sizes.inputs)
         kept = unit_vectors if call.config.get("normalize") is True else 0
-        return [Stage(keeps_input=True, kept=kept, backward=sizes.input.bytes)]
+        return [Stage(keeps_input=True, bilinear=True, kept=kept, backward=sizes.input.bytes)]

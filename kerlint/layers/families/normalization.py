@@ -56,7 +56,7 @@ class AlongAxes(KerasLayer):
         return [weight(call, name, *extent) for name, key in wanted if decided(call.config, key)]
 
     def costs(self, call: Call, sizes: Sizes) -> list[Stage]:
-        if sizes.output.item >= 4:
+        if sizes.output.item >= 4 or sizes.compiled:
             # The output of a product is in memory in any case; anything else may be fused away.
             producer = call.inputs[0].producer
             certain = producer is not None and producer.role == "affine"

@@ -28,7 +28,7 @@ class WindowPooling(Spatial):
 
 class MaxPooling(WindowPooling):
     def costs(self, call: Call, sizes: Sizes) -> list[Stage]:
-        return [kernels.max_pooling(sizes)]
+        return [kernels.max_pooling(call, sizes)]
 
 
 class AveragePooling(WindowPooling):

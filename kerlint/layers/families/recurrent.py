@@ -2,7 +2,14 @@
 
 from typing import ClassVar
 
-from kerlint.layers.cost import Block, Sizes, Stage, is_on
+from kerlint.layers.cost import Sizes, Stage
+from kerlint.layers.cost_recurrent import (
+    GRU_CELL,
+    LSTM_CELL,
+    SIMPLE_CELL,
+    CellCost,
+    recurrent_costs,
+)
 from kerlint.layers.families.arguments import (
     Config,
     axis_size,
@@ -46,7 +53,7 @@ class Gates(KerasLayer):
     role = "recurrent"
     gates: ClassVar[int] = 1
     states: ClassVar[int] = 1
-    kept_a_step: ClassVar[int] = 1  # tensors of the size of its state, for the backward pass
+    cell_cost: ClassVar[CellCost] = SIMPLE_CELL
 
     def own_weights(self, call: Call, shape: Maybe[Shape]) -> list[Weight]:
         units = size(call.config, "units")
@@ -82,7 +89,7 @@ class SimpleRNNCell(Cell):
 class GRUCell(Cell):
     signature = f"units, {_GATED}, {_CELL_PENALTIES}, reset_after=True, seed=None"
     gates = 3
-    kept_a_step = 6
+    cell_cost = GRU_CELL
 
 
 @register
@@ -90,7 +97,7 @@ class LSTMCell(Cell):
     signature = f"units, {_GATED}, unit_forget_bias=True, {_CELL_PENALTIES}, seed=None"
     gates = 4
     states = 2
-    kept_a_step = 7
+    cell_cost = LSTM_CELL
 
 
 @register
@@ -146,7 +153,7 @@ class Recurrent(Gates):
                 raise Refused("weights", detail, expected=units, found=found)
 
     def costs(self, call: Call, sizes: Sizes) -> list[Stage]:
-        return recurrent_costs(call, sizes, self.kept_a_step, self.gates)
+        return recurrent_costs(call, sizes, self.cell_cost)
 
 
 def recurrent_outputs(
@@ -155,28 +162,6 @@ def recurrent_outputs(
     every_step = flag(call.config, "return_sequences")
     output = UNKNOWN if isinstance(every_step, Unknown) else sequence if every_step else last
     return [output, *states] if decided(call.config, "return_state") else [output]
-
-
-def recurrent_costs(call: Call, sizes: Sizes, kept_a_step: float, gates: int) -> list[Stage]:
-    """Every step's gates wait for the backward pass, even if only the last state is returned."""
-    sequence, output = sizes.input, sizes.output
-    state = output.shape[2 - len(sequence.shape) :]
-    states = Block((*sequence.shape[:2], *state), output.item)
-    masked_inputs = int(sizes.training and is_on(call.config.get("dropout")))
-    if sizes.training and is_on(call.config.get("recurrent_dropout")):
-        # Keras then works the gates out one by one.
-        kept_a_step, masked_inputs = max(2 * kept_a_step - 1, 2), gates * masked_inputs + 1
-    loop = Stage(
-        keeps_input=sizes.learns,
-        inner=states.resized(-1, states.shape[-1] * gates) if sizes.taped else None,
-        kept=max(kept_a_step - gates, 0) * states.bytes + masked_inputs * sequence.bytes,
-        forward=output.bytes,
-        backward=output.bytes,
-        weights="together",
-        certain=True,
-    )
-    time_major = Stage(size=sequence.bytes, backward=sequence.bytes)
-    return [time_major, loop]
 
 
 @register
@@ -191,7 +176,7 @@ class GRU(Recurrent):
         'reset_after=True, use_cudnn="auto"'
     )
     gates = 3
-    kept_a_step = 6
+    cell_cost = GRU_CELL
 
 
 @register
@@ -199,7 +184,7 @@ class LSTM(Recurrent):
     signature = f'units, {LSTM_OPTIONS}, unroll=False, use_cudnn="auto"'
     gates = 4
     states = 2
-    kept_a_step = 7
+    cell_cost = LSTM_CELL
 
 
 class CuDNN(Recurrent):
@@ -216,7 +201,7 @@ class CuDNN(Recurrent):
 class CuDNNGRU(CuDNN):
     signature = f"{_CUDNN_START}, {_PENALTIES}, {_MODES}"
     gates = 3
-    kept_a_step = 6
+    cell_cost = GRU_CELL
 
 
 @register
@@ -224,7 +209,7 @@ class CuDNNLSTM(CuDNN):
     signature = f"{_CUDNN_START}, unit_forget_bias=True, {_PENALTIES}, {_MODES}"
     gates = 4
     states = 2
-    kept_a_step = 7
+    cell_cost = LSTM_CELL
 
 
 @register
@@ -267,6 +252,12 @@ class RNN(Recurrent):
 
     def costs(self, call: Call, sizes: Sizes) -> list[Stage]:
         cells = self.cells(call)
-        kept = sum(spec.kept_a_step * (or_none(size(c.config, "units")) or 0) for spec, c in cells)
+        width = max(sizes.output.shape[-1], 1)
+        shares = [(s.cell_cost, (or_none(size(c.config, "units")) or 0) / width) for s, c in cells]
         spec, step = cells[0]
-        return recurrent_costs(step, sizes, kept / max(sizes.output.shape[-1], 1), spec.gates)
+        stacked = CellCost(
+            spec.gates,
+            kept=sum(cost.kept * share for cost, share in shares),
+            compiled=sum(cost.compiled * share for cost, share in shares),
+        )
+        return recurrent_costs(step, sizes, stacked)

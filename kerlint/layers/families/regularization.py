@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import ClassVar
 
 from kerlint.layers import cost_kernels as kernels
-from kerlint.layers.cost import IN_PLACE, VIEW, Sizes, Stage, in_place
+from kerlint.layers.cost import GUESS, IN_PLACE, MASK, VIEW, Sizes, Stage, in_place
 from kerlint.layers.families.base import KerasLayer
 from kerlint.layers.families.checks import of_rank
 from kerlint.layers.registry import register
@@ -19,22 +19,22 @@ class Dropout(KerasLayer):
     call_signature = "inputs, training=None"
     renamed: ClassVar = {"p": "rate", "sigma": "stddev"}
     role = "dropout"
-    cost = kernels.DROPOUT
 
     def costs(self, call: Call, sizes: Sizes) -> list[Stage]:
-        off = not sizes.training or call.config.get("rate") == 0
-        return [VIEW] if off else super().costs(call, sizes)
+        if not sizes.training or call.config.get("rate") == 0:
+            return [VIEW]
+        return [kernels.dropout(sizes.output)] if self.cost is GUESS else super().costs(call, sizes)
 
 
 @register
 class AlphaDropout(Dropout):
-    cost = in_place(kept=1, forward=2)
+    cost = in_place(kept=1, forward=2, residual=MASK)
 
 
 @register
 class GaussianDropout(Dropout):
     signature = "rate, seed=None"
-    cost = in_place(kept=1)
+    cost = in_place(kept=1, residual=1)
 
 
 @register

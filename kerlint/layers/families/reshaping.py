@@ -112,7 +112,7 @@ class UpSampling(Spatial):
         if call.config.get("interpolation", "nearest") != "nearest":
             return [Stage(keeps_input=True)]
         halfway = sizes.output.bytes / 2 if self.rank > 1 else 0  # it repeats one axis at a time
-        return [Stage(forward=halfway, backward=max(halfway - sizes.input.bytes, 0))]
+        return [replace(COPY, forward=halfway, backward=max(halfway - sizes.input.bytes, 0))]
 
 
 def _margins(config: Config, key: str, rank: int) -> list[Dim]:

@@ -4,7 +4,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from math import prod
 
-from kerlint.layers.cost import Block, Sizes, Stage
+from kerlint.layers.cost import COPY, Block, Sizes, Stage
+from kerlint.layers.cost_slices import slicing, waiting_terms
 from kerlint.layers.families.arguments import axis_size, listed, plus, sole_input
 from kerlint.layers.families.base import KerasLayer, weight
 from kerlint.layers.families.checks import of_rank
@@ -13,12 +14,9 @@ from kerlint.layers.families.recurrent import SEQUENCE_CALL, sequence_and_states
 from kerlint.layers.registry import register
 from kerlint.layers.spec import Refused, Spec, Untraceable
 from kerlint.model.nodes import Call, Role, Tensor, Weight
-from kerlint.model.shape import Shape, either, element_count
+from kerlint.model.shape import Shape, either
 from kerlint.model.unknown import UNKNOWN, Maybe, Unknown, agreed
 from kerlint.model.wording import format_shape
-
-# From this size of graph, TensorFlow on a CPU adds up its largest sum term by term.
-_CROWDED = 0.8 * 256 * 2**20
 
 
 class Delegate(KerasLayer):
@@ -81,39 +79,17 @@ class TimeDistributed(Delegate):
         return axis + (axis > 0) if isinstance(axis, int) else UNKNOWN
 
     def costs(self, call: Call, sizes: Sizes) -> list[Stage]:
-        """Keras runs the layer on one slice after another; a run of such wrappers shares them."""
         source, result = sizes.input, sizes.output
-        stages = super().costs(call, sizes.between(_folded(source), _folded(result)))
+        first, *rest = super().costs(call, sizes.between(_folded(source), _folded(result)))
+        if sizes.cpu and isinstance(params := call.layer.params, int):
+            # Each slice has its own gradient for the weights, too.
+            gradients = (waiting_terms(source.shape[1], 4 * params) - 1) * 4 * params
+            first = replace(first, weight_scratch=first.weight_scratch + gradients)
+        stages = [slicing(call.inputs[0], source, sizes.cpu), first, *rest]
         consumers = call.output.consumers
-        slicing = Stage(
-            result="same" if _wrapper_before(call) else "new",
-            size=source.bytes,
-            backward=(_waiting_gradients(call, source) - 1) * source.bytes * sizes.cpu,
-        )
         if consumers and all(each.layer.type == self.type for each in consumers):
-            return [slicing, *stages]
-        return [slicing, *stages, Stage(forward=result.bytes)]
-
-
-def _wrapper_before(call: Call) -> Call | None:
-    producer = call.inputs[0].producer
-    return producer if producer and producer.layer.type == call.layer.type else None
-
-
-def _waiting_gradients(call: Call, source: Block) -> float:
-    """Each slice's gradient is as large as the whole input; this many exist at one time."""
-    steps, earlier = source.shape[1], _wrapper_before(call)
-    if (steps + 3) * source.bytes < _CROWDED:
-        return steps
-    if earlier is None:
-        return 1
-    while earlier and earlier.inputs[0].producer:
-        shape = earlier.inputs[0].shape
-        sample = element_count(UNKNOWN if isinstance(shape, Unknown) else shape[1:])
-        if isinstance(sample, int) and sample >= prod(source.shape[1:]):
-            return steps  # an earlier sum is the largest
-        earlier = _wrapper_before(earlier)
-    return max(steps / 4, 1)  # the slices of a run get ahead of one another
+            return stages
+        return [*stages, replace(COPY, forward=result.bytes)]
 
 
 def _folded(block: Block) -> Block:
@@ -186,11 +162,12 @@ class Bidirectional(Delegate):
             output = output.resized(-1, output.shape[-1] // 2)
         *before, loop = spec.costs(inner, sizes.between(sizes.input, output))
         other = loop.kept + (loop.inner.bytes if loop.inner else 0) + sizes.input.bytes
+        backward = loop.backward * (2 if sizes.compiled else 1)  # XLA starts both at once
         both = replace(
             loop,
             kept=loop.kept + other,
             forward=sizes.output.bytes,
-            backward=loop.backward + output.bytes + sizes.input.bytes,
+            backward=backward + output.bytes + sizes.input.bytes,
         )
         return [*before, both]
 
