@@ -80,7 +80,9 @@ def causes_in_model(
     if not specific and weights_dominate and graph:
         spans = [call.span for call in graph.calls] + [layer.span for layer in graph.layers]
         specific = [f for f in found(_LARGE_WEIGHT) if _touches(f, spans)]
-    return specific or of_run(_DOES_NOT_FIT) or (found(_MODELS_PILE_UP) if should_fit else [])
+    # If one model fits, it is the earlier ones that have filled the memory.
+    piled_up = found(_MODELS_PILE_UP) if should_fit else []
+    return [*piled_up, *specific] or of_run(_DOES_NOT_FIT)
 
 
 def _touches(finding: Finding, spans: Sequence[Span]) -> bool:

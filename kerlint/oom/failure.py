@@ -66,3 +66,8 @@ class Failure:
 
     def passes_through(self, *functions: str) -> bool:
         return any(frame.function in functions for frame in self.frames)
+
+    def is_inside(self, function: str) -> bool:
+        """Also by the last line of the user's own, as a debugger leaves out libraries' frames."""
+        last = self.own_frames[-1:]
+        return self.passes_through(function) or any(f"{function}(" in each.code for each in last)

@@ -6,6 +6,7 @@ from itertools import pairwise
 from kerlint.oom.failure import Frame
 
 _HEADING = re.compile(r"Traceback\s\(most\srecent")
+_REVERSED = re.compile(r"Exception\shas\soccurred|most\srecent\scall\sfirst")
 _FRAME = re.compile(
     r"""File\s"(?P<quoted>[^"]{1,400})",\sline\s(?P<line>\d{1,9})(?:,\sin\s(?P<name>\S{1,100}))?
     | ^File\s(?P<path>[^"\n]{1,400}?):(?P<line2>\d{1,9})(?:,\sin\s(?P<name2>[\w.<>]{1,100}))?
@@ -44,7 +45,16 @@ def frames_around(text: str, position: int) -> tuple[Frame, ...]:
 def _frames(text: str) -> list[Frame]:
     matches = list(_FRAME.finditer(text))
     ends = [match.start() for match in matches[1:]] + [len(text)]
-    return [_frame(m, text[m.end() : end]) for m, end in zip(matches, ends, strict=False)]
+    frames = [_frame(m, text[m.end() : end]) for m, end in zip(matches, ends, strict=False)]
+    return frames[::-1] if frames and _is_innermost_first(text, frames) else frames
+
+
+def _is_innermost_first(text: str, frames: list[Frame]) -> bool:
+    """As VS Code's debugger and `faulthandler` print them."""
+    if _HEADING.match(text):
+        return False
+    outermost = [frame.function == "<module>" for frame in (frames[0], frames[-1])]
+    return outermost == [False, True] or (not outermost[0] and bool(_REVERSED.search(text)))
 
 
 def _frame(match: re.Match[str], body: str) -> Frame:

@@ -27,10 +27,12 @@ _CALLING = wording(
     \(type (?P<type>\w{1,80}) \) )"""
 )
 _INPUT = wording(rf"rguments received .{{0,200}}? =tf\.Tensor\(shape=\({SHAPE}\)")
-_DEVICE = wording(r"(?i: device: | allocator\(? | Default | /) (CPU|GPU|cpu|gpu) | (CUDA) ")
+_DEVICE = wording(r"(?i: device: | allocator\(? | Default | /) (CPU|GPU|cpu|gpu) | (CUDA|MPS) ")
 _CAPACITIES = (
     wording(rf"total capa(?:city|cty) of {SIZE}"),
     wording(rf"; {SIZE} total capacity"),
+    wording(rf"max allowed: {SIZE}"),
+    wording(rf"Used [\d.]{{1,20}} [KMGT] of {SIZE} hbm"),
     wording(r"Limit: (?P<size>\d{1,19}) InUse"),
     wording(rf"device:GPU:\d with {SIZE} memory"),
 )

@@ -15,7 +15,7 @@ from kerlint.oom.failure import Failure, Role
 from kerlint.oom.layouts import Layout, batch_layouts, inner_layouts, weight_layouts
 from kerlint.oom.program import Program, in_traceback, is_traced, likeliest_run
 
-_INPUT = "the input"
+_INPUT, _WIDENED = "the input", "the float32 copy of the output"
 
 
 @dataclass(frozen=True)
@@ -56,7 +56,12 @@ def best_matches(failure: Failure, clues: Clues, programs: Sequence[Program]) ->
     for score, _, match in scored:
         if score == scored[0][0]:
             best.setdefault((match.span, or_none(match.layer.name), match.of_a_weight), match)
-    return list(best.values())
+    # A loop that makes the model again gives the same layer a new name each time.
+    distinct: dict[object, Match] = {}
+    for match in best.values():
+        position = match.graph.span, match.graph.calls.index(match.call)
+        distinct.setdefault((match.span, position, match.of_a_weight), match)
+    return list(distinct.values())
 
 
 def _candidates(program: Program, graph: Graph) -> Iterator[Match]:
@@ -74,6 +79,10 @@ def _candidates(program: Program, graph: Graph) -> Iterator[Match]:
                 role: Role = "data" if tensor in graph.inputs else "activation"
                 for layout in batch_layouts(tensor.shape) if not tensor.weight else ():
                     yield Match(program, graph, call, part, layout, tensor.dtype, role)
+        for tensor in call.outputs:
+            if tensor in graph.outputs and item_bytes(tensor.dtype) < 4:  # the loss casts it
+                for layout in batch_layouts(tensor.shape):
+                    yield Match(program, graph, call, _WIDENED, layout, "float32", "activation")
         for part, layout in inner_layouts(call):
             yield Match(program, graph, call, part, layout, call.output.dtype, "activation")
 
@@ -86,6 +95,8 @@ def _fitting(
     batch_size = clues.batch_size or (or_none(run.data.batch_size) if run else None)
     for match in _candidates(program, graph):
         if _contradicts(match, clues):
+            continue
+        if match.part == _WIDENED and failure.shape is not None and failure.dtype != "float32":
             continue
         if failure.shape is not None:
             agreeing = match.layout.fit(failure.shape)
@@ -150,6 +161,7 @@ def _score(match: Match, agreeing: int, failure: Failure, clues: Clues) -> tuple
         any(is_traced(run, failure) for run in runs),
         any(frame.is_in(match.program.path) for frame in failure.own_frames),
         match.call.role != "reshape",
+        match.part == _WIDENED,
     )
 
 

@@ -26,7 +26,9 @@ _BUFFER = wording(
     Shape: (?P<family>bf|[fsuc]|pred) (?P<bits>\d{{0,3}}) \[{SHAPE}\]"""
 )
 _ROUNDED = wording(r"\( rounded to (\d{1,19}) \)")
+_EXACT = wording(r"\( (\d{1,19}) (?:B|bytes) \)")
 _ALLOCATOR_STEP = 256
+_TORCH_STEP, _TORCH_LARGE = 2 * 2**20, 20 * 2**20
 
 Match = re.Match[str]
 
@@ -59,6 +61,20 @@ def _sized(kind: Kind) -> Callable[[Match, str], Failure]:
         return Failure(kind, bytes=size, slack=slack)
 
     return read
+
+
+def _with_exact_size(kind: Kind) -> Callable[[Match, str], Failure]:
+    def read(match: Match, after: str) -> Failure:
+        exact = _EXACT.match(after)
+        return Failure(kind, bytes=int(exact[1])) if exact else _sized(kind)(match, after)
+
+    return read
+
+
+def _torch(match: Match, after: str) -> Failure:
+    """Its allocator rounds a large tensor up, and reports that size."""
+    size, slack = size_in(match)
+    return Failure("tensor", bytes=size, slack=slack + _TORCH_STEP * (size > _TORCH_LARGE))
 
 
 def _allocator(match: Match, after: str) -> Failure:
@@ -116,7 +132,11 @@ WORDINGS = (
         0,
     ),
     Wording(wording(rf"Out of memory (?:while trying to allocate|allocating) {SIZE}"), _xla, 0),
-    Wording(wording(rf"out of memory\. Tried to allocate {SIZE}"), _sized("tensor"), 0),
+    Wording(wording(rf"Failed to allocate request for {SIZE}"), _with_exact_size("step"), 0),
+    Wording(wording(rf"out of memory in memory space \w{{1,8}} \. Used {SIZE}"), _sized("step"), 0),
+    Wording(
+        wording(rf"out of memory (?: \( [^)]{{0,200}} \) )? \. Tried to allocate {SIZE}"), _torch, 0
+    ),
     Wording(wording(rf"memory: you tried to allocate {SIZE}"), _sized("tensor"), 0),
     Wording(
         wording(
@@ -146,8 +166,14 @@ WORDINGS = (
         2,
     ),
     ALLOCATOR,
+    Wording(
+        wording(rf"[Ff]ailed to allocate {SIZE} (?= \( \d{{1,19}} bytes \) from device )"),
+        _with_exact_size("tensor"),
+        4,
+    ),
     Wording(wording(r"OOM when allocating"), _sized("tensor"), 4),
     Wording(wording(r"CUDA (?:error:)? out of memory"), _sized("tensor"), 4),
+    Wording(wording(r"(?<!fromdevice:) CUDA_ERROR_OUT_OF_MEMORY"), _sized("tensor"), 4),
     Wording(
         wording(r"MemoryError (?<!OutOfMemoryError) (?<!exceptMemoryError)"), _sized("array"), 4
     ),

@@ -98,6 +98,8 @@ def _tensor(known: Diagnosis) -> Iterator[str]:
         yield f"By the log alone, {_ROLES[known.role]}{f' in {layer}' if layer else ''}."
     elif failure.node or failure.op:
         yield f"It was needed by {failure.node or failure.op}."
+    elif known.searched and known.batch_size and failure.kind == "tensor":
+        yield "It matches no tensor that kerlint knows of."
     if known.of_a_weight and known.role:
         crowded = known.max_batch_size and not known.should_fit
         effect = "only leaves more room for it" if crowded else "will not help"
@@ -160,7 +162,7 @@ def _causes(known: Diagnosis) -> Iterator[str]:
 
 def _fix(known: Diagnosis) -> str | None:
     if known.failure.kind in _DATA_ADVICE:
-        encodes = known.failure.passes_through("to_categorical")
+        encodes = known.failure.is_inside("to_categorical")
         advice = _ONE_HOT_ADVICE if encodes else _DATA_ADVICE[known.failure.kind]
         return None if known.findings else advice
     if known.estimate is not None:
@@ -185,8 +187,11 @@ def _what_fits(known: Diagnosis, estimate: Estimate) -> str:
     room, largest = _room(known), known.max_batch_size
     need = f"{'at least' if estimate.at_least else 'about'} {format_bytes(estimate.peak)}"
     step = f"A step at a batch of {estimate.batch_size:,} needs {need}"
+    causes = {finding.code for finding in known.findings}
     if known.should_fit and estimate.at_least:
         return f"{step}. Some sizes are not known, so neither is the batch that fits."
+    if known.should_fit and "KL408" in causes:
+        return f"{step}, which is within {room}: free each model before the next is made."
     if known.should_fit:
         return (
             f"{step}, which is within {room}. Either the device has less, or something else "
@@ -201,7 +206,10 @@ def _what_fits(known: Diagnosis, estimate: Estimate) -> str:
     if largest is None:
         return f"{step}."
     bound = "at most" if estimate.at_least else "about"
-    return f"{step}. The largest batch that fits in {room} is {bound} {largest:,}."
+    fits = f"The largest batch that fits in {room} is {bound} {largest:,}."
+    # A finding gives the size on a GPU, and a second size for the same step would only confuse.
+    priced_above = known.failure.device == "cpu" and causes & {"KL402", "KL403", "KL404"}
+    return fits if priced_above else f"{step}. {fits}"
 
 
 def _room(known: Diagnosis) -> str:
