@@ -936,15 +936,18 @@ rules:
     name: exceeds-device-memory
     level: warning
     summary: A step needs more memory than the device has
+    thresholds:
+      estimate_ratio: 1.5
     explanation: >-
-      The weights, the optimizer's slots, the batch and the tensors that convolutions, dense,
-      recurrent and attention layers keep for the backward pass all exist at one time. When they
-      alone pass `device-memory` (16 GiB unless set), the step runs out of memory. The finding gives
-      the largest tensor and the largest batch that should fit. It also covers `predict`, `evaluate`
-      and `model(x)`, which takes a whole array as one batch. Not reported: a step of which only the
-      estimate is too large (see `kerlint summary`), a step whose failure is caught, a program that
-      uses a distribution strategy, a model with its own `train_step`, and an excess that KL401,
-      KL403 or KL404 explains.
+      The weights, the optimizer's slots, the batch and the tensors that layers keep for the
+      backward pass all exist at one time. The rule speaks when the part that no compiler can avoid
+      passes `device-memory` (16 GiB unless set). It also speaks when the estimate of the whole
+      step, as `kerlint summary` gives it, is over one and a half times that; the finding then says
+      that it is an estimate, and is never more than a warning. It gives the largest tensor and the
+      largest batch that should fit. It also covers `predict`, `evaluate` and `model(x)`, which
+      takes a whole array as one batch. Data-parallel training divides the batch. Not reported: a
+      step whose failure is caught, a distribution strategy whose devices cannot be counted, a model
+      with its own `train_step`, and an excess that KL401, KL403 or KL404 explains.
     bad: |
       import keras
       import numpy as np

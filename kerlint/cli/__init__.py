@@ -59,6 +59,10 @@ def _run(words: list[str]) -> int:
     parser.add_argument("--version", action="version", version=f"kerlint {__version__}")
     module = import_module(f"{__name__}.{command}")
     module.add_arguments(parser)
+    if command == "summary":
+        end = words.index("--") if "--" in words[1:] else len(words)
+        parser.set_defaults(script_arguments=words[end + 1 :])
+        words = words[:end]
     # What follows the script of `run` is the script's; elsewhere paths and options may mix.
     in_order = command == "run" or "--" in words
     parse = parser.parse_args if in_order else parser.parse_intermixed_args

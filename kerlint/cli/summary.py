@@ -10,7 +10,8 @@ from kerlint.cli.options import FINDING_OPTIONS, add_settings, settings_from
 from kerlint.cli.output import print_error
 from kerlint.frontends.source.document import read_document
 from kerlint.layers.builder import GraphBuilder
-from kerlint.memory.profile import Profile
+from kerlint.memory.profile import Profile, main_graphs
+from kerlint.memory.runtime import DEFAULT_BACKEND
 from kerlint.memory.summary import summary_of
 from kerlint.model.errors import KerlintError
 from kerlint.model.events.structure import Unreadable
@@ -35,18 +36,33 @@ def add_arguments(parser: ArgumentParser) -> None:
         metavar="TARGET",
         help="a .py, .ipynb, .keras or .h5 file, or a call: 'models.py:unet((512, 512, 1))'",
     )
+    parser.add_argument(
+        "--all", action="store_true", help="show every model and every layer, not just the answer"
+    )
     names = ("format", "batch-size", "device", *FINDING_OPTIONS)
     add_settings(parser, *names, formats=("text", "json", "html"))
-    parser.epilog = "The options about rules apply to the findings, which only html shows."
+    parser.epilog = (
+        "The script's own arguments can follow --.\n"
+        "The options about rules apply to the findings, which only html shows."
+    )
 
 
 def run(arguments: Namespace) -> int:
     path, call = _split(arguments.target)
     settings = settings_from(arguments, [path])
-    facts = _read(path, call, settings)
+    facts = _read(path, call, arguments.script_arguments, settings)
     memory = settings.device_memory or Machine().device_memory
-    graphs = [*facts.graphs, *(_stand_in(span, gap) for span, gap in facts.abandoned.items())]
-    profiles = [Profile(facts, g, settings.batch_size, memory, settings.device) for g in graphs]
+    lost = [_stand_in(span, gap) for span, gap in facts.abandoned.items()]
+    graphs = [*facts.graphs, *lost]
+    found = len(graphs)
+    if settings.format != "json":
+        main = [*main_graphs(facts), *lost]
+        graphs = [*main, *(graph for graph in graphs if arguments.all and graph not in main)]
+    backend = os.environ.get("KERAS_BACKEND") or DEFAULT_BACKEND  # as Keras itself reads it
+    profiles = [
+        Profile(facts, graph, settings.batch_size, memory, settings.device, backend)
+        for graph in graphs
+    ]
     if not profiles:
         print_error(f"{arguments.target}: no model was found")
     if settings.format == "json":
@@ -61,7 +77,7 @@ def run(arguments: Namespace) -> int:
     else:
         from kerlint.report.summary_text import print_summaries
 
-        print_summaries(profiles)
+        print_summaries(profiles, found - len(profiles), arguments.all)
     return 0
 
 
@@ -70,7 +86,7 @@ def _split(target: str) -> tuple[str, str | None]:
     return (match[1], match[2].strip()) if match else (target, None)
 
 
-def _read(path: str, call: str | None, settings: Settings) -> Facts:
+def _read(path: str, call: str | None, script_arguments: list[str], settings: Settings) -> Facts:
     if os.path.isdir(path):
         raise KerlintError(f"{path}: is a folder; summary takes one file")
     if call is None:

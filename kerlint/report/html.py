@@ -65,11 +65,19 @@ def _section(profile: Profile, drawing: str, findings: str) -> str:
     notes = "".join(f'<p class="note">{as_text(note)}</p>' for note in words.notes(profile))
     return f"""
 <section><h1>{as_text(words.title(profile))}</h1><p>{words.headline(profile)}</p>
-{_peak(profile)}{notes}
+{_verdict(profile)}{_peak(profile)}{notes}
 <div class="columns"><div class="graph"><h2>Graph, sized by memory</h2>{drawing}</div>
 <div class="figures">{findings}
 <h2>Layers</h2><div class="layers">{_table(profile)}</div></div></div></section>
 """
+
+
+def _verdict(profile: Profile) -> str:
+    items = "".join(
+        f"<li>With {change}: {size}, {outcome}. <code>{as_text(edit)}</code></li>"
+        for change, size, outcome, edit in words.remedies(profile)
+    )
+    return f"<p>{words.verdict(profile)}</p>" + (f"<ul>{items}</ul>" if items else "")
 
 
 def _peak(profile: Profile) -> str:
@@ -97,7 +105,7 @@ def _table(profile: Profile) -> str:
         return f"<tr>{inner}<{tag}>{last}</{tag}></tr>\n"
 
     lines = [line("th", words.COLUMNS, words.SHARE)]
-    for row, share in zip(profile.rows, words.shares(profile), strict=True):
+    for row, share in zip(profile.rows, words.shares(profile, profile.rows), strict=True):
         bar = f'<div class="bar" style="width: {share:.1%}" title="{share:.0%}"></div>'
         lines.append(line("td", words.cells(row, profile.graph.span), bar))
     return f"<table>{''.join(lines)}</table>"

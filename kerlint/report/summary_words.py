@@ -1,6 +1,9 @@
 """What the text and the HTML summary both say. Users' text is not yet escaped here."""
 
+from collections.abc import Sequence
+
 from kerlint.memory.profile import Profile, Row
+from kerlint.memory.remedies import Remedy
 from kerlint.model.span import Span
 from kerlint.model.unknown import Maybe, Unknown
 from kerlint.model.wording import format_bytes, format_shape, plural
@@ -8,6 +11,7 @@ from kerlint.model.wording import format_bytes, format_shape, plural
 COLUMNS = ("Layer", "Type", "Line", "Output shape", "Parameters", "Activations")
 NUMBER_COLUMNS = ("Line", "Parameters", "Activations")
 SHARE = "Share of memory"
+_BACKENDS = {"tensorflow": "TensorFlow", "jax": "JAX", "torch": "PyTorch"}
 
 
 def title(profile: Profile) -> str:
@@ -36,21 +40,49 @@ def cells(row: Row, home: Span) -> tuple[str, ...]:
     )
 
 
-def shares(profile: Profile) -> list[float]:
-    """Each layer's weights, optimizer slots and activations, against those of all."""
-    sizes = [row.bytes * _is_priced(profile) for row in profile.rows]
-    total = sum(sizes) or 1
-    return [size / total for size in sizes]
+def shares(profile: Profile, rows: Sequence[Row]) -> list[float]:
+    """Each row's weights, optimizer slots and activations, against those of all."""
+    total = sum(row.bytes for row in rows) or 1
+    return [row.bytes * _is_priced(profile) / total for row in rows]
 
 
 def headline(profile: Profile) -> str:
-    estimate = profile.estimate
+    estimate, replicas = profile.estimate, profile.workload.replicas
     params = profile.graph.params
     count = "" if isinstance(params, Unknown) else f"{plural(params, 'parameter')}. "
     if not _is_priced(profile):
         return "Its sizes are not known, and so neither is its memory."
     cost = f"{_hedge(profile)} {format_bytes(estimate.peak)}"
+    if replicas != 1:
+        unknown = isinstance(replicas, Unknown)
+        cost += " if one device takes it all" if unknown else f" on each of {replicas} devices"
     return f"{count}A training step on a batch of {estimate.batch_size:,} needs {cost}."
+
+
+def verdict(profile: Profile) -> str:
+    """Whether the step fits, if that is known."""
+    memory = format_bytes(profile.device_memory)
+    largest = profile.largest_batch if _is_priced(profile) else None
+    if largest == 0:
+        return f"No batch fits in {memory}."
+    if largest is None or not profile.sized:
+        return ""
+    hedge = "at most" if profile.estimate.at_least else "about"
+    if largest < profile.estimate.batch_size:
+        return f"That does not fit in {memory}. The largest batch that does is {hedge} {largest:,}."
+    return f"The largest batch that fits in {memory} is {hedge} {largest:,}."
+
+
+def remedies(profile: Profile) -> list[tuple[str, str, str, str]]:
+    """Each change, what a step then needs, whether that is enough, and the edit."""
+
+    def outcome(remedy: Remedy) -> str:
+        if remedy.peak <= profile.device_memory:
+            return "fits"
+        largest = remedy.largest_batch
+        return f"fits at a batch of {largest:,}" if largest else "still too much"
+
+    return [(r.change, format_bytes(r.peak), outcome(r), r.edit) for r in profile.remedies]
 
 
 def kinds(profile: Profile) -> dict[str, int]:
@@ -72,14 +104,10 @@ def notes(profile: Profile) -> list[str]:
     if not _is_priced(profile):
         return gaps or ["Declare its input's shape, or name a call: 'file.py:build((64, 64, 3))'."]
     inference = f"{_hedge(profile)} {format_bytes(profile.inference_peak)}"
-    lines = [
-        _largest_batch(profile),
-        f"Training cannot take less than {format_bytes(estimate.lower_bound)}; "
-        f"inference on that batch needs {inference}.",
-    ]
+    lines = [f"Inference on that batch needs {inference}."]
     if estimate.omissions:
         lines.append(f"It may be more: {'; '.join(estimate.omissions)}.")
-    return [*filter(None, lines), *gaps, _assumptions(profile)]
+    return [*lines, *gaps, _assumptions(profile)]
 
 
 def _is_priced(profile: Profile) -> bool:
@@ -87,22 +115,15 @@ def _is_priced(profile: Profile) -> bool:
     return bool(profile.estimate.outputs) or isinstance(profile.graph.params, int)
 
 
-def _largest_batch(profile: Profile) -> str:
-    memory, largest = format_bytes(profile.device_memory), profile.largest_batch
-    if largest == 0:
-        return f"No batch fits in {memory}."
-    if largest is None or not profile.sized:
-        return ""
-    hedge = "at most" if profile.estimate.at_least else "about"
-    return f"The largest batch that fits in {memory} is {hedge} {largest:,}."
-
-
 def _assumptions(profile: Profile) -> str:
     workload = profile.workload
     optimizer = "Adam, as the optimizer is not known, and " if workload.optimizer.assumed else ""
     if workload.device == "cpu":
         return f"Assumes {optimizer}TensorFlow's graph mode on a CPU, without XLA."
-    return f"Assumes {optimizer}one GPU; its context, cuDNN's workspace and XLA are not counted."
+    runtime = workload.runtime
+    backend = _BACKENDS.get(runtime.backend, runtime.backend)
+    how = "with XLA" if runtime.compiled else f"without XLA, as {runtime.obstacle}"
+    return f"Assumes {optimizer}{backend} on a GPU, {how}. cuDNN's workspace can add to it."
 
 
 def _hedge(profile: Profile) -> str:

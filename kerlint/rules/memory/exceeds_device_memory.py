@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from kerlint.catalogue import load_catalogue
 from kerlint.memory import Estimate, Workload
 from kerlint.memory.weights import used_by
+from kerlint.model.finding import Severity
 from kerlint.model.span import Span
 from kerlint.model.training import Run
 from kerlint.model.unknown import Unknown
@@ -15,32 +16,55 @@ from kerlint.rules.structure.labels import label
 
 
 def check(context: Context) -> Iterator[Hit]:
-    if context.facts.distributed:  # the batch, or the model, is split over several devices
-        return
     memory = context.machine.device_memory
     reported = set()
     # A loop repeats one step many times.
     steps = {(run.span, Workload.of(run), _batch_size(run)): run for run in context.facts.runs}
     for (_, workload, batch_size), run in steps.items():
-        if workload is None or any(call.failed for call in workload.graph.calls):
+        if workload is None or not _can_judge(context, run, workload):
             continue
-        if run.span.guard == "try":
-            continue  # it may fall back to a smaller batch
-        if run.method != "call" and run.compile and run.compile.own_step:
-            continue  # it may split the batch, or never run the whole model
         if workload.ceiling(batch_size) <= memory:
             continue
         estimate = workload.estimate(batch_size)
-        excess = estimate.lower_bound - memory
-        if excess <= 0 or excess <= _flattened_bytes(context, workload):
+        if not _exceeds(context, workload, estimate):
             continue
         smallest = workload.estimate(1)
-        if smallest.lower_bound <= memory:
+        if not _exceeds(context, workload, smallest):
             if not _has_own_rule(run, context):
                 yield _batch_too_large(run, workload, estimate, memory)
         elif workload.graph.layer not in reported:
             reported.add(workload.graph.layer)
             yield _model_too_large(run, workload, smallest, memory)
+
+
+def _can_judge(context: Context, run: Run, workload: Workload) -> bool:
+    if any(call.failed for call in workload.graph.calls):
+        return False
+    if run.span.guard == "try":
+        return False  # it may fall back to a smaller batch
+    if run.method != "call" and run.compile and run.compile.own_step:
+        return False  # it may split the batch, or never run the whole model
+    if isinstance(workload.replicas, Unknown):
+        return False
+    # A strategy that is not known to be data-parallel may split the model itself.
+    return workload.replicas > 1 or not context.facts.distributed
+
+
+def _exceeds(context: Context, workload: Workload, estimate: Estimate) -> bool:
+    """Surely, or by so much that the estimate's error does not matter. KL401's part is left out."""
+    memory = context.machine.device_memory
+    found = oversized_layers(context.facts, load_catalogue()["KL401"].thresholds)
+    flattened = {weight for each in found for weight in each.dense.layer.weights}
+    if estimate.lower_bound - workload.certain_bytes(flattened) > memory:
+        return True
+    if not workload.settled:
+        return False
+    weights, optimizer = workload.weights, workload.optimizer
+    copies = 1 + (optimizer.slots + optimizer.working + optimizer.copies) * workload.training
+    peak = estimate.peak - copies * weights.bytes_of(flattened & weights.certain)
+    if optimizer.assumed:
+        peak -= estimate.optimizer
+    return peak > context.thresholds["estimate_ratio"] * memory
 
 
 def _batch_size(run: Run) -> int:
@@ -56,13 +80,6 @@ def _has_own_rule(run: Run, context: Context) -> bool:
         return any(array.join and array.join.parts != run.data.batch_size for array in arrays)
     by_steps = run.option("batch_size") is None or context.target.tensorflow1
     return run.method == "fit" and run.option("steps_per_epoch") is not None and by_steps
-
-
-def _flattened_bytes(context: Context, workload: Workload) -> int:
-    """The part of the lower bound that KL401 reports."""
-    found = oversized_layers(context.facts, load_catalogue()["KL401"].thresholds)
-    weights = {weight for each in found for weight in each.dense.layer.weights}
-    return workload.certain_bytes(weights)
 
 
 def _batch_too_large(run: Run, workload: Workload, estimate: Estimate, memory: int) -> Hit:
@@ -82,8 +99,8 @@ def _batch_too_large(run: Run, workload: Workload, estimate: Estimate, memory: i
     largest, related = _largest_tensor(estimate)
     if span.line != run.span.line or span.cell != run.span.cell:
         related.insert(0, (run.span, f"{run.method} runs on that batch"))
-    message = f"{subject} {_needs(estimate, memory)}{largest}; {fits}"
-    return Hit(span, message, related, estimate.lower_bound)
+    message = f"{subject} {_needs(workload, estimate, memory)}{largest}; {fits}"
+    return _hit(span, message, related, estimate, memory)
 
 
 def _model_too_large(run: Run, workload: Workload, estimate: Estimate, memory: int) -> Hit:
@@ -99,18 +116,30 @@ def _model_too_large(run: Run, workload: Workload, estimate: Estimate, memory: i
         size = format_bytes(workload.certain_bytes(own))
         cause = f": the weights of {label(call.layer)}{state} take {size}"
         related, edit = [(call.layer.span, "the largest layer")], "make the model smaller"
-    needs = _needs(estimate, memory)
+    needs = _needs(workload, estimate, memory)
     message = f"{_step(run)} on a single sample {needs}{cause}; no batch fits, so {edit}"
-    return Hit(run.span, message, related, estimate.lower_bound)
+    return _hit(run.span, message, related, estimate, memory)
+
+
+def _hit(
+    span: Span, message: str, related: list[tuple[Span, str]], estimate: Estimate, memory: int
+) -> Hit:
+    """An estimate gives no more than a warning, whatever level the rule is set to."""
+    level: Severity | None = None if estimate.lower_bound > memory else "warning"
+    return Hit(span, message, related, estimate.peak, level)
 
 
 def _step(run: Run) -> str:
     return "a training step" if run.trains else "inference"
 
 
-def _needs(estimate: Estimate, memory: int) -> str:
-    least = format_bytes(estimate.lower_bound)
-    return f"needs at least {least}, and the device has {format_bytes(memory)}"
+def _needs(workload: Workload, estimate: Estimate, memory: int) -> str:
+    """The size is always the estimate, as in `summary` and `oom`."""
+    size, room = format_bytes(estimate.peak), format_bytes(memory)
+    each = "" if workload.replicas == 1 else f" on each of {workload.replicas} devices"
+    if estimate.lower_bound > memory:
+        return f"needs about {size}{each}, and cannot fit in the device's {room}"
+    return f"needs about {size}{each} by kerlint's estimate, and the device has {room}"
 
 
 def _largest_tensor(estimate: Estimate) -> tuple[str, list[tuple[Span, str]]]:
