@@ -80,6 +80,8 @@ def card_bytes():
 def measure_here(path, batch, options):
     share = options.memory * 2**30 / card_bytes() if options.memory else 0.95
     os.environ.update(KERAS_BACKEND=options.backend, XLA_PYTHON_CLIENT_MEM_FRACTION=str(share))
+    if not options.largest:  # cases that run at once then share the card
+        os.environ["XLA_PYTHON_CLIENT_PREALLOCATE"] = "false"
     if options.backend == "torch":
         import torch
 
@@ -122,7 +124,7 @@ def main():
     parser.add_argument("--backend", choices=("jax", "torch"), default="jax")
     parser.add_argument("--largest", action="store_true", help="search for the largest batch")
     parser.add_argument("--memory", type=float, default=0, help="GiB that one case may use")
-    parser.add_argument("--jobs", type=int, default=1, help="cases at once; needs --memory")
+    parser.add_argument("--jobs", type=int, default=1, help="cases at once")
     parser.add_argument("--here", action="store_true", help=argparse.SUPPRESS)
     options = parser.parse_args()
     cases = [(path, int(batch)) for path, batch in (c.rsplit(":", 1) for c in options.cases)]
