@@ -1,9 +1,11 @@
-"""Compare `kerlint summary --device cpu`, and the common formula, with measured peaks.
+"""Compare `kerlint summary`, and the common formula, with recorded measurements.
 
-    python benchmarks/memory/accuracy.py            # against the recorded peaks; takes seconds
-    python benchmarks/memory/accuracy.py --measure  # measure them again, with TensorFlow
+    python benchmarks/memory/accuracy.py                # takes seconds
+    python benchmarks/memory/accuracy.py --measure      # measure the CPU's peaks again
+    python benchmarks/memory/accuracy.py --measure-gpu  # and the GPU's, with JAX and PyTorch
 
 The common formula is batch x (input + every layer's output) + weights + gradients + slots.
+"First" is the estimate that was recorded before the model was measured.
 """
 
 import argparse
@@ -20,7 +22,8 @@ from kerlint.memory.profile import Profile
 from kerlint.model.target import Target
 
 HERE = Path(__file__).parent
-SETS = {"models": "measured.tsv", "tuning": "tuning.tsv", "held_out": "held_out.tsv"}
+SETS = {"held_out": "held_out.tsv", "tuning": "tuning.tsv", "models": "measured.tsv"}
+FIGURES = {"estimate": "kerlint", "first": "first", "formula": "formula", "lower_bound": "bound"}
 
 
 class Case(NamedTuple):
@@ -28,6 +31,7 @@ class Case(NamedTuple):
     batch: int
     peak: int
     estimate: int
+    first: int | None
     formula: int
     lower_bound: int
 
@@ -35,9 +39,9 @@ class Case(NamedTuple):
         return getattr(self, figure) / self.peak - 1
 
 
-def profile_of(path, batch):
+def profile_of(path, batch, device="cpu", backend="tensorflow", memory=2**34):
     facts = read_source(read_document(str(path)), Target())
-    return Profile(facts, facts.compiles[-1].graph, batch, 2**34, "cpu")
+    return Profile(facts, facts.compiles[-1].graph, batch, memory, device, backend)
 
 
 def common_formula(profile):
@@ -46,39 +50,66 @@ def common_formula(profile):
     return outputs + estimate.weights + weights.bytes_of(weights.trained) + estimate.optimizer
 
 
-def measured_peak(path, batch):
-    command = [sys.executable, HERE / "measure_peak.py", path, str(batch)]
-    return int(subprocess.run(command, check=True, capture_output=True, text=True).stdout)
+def rows_of(table):
+    with open(HERE / table, newline="") as file:
+        return list(csv.DictReader(file, delimiter="\t"))
+
+
+def measured(script, *arguments):
+    command = [sys.executable, HERE / script, *arguments]
+    done = subprocess.run(command, check=True, capture_output=True, text=True)
+    return int(done.stdout.split()[-1])
+
+
+def case_of(row, profile, peak):
+    estimate, first = profile.estimate, int(row.get("predicted_bytes") or 0) or None
+    figures = estimate.peak, first, common_formula(profile), estimate.lower_bound
+    return Case(Path(row["model"]).name, estimate.batch_size, peak, *figures)
 
 
 def cases(folder, measure=False):
-    with open(HERE / SETS[folder], newline="") as table:
-        rows = list(csv.DictReader(table, delimiter="\t"))
-    for row in rows:
-        path, batch = HERE / folder / f"{row['model']}.py", int(row["batch"])
-        profile = profile_of(path, batch)
-        peak = measured_peak(path, batch) if measure else int(row["peak_bytes"])
-        estimate = profile.estimate
-        formula = common_formula(profile)
-        yield Case(row["model"], batch, peak, estimate.peak, formula, estimate.lower_bound)
+    """On a CPU."""
+    for row in rows_of(SETS[folder]):
+        path, batch = HERE / folder / f"{row['model']}.py", row["batch"]
+        peak = measured("measure_peak.py", path, batch) if measure else int(row["peak_bytes"])
+        yield case_of(row, profile_of(path, int(batch)), peak)
+
+
+def gpu_cases(backend, folders=tuple(SETS), measure=False):
+    for row in rows_of("gpu.tsv"):
+        if row["backend"] == backend and row["model"].startswith(folders):
+            path, batch, peak = HERE / f"{row['model']}.py", row["batch"], int(row["peak_bytes"])
+            if measure:
+                peak = measured("measure_gpu.py", f"--backend={backend}", f"{path}:{batch}")
+            yield case_of(row, profile_of(path, int(batch), "gpu", backend), peak)
+
+
+def report(title, results):
+    print(f"{title:<32}{'batch':>7}{'peak MB':>9}", *(f"{name:>8}" for name in FIGURES.values()))
+    errors = {figure: [] for figure in FIGURES}
+    for case in results:
+        known = {f: case.error(f) for f in FIGURES if getattr(case, f) is not None}
+        for figure, error in known.items():
+            errors[figure].append(abs(error))
+        cells = (f"{known[figure]:>+8.0%}" if figure in known else " " * 8 for figure in FIGURES)
+        print(f"{case.model:<32}{case.batch:>7}{case.peak / 1e6:>9,.0f}", *cells, flush=True)
+    del errors["lower_bound"]
+    for name, statistic in (("median error", median), ("worst error", max)):
+        cells = (f"{statistic(sizes):>8.1%}" if sizes else " " * 8 for sizes in errors.values())
+        print(f"{name:<48}", *cells)
+    print()
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--measure", action="store_true", help="do not use the recorded peaks")
-    measure = parser.parse_args().measure
-    figures = ("estimate", "formula", "lower_bound")
+    parser.add_argument("--measure", action="store_true", help="measure on this CPU")
+    parser.add_argument("--measure-gpu", action="store_true", help="measure on this GPU")
+    options = parser.parse_args()
     for folder in SETS:
-        print(f"{folder:<22}{'batch':>6}{'peak MB':>9}{'kerlint':>9}{'formula':>9}{'bound':>9}")
-        results = []
-        for case in cases(folder, measure):
-            results.append(case)
-            errors = "".join(f"{case.error(figure):>+9.0%}" for figure in figures)
-            print(f"{case.model:<22}{case.batch:>6}{case.peak / 1e6:>9,.0f}{errors}", flush=True)
-        for name, statistic in (("median error", median), ("worst error", max)):
-            sizes = (statistic(abs(case.error(each)) for case in results) for each in figures[:2])
-            print(f"{name:<37}{''.join(f'{size:>9.0%}' for size in sizes)}")
-        print()
+        report(f"CPU, {folder}", cases(folder, options.measure))
+    for folders in (("held_out",), ("tuning", "models")):
+        report(f"GPU, JAX, {' and '.join(folders)}", gpu_cases("jax", folders, options.measure_gpu))
+    report("GPU, PyTorch, models", gpu_cases("torch", measure=options.measure_gpu))
 
 
 if __name__ == "__main__":

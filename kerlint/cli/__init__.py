@@ -3,7 +3,7 @@
 import io
 import os
 import sys
-from argparse import ArgumentParser, RawDescriptionHelpFormatter
+from argparse import ArgumentParser, Namespace, RawDescriptionHelpFormatter
 from collections.abc import Sequence
 from importlib import import_module
 from typing import NoReturn
@@ -59,15 +59,20 @@ def _run(words: list[str]) -> int:
     parser.add_argument("--version", action="version", version=f"kerlint {__version__}")
     module = import_module(f"{__name__}.{command}")
     module.add_arguments(parser)
-    if command == "summary":
-        end = words.index("--") if "--" in words[1:] else len(words)
-        parser.set_defaults(script_arguments=words[end + 1 :])
-        words = words[:end]
+    status: int = module.run(_parse(parser, command, words))
+    return status
+
+
+def _parse(parser: ArgumentParser, command: str, words: list[str]) -> Namespace:
+    if command == "summary" and "--" in words:
+        own, rest = words[: words.index("--")], words[words.index("--") + 1 :]
+        try:
+            return parser.parse_args(own, Namespace(script_arguments=rest))
+        except KerlintError:  # the target itself may follow, if its name starts with a dash
+            return parser.parse_args([*own, "--", *rest[:1]], Namespace(script_arguments=rest[1:]))
     # What follows the script of `run` is the script's; elsewhere paths and options may mix.
     in_order = command == "run" or "--" in words
-    parse = parser.parse_args if in_order else parser.parse_intermixed_args
-    status: int = module.run(parse(words))
-    return status
+    return parser.parse_args(words) if in_order else parser.parse_intermixed_args(words)
 
 
 class _Parser(ArgumentParser):

@@ -39,6 +39,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--all", action="store_true", help="show every model and every layer, not just the answer"
     )
+    parser.set_defaults(script_arguments=[])
     names = ("format", "batch-size", "device", *FINDING_OPTIONS)
     add_settings(parser, *names, formats=("text", "json", "html"))
     parser.epilog = (

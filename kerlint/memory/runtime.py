@@ -13,6 +13,7 @@ from kerlint.model.unknown import Unknown
 
 Device: TypeAlias = Literal["gpu", "cpu"]
 DEFAULT_BACKEND = "tensorflow"
+_BACKEND_NAMES = {"tensorflow": "TensorFlow", "jax": "JAX", "torch": "PyTorch"}
 
 # The layers whose `supports_jit` is false. One of them keeps the whole model from being compiled.
 OPTS_OUT = frozenset((
@@ -32,6 +33,10 @@ class Runtime:
     def compiled(self) -> bool:
         return self.obstacle is None
 
+    @property
+    def backend_name(self) -> str:
+        return _BACKEND_NAMES.get(self.backend, self.backend)
+
 
 def runtime_of(
     graph: Graph, compile: Compile | None, device: Device, direct: bool, backend: str
@@ -50,7 +55,7 @@ def runtime_of(
     if direct:
         obstacle = "the program calls the model itself"
     elif backend == "torch":
-        obstacle = "that backend has none"
+        obstacle = "Keras does not compile for it"
     elif eager is True or jit is False:
         obstacle = "run_eagerly is on" if eager is True else "jit_compile is off"
     elif compile.keras_major < 3 and jit is not True:

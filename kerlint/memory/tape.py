@@ -77,8 +77,7 @@ class Tape:
         updated = [self._weights.sizes[weight] for weight in trained if weight not in self._used]
         self._used.update(trained)
         entry = next((index for index, stage in enumerate(stages) if stage.weights), 0)
-        if copies := self._weight_copies(call, stages[entry], trained):
-            stages[entry] = replace(stages[entry], kept=stages[entry].kept + copies)
+        copies = self._weight_copies(call, stages[entry], trained)
         slices = self._slices(call)
         self._slice(call, sources)
         output_sizes = [self._bytes(tensor) for tensor in call.outputs]
@@ -92,8 +91,10 @@ class Tape:
                 stage = replace(
                     stage, forward=stage.forward / slices, backward=stage.backward / slices
                 )
-            mine = updated if index == entry else ()
-            self.instructions.append(Instruction(stage, sources, results, call, flows, mine))
+            instruction = Instruction(stage, sources, results, call, flows)
+            if index == entry:
+                instruction.trained, instruction.weight_copies = updated, copies
+            self.instructions.append(instruction)
             sources = results
         self._values.update(zip(call.outputs, sources, strict=True))
         self._makers.update(dict.fromkeys(call.outputs, self.instructions[-1]))

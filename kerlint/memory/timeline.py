@@ -39,6 +39,7 @@ class Instruction:
     call: Call | None  # None for a loss
     taped: bool = False
     trained: Sequence[int] = ()  # the weights that can be updated once it is differentiated
+    weight_copies: float = 0  # bytes that wait for that too
 
     @property
     def kept_inputs(self) -> Sequence[Value]:
@@ -78,6 +79,7 @@ class Timeline:
         self._buffers: dict[Value, _Buffer] = {}
         self._gradients: dict[Value, _Buffer] = {}
         self._kept: dict[Instruction, list[_Buffer]] = {}
+        self._copies: dict[Instruction, _Buffer] = {}  # of weights, so not among the activations
         self._forks: set[Value] = set()  # those with several readers
         self._certain: set[_Buffer] = set()
         self._postponed: list[tuple[Instruction, list[_Buffer]]] = []
@@ -125,13 +127,14 @@ class Timeline:
         if taped:
             kept += map(self._share, [*inner, *made] if stage.keeps_output else inner)
             self._kept[instruction] = [*kept, self._allocate(stage.kept, instruction.call)]
+            self._copies[instruction] = self._allocate(instruction.weight_copies, None)
         self._reach(stage.forward)
         self._release([*sources, *made, *inner])
 
     def _backward(self, instruction: Instruction) -> None:
         stage = instruction.stage
         given = [self._gradients.pop(v) for v in instruction.outputs if v in self._gradients]
-        operands = [*given, *self._kept.pop(instruction)]
+        operands = [*given, *self._kept.pop(instruction), self._copies.pop(instruction)]
         apart = stage.weights == "apart" and bool(instruction.trained)
         if apart and self._lazy:
             self._postponed.append((instruction, [self._share(buffer) for buffer in operands]))

@@ -14,7 +14,8 @@ _CARDS = {
         "GTX-1080-Ti": 11264, "Titan-Xp": 12288,
     },
     7: {
-        "T4": 15360, "V100": 16384, "V100-32GB": 32768, "Titan-V": 12288, "Titan-RTX": 24576,
+        "T4": 15360, "V100": 16384, "V100-32GB": 32768, "V100S": 32768,
+        "Titan-V": 12288, "Titan-RTX": 24576,
         "GTX-1650": 4096, "GTX-1660": 6144, "GTX-1660-Ti": 6144, "RTX-2060": 6144,
         "RTX-2070": 8192, "RTX-2080": 8192, "RTX-2080-Ti": 11264,
     },
@@ -39,6 +40,7 @@ def _reserve(capability: int) -> int:
     return 500 if capability <= 6 else {7: 1050, 8: 1536}.get(capability, 1800)
 
 
+_TOTALS = {name: total for cards in _CARDS.values() for name, total in cards.items()}
 GPU_MEMORY = {
     name: (total - _CONTEXT - _reserve(capability)) * 2**20
     for capability, cards in _CARDS.items()
@@ -70,11 +72,11 @@ def parse_device_memory(text: str) -> int:
     if _SIZE.fullmatch(text.strip()):
         return parse_size(text)
     model, gibibytes = _essence(text)
-    sizes = [size for name, size in GPU_MEMORY.items() if _essence(name)[0] == model]
-    if gibibytes:  # a card offers a little less than the size in its name
-        sizes = [size for size in sizes if 0.7 < size / (gibibytes * 2**30) <= 1]
-    if sizes:
-        return min(sizes)
+    names = [name for name in GPU_MEMORY if _essence(name)[0] == model]
+    if gibibytes:  # error correction can take a sixteenth of the size in the name
+        names = [name for name in names if 0.9 < _TOTALS[name] / (gibibytes * 1024) <= 1]
+    if names:
+        return min(GPU_MEMORY[name] for name in names)
     from difflib import get_close_matches
 
     nearest = get_close_matches(text.upper(), GPU_MEMORY, n=1)

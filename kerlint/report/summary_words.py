@@ -11,7 +11,6 @@ from kerlint.model.wording import format_bytes, format_shape, plural
 COLUMNS = ("Layer", "Type", "Line", "Output shape", "Parameters", "Activations")
 NUMBER_COLUMNS = ("Line", "Parameters", "Activations")
 SHARE = "Share of memory"
-_BACKENDS = {"tensorflow": "TensorFlow", "jax": "JAX", "torch": "PyTorch"}
 
 
 def title(profile: Profile) -> str:
@@ -121,9 +120,9 @@ def _assumptions(profile: Profile) -> str:
     if workload.device == "cpu":
         return f"Assumes {optimizer}TensorFlow's graph mode on a CPU, without XLA."
     runtime = workload.runtime
-    backend = _BACKENDS.get(runtime.backend, runtime.backend)
     how = "with XLA" if runtime.compiled else f"without XLA, as {runtime.obstacle}"
-    return f"Assumes {optimizer}{backend} on a GPU, {how}. cuDNN's workspace can add to it."
+    where = f"{runtime.backend_name} on a GPU"
+    return f"Assumes {optimizer}{where}, {how}. cuDNN's workspace can add to it."
 
 
 def _hedge(profile: Profile) -> str:

@@ -100,13 +100,30 @@ def test_bad_settings_are_refused_even_with_nothing_to_lint(project, line, messa
         ("16 gb", 16 * 10**9),
         ("1.5G", 3 * 2**29),
         ("4096", 4096),
-        ("Tesla T4", 16 * 2**30),
-        ("NVIDIA A100-SXM4-80GB", 80 * 2**30),
-        ("rtx4090", 24 * 2**30),
     ],
 )
 def test_sizes(text, size):
     assert parse_device_memory(text) == size
+
+
+@pytest.mark.parametrize(
+    ("name", "gibibytes"),
+    [
+        ("Tesla T4", 13.6),
+        ("NVIDIA L4", 20.6),
+        ("Tesla P100-PCIE-16GB", 15.1),
+        ("Tesla V100-SXM2-32GB", 30.6),
+        ("A100", 38.1),
+        ("NVIDIA A100-SXM4-80GB", 78.1),
+        ("NVIDIA A100 80GB PCIe", 78.1),
+        ("NVIDIA H100 80GB HBM3", 77.5),
+        ("B200", 176.9),
+        ("rtx4090", 22.1),
+        ("NVIDIA GeForce RTX 3060 12GB", 10.1),
+    ],
+)
+def test_a_gpu_stands_for_what_a_program_can_use(name, gibibytes):
+    assert round(parse_device_memory(name) / 2**30, 1) == gibibytes
 
 
 @pytest.mark.parametrize("text", ["", "0GiB", "-1GB", "1e9", "16 GiBs", "much"])

@@ -38,13 +38,29 @@ def test_estimates_are_near_the_recorded_peaks(folder, usual, worst):
     assert all(case.lower_bound < min(case.peak, case.estimate) for case in cases)
 
 
-@pytest.mark.parametrize(
-    "model", sorted((accuracy.HERE / "models").glob("*.py")), ids=lambda path: path.stem
-)
-def test_the_quick_ceiling_is_above_the_lower_bound(model):
-    workload = accuracy.profile_of(model, 1).workload
+@pytest.mark.parametrize("model", sorted(accuracy.HERE.glob("*/*.py")), ids=lambda path: path.stem)
+def test_the_quick_ceiling_is_above_the_estimate(model):
+    workload = accuracy.profile_of(model, 1, "gpu", "jax").workload
     for batch in (1, 4096):
-        assert workload.ceiling(batch) > workload.estimate(batch).lower_bound
+        assert workload.ceiling(batch) > workload.peak(batch)
+
+
+@pytest.mark.parametrize(
+    ("stack", "loss"),
+    [
+        ("TD(layers.Dense(2000, 'softmax'))", "sparse_categorical_crossentropy"),
+        ("layers.Dense(64), TD(keras.Sequential([layers.Dense(64), layers.Dense(4)]))", "mse"),
+    ],
+    ids=["hidden logits", "gradients of slices"],
+)
+def test_time_distributed_costs_what_it_does_in_tensorflow(stack, loss, tmp_path):
+    model = tmp_path / "model.py"
+    model.write_text(
+        f"{START}TD = layers.TimeDistributed\n"
+        f"model = keras.Sequential([keras.Input((16, 8)), {stack}])\nmodel.compile('sgd', {loss!r})"
+    )
+    peak = accuracy.measured("measure_peak.py", model, "128")
+    assert accuracy.profile_of(model, 128).estimate.peak == pytest.approx(peak, rel=0.25)
 
 
 def test_an_estimate_is_near_a_peak_that_is_measured_now():
@@ -83,10 +99,12 @@ def test_optimizer_slots_are_those_of_keras(optimizer):
     assert costed.estimate(1).optimizer == slots * 8 * 4 * 4
 
 
-def test_a_dominant_weight_is_held_five_times_under_adam():
-    estimate = workload("layers.Dense(1024, use_bias=False)", compile="'adam', 'mse'").estimate(1)
+@pytest.mark.parametrize(("device", "times"), [("cpu", 5), ("gpu", 4)])
+def test_a_dominant_weight_is_held_several_times_under_adam(device, times):
+    costed = workload("layers.Dense(1024, use_bias=False)", compile="'adam', 'mse'", device=device)
+    estimate = costed.estimate(1)
     assert (estimate.weights, estimate.optimizer) == (4 * MIB, 8 * MIB)
-    assert estimate.peak == pytest.approx(20 * MIB, rel=0.01)
+    assert estimate.peak == pytest.approx(times * 4 * MIB, rel=0.01)
 
 
 def test_an_unknown_optimizer_is_taken_for_adam_but_not_in_the_lower_bound():

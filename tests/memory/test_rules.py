@@ -1,6 +1,13 @@
+from dataclasses import replace
+
 import pytest
 
-from tests.support import check
+from kerlint.catalogue import load_catalogue
+from kerlint.model.target import Target
+from kerlint.model.unknown import UNKNOWN
+from kerlint.rules import run_rules
+from kerlint.rules.context import Machine
+from tests.support import check, facts_of
 
 START = "import keras\nimport numpy as np\nimport tensorflow as tf\nfrom keras import layers\n"
 FEATURES = f"""{START}
@@ -139,7 +146,7 @@ def test_every_kind_of_step_is_checked(use):
         "model.predict(x, batch_size=64)",
         "model.fit(x, y, batch_size=choose())",
         "model.fit(x[:8], y[:8], batch_size=64)",
-        "model.fit(x, y, batch_size=30)",  # only the estimate is too large
+        "model.fit(x, y, batch_size=30)",  # the estimate is only a little too large
         "model.fit(x, y, steps_per_epoch=10)",  # the steps are the cause
         "for layer in model.layers[:-1]: layer.trainable = False\n"
         "model.compile('adam', 'mse')\nmodel.fit(x, y, batch_size=64)",
@@ -185,3 +192,55 @@ model.compile("adam", "mse")
 model.fit(x, y, batch_size=64)"""
     check(NETWORK + own, "KL402")
     check(NETWORK + own.replace("train_step", "describe") + "  # expect: KL402", "KL402")
+
+
+# Most of what it keeps is not in the lower bound, which a compiler could get down to.
+ATTENDING = f"""{START}
+inputs = x = keras.Input((4096, 64))
+for _ in range(4):
+    x = layers.MultiHeadAttention(8, 16)(x, x)
+model = keras.Model(inputs, x)
+model.compile("adam", "mse")
+model.fit(np.zeros((100, 4096, 64)), targets, batch_size=8)
+"""
+
+
+def found(facts, gibibytes=16, level="warning"):
+    rule = replace(load_catalogue()["KL402"], level=level)
+    return run_rules(facts, [rule], Target(), Machine(int(gibibytes * 2**30)))
+
+
+def test_an_estimate_counts_from_one_and_a_half_times_the_device():
+    facts = facts_of(ATTENDING)
+    [finding] = found(facts)
+    assert "by kerlint's estimate" in finding.message
+    needed = finding.memory_bytes / 2**30
+    assert len(found(facts, needed / 1.51)) == 1
+    assert found(facts, needed / 1.49) == []
+
+
+def test_an_estimate_never_gives_an_error():
+    assert found(facts_of(ATTENDING), level="error")[0].severity == "warning"
+    [sure] = found(facts_of(COMPILED + "model.fit(x, y, batch_size=64)"), level="error")
+    assert (sure.severity, "estimate" in sure.message) == ("error", False)
+
+
+@pytest.mark.parametrize(
+    ("known", "unknown"),
+    [
+        ("8, 16", "8, 16, flash_attention=choose()"),
+        ('"mse"', '"mse", jit_compile=choose()'),
+        ("model.compile", "model.trainable = choose()\nmodel.compile"),
+        ("inputs = x", "keras.config.set_dtype_policy(choose())\ninputs = x"),
+    ],
+)
+def test_an_estimate_that_rests_on_an_unknown_is_silent(known, unknown):
+    assert found(facts_of(ATTENDING.replace(known, unknown))) == []
+
+
+@pytest.mark.parametrize(("replicas", "count"), [(2, 1), (8, 0), (UNKNOWN, 0)])
+def test_each_replica_gets_its_share_of_the_batch(replicas, count):
+    strategy = "strategy = tf.distribute.MirroredStrategy()\n"
+    facts = facts_of(f"{COMPILED}{strategy}model.fit(x, y, batch_size=128)")
+    facts.compiles[0].replicas = replicas
+    assert ["on each of 2 devices" in each.message for each in found(facts)] == [True] * count

@@ -1,4 +1,5 @@
 import json
+import re
 
 import pytest
 
@@ -129,3 +130,89 @@ def test_a_model_of_no_known_size_gets_no_figures(project):
         out = project.run("summary", "net.py", "--format", form).out
         assert "Its sizes are not known" in out
         assert "bytes" not in out.partition("Parameters")[2]
+
+
+FINE_TUNING = f"""{START}
+base = keras.applications.ResNet50(include_top=False, input_shape=(224, 224, 3))
+inputs = keras.Input((224, 224, 3))
+x = layers.GlobalAveragePooling2D()(base(inputs))
+model = keras.Model(inputs, layers.Dense(3, activation="softmax")(x), name="tuned")
+model.compile(keras.optimizers.Adam(1e-4), "sparse_categorical_crossentropy")
+model.fit(photos(), labels(), batch_size=256)
+"""
+TAKEN_OVER = FINE_TUNING.replace("base(inputs)", "base.output").replace("(inputs,", "(base.input,")
+
+
+def text(project, program, *words):
+    return project.write({"net.py": program}).run("summary", "net.py", *words).out
+
+
+@pytest.mark.parametrize("program", [FINE_TUNING, TAKEN_OVER], ids=["nested", "taken over"])
+def test_the_answer_comes_first_and_the_base_is_one_row(project, program):
+    lines = text(project, program, "--device-memory", "T4").splitlines()
+    assert lines[0] == "tuned (net.py:7)"
+    assert "A training step on a batch of 256 needs about" in lines[1]
+    assert lines[2].startswith("That does not fit in 13.6 GiB")
+    [base] = [line for line in lines if "23,587,712" in line]
+    assert "ResNet50" in base
+    assert len(lines) < 40
+
+
+def test_all_gives_the_rest_and_json_always_does(project):
+    assert "conv3_block2_out" not in text(project, FINE_TUNING)
+    everything = text(project, FINE_TUNING, "--all")
+    assert everything.startswith("tuned")
+    assert "conv3_block2_out" in everything
+    names = [model["name"] for model in models(project, "net.py", program=FINE_TUNING)]
+    assert names == ["resnet50", "tuned"]
+
+
+def test_a_long_model_shows_its_costliest_layers(project):
+    stack = (
+        "keras.Input((8,)), *[layers.Dense(8) for _ in range(60)], layers.Dense(999, name='wide')"
+    )
+    out = text(project, f"{START}model = keras.Sequential([{stack}])")
+    assert len(out.splitlines()) < 40
+    assert "wide" in out
+    assert "--all adds 45 smaller layers." in out
+
+
+def test_a_model_that_a_loop_makes_again_is_shown_once(project):
+    make = "keras.Sequential([keras.Input((8,)), layers.Dense(4)]).compile('sgd', 'mse')"
+    assert text(project, f"{START}for fold in range(3):\n    {make}").count("A training step") == 1
+
+
+def applied(change, edit):
+    """The program with one of the summary's edits made."""
+    if "mixed" in change:
+        return FINE_TUNING.replace("base =", f"{edit}\nbase =")
+    if "frozen" in change:
+        return FINE_TUNING.replace("inputs =", "base.trainable = False\ninputs =")
+    batch, *steps = re.findall(r"\w+=\d+", edit)
+    return FINE_TUNING.replace("batch_size=256", batch).replace("1e-4", ", ".join(["1e-4", *steps]))
+
+
+def test_each_remedy_has_the_figure_of_the_edited_program(project):
+    out = text(project, FINE_TUNING, "--device-memory", "T4")
+    remedies = re.findall(r"^ with (.+?) +([\d.]+) GiB +fits +(.+)$", out, re.MULTILINE)
+    assert [change.split()[-1] for change, _, _ in remedies[1:3]] == ["precision", "base"]
+    assert len(remedies) == 4
+    for change, size, edit in remedies:
+        peak = models(project, "net.py", program=applied(change, edit))[-1]["memory"]["peak"]
+        assert peak / 2**30 == pytest.approx(float(size), abs=0.06), change
+
+
+def test_a_step_that_fits_gets_no_remedies(project):
+    assert "mixed precision" not in text(project, FINE_TUNING, "--device-memory", "H100")
+
+
+def test_the_backend_is_read_as_keras_reads_it(project, monkeypatch):
+    program = f"{START}model = keras.Sequential([keras.Input((9, 3)), layers.LSTM(4)])"
+    assert "TensorFlow on a GPU, without XLA, as LSTM turns it off" in text(project, program)
+    monkeypatch.setenv("KERAS_BACKEND", "jax")
+    assert "JAX on a GPU, with XLA" in text(project, program)
+
+
+@pytest.mark.parametrize("words", [["net.py", "--"], ["--", "net.py"]])
+def test_what_follows_two_dashes_is_the_scripts(project, words):
+    assert models(project, *words, "--batch-size", "7", "extra")[-1]["batch_size"] == 128

@@ -19,6 +19,26 @@ MESSAGES = {
         '_device="/job:localhost/replica:0/task:0/gpu:0"](a, b)]]',
         {"shape": (98304, 700), "bytes": 275251200, "node": "training_2/Adam/mul_8", "op": "Mul"},
     ),
+    "xla's request": (
+        "XlaRuntimeError: RESOURCE_EXHAUSTED: Failed to allocate request for 3.00GiB "
+        "(3221225472B) on device ordinal 0",
+        {"kind": "step", "bytes": 3 * GIB, "slack": 0},
+    ),
+    "tpu": (
+        "XlaRuntimeError: RESOURCE_EXHAUSTED: XLA:TPU compile permanent error. Ran out of memory "
+        "in memory space hbm. Used 18.50G of 15.75G hbm.",
+        {"kind": "step", "bytes": 18.5 * GIB, "capacity": 15.75 * GIB},
+    ),
+    "apple": (
+        "RuntimeError: MPS backend out of memory (MPS allocated: 8.00 GiB, other allocations: "
+        "400.00 KiB, max allowed: 9.00 GiB). Tried to allocate 1536.00 MiB on private pool.",
+        {"bytes": 1536 * MIB, "device": "gpu", "capacity": 9 * GIB},
+    ),
+    "the driver": (
+        "failed to allocate 4.00G (4294967296 bytes) from device: CUDA_ERROR_OUT_OF_MEMORY: "
+        "out of memory",
+        {"bytes": 4 * GIB, "device": "gpu", "others": 0},
+    ),
     "early without a node": (
         "OOM when allocating tensor with shape[98304,700]",
         {"shape": (98304, 700), "dtype": None, "bytes": None},

@@ -2,6 +2,7 @@
 
 import io
 import json
+import re
 import traceback
 from pathlib import Path
 
@@ -266,3 +267,63 @@ def test_mutated_logs():
     programs = sample_programs()
     found = [explain_one(seed, programs if seed % 2 else []) for seed in range(400)]
     assert sum(found) > 200
+
+
+@pytest.mark.parametrize("outer", ["<module>", "main"])
+def test_a_debugger_lists_the_innermost_frame_first(explain, outer):
+    log = f"""Exception has occurred: MemoryError
+Unable to allocate 7.3 TiB for an array with shape (2000000, 500000) and data type float64
+  File "C:\\work\\train.py", line 5, in prepare
+    labels = to_categorical(labels)
+  File "C:\\work\\train.py", line 12, in {outer}
+    prepare(table)
+"""
+    explanation = explain(log)["explanation"]
+    assert "train.py:5: labels = to_categorical(labels)" in explanation
+    assert "sparse_categorical_crossentropy" in explanation
+
+
+FOLDS = """import keras
+from keras import layers
+
+for fold in range(12):
+    model = keras.Sequential([keras.Input((9000,)), layers.Dense(9000), layers.Dense(1)])
+    model.compile("adam", "mse")
+    model.fit(load(), batch_size=4)
+"""
+
+
+def test_a_model_that_a_loop_makes_again_has_one_line_and_the_loop_as_its_cause(explain):
+    result = explain(oom((9000, 9000), "training_7/Adam/mul_1"), FOLDS)
+    assert (result["layer"]["line"], result["alternatives"]) == (5, [])
+    assert codes(result) == ["KL408"]
+
+
+WORDS = """import keras
+import numpy as np
+from keras import layers
+
+keras.config.set_dtype_policy("mixed_bfloat16")
+model = keras.Sequential([
+    keras.Input((500,), dtype="int32"),
+    layers.Embedding(9001, 64),
+    layers.Dense(9001, name="logits"),
+])
+model.compile("adam", keras.losses.SparseCategoricalCrossentropy(from_logits=True))
+model.fit(np.zeros((96, 500)), np.zeros((96, 500)), batch_size=24)
+"""
+
+
+@pytest.mark.parametrize(("size", "part"), [("208.00", "The output"), ("414.00", "float32 copy")])
+def test_pytorch_asks_for_the_logits_in_either_precision_and_rounds_up(explain, size, part):
+    result = explain(f"OutOfMemoryError: CUDA out of memory. Tried to allocate {size} MiB.", WORDS)
+    assert (result["layer"]["name"], result["batch_size"]) == ("logits", 24)
+    assert part in result["explanation"]
+
+
+@pytest.mark.parametrize("device", ["GPU", "CPU"])
+def test_one_answer_gives_one_size_for_a_step(explain, device):
+    log = oom((24, 500, 9001), dtype="bfloat16").replace("GPU", device)
+    result = explain(log, WORDS, "--device-memory", "200MiB")
+    assert codes(result) == ["KL402"]
+    assert len(set(re.findall(r"needs (?:about|at least) [\d.]+ .iB", result["explanation"]))) == 1

@@ -139,7 +139,8 @@ def _needs(workload: Workload, estimate: Estimate, memory: int) -> str:
     each = "" if workload.replicas == 1 else f" on each of {workload.replicas} devices"
     if estimate.lower_bound > memory:
         return f"needs about {size}{each}, and cannot fit in the device's {room}"
-    return f"needs about {size}{each} by kerlint's estimate, and the device has {room}"
+    basis = f"by kerlint's estimate for {workload.runtime.backend_name}"
+    return f"needs about {size}{each} {basis}, and the device has {room}"
 
 
 def _largest_tensor(estimate: Estimate) -> tuple[str, list[tuple[Span, str]]]:
