@@ -74,5 +74,15 @@ def recurrent_costs(call: Call, sizes: Sizes, cell: CellCost) -> list[Stage]:
 
 
 def _runs_on_cudnn(call: Call, sizes: Sizes) -> bool:
-    offered = not sizes.cpu and suits_cudnn(call.layer)
-    return offered and (sizes.backend != "jax" or call.layer.type == "LSTM")
+    if sizes.cpu or not suits_cudnn(call.layer):
+        return False
+    return sizes.backend != "jax" or (call.layer.type == "LSTM" and not _is_masked(call))
+
+
+def _is_masked(call: Call) -> bool:
+    source = call.inputs[0].producer
+    while source and source.inputs:
+        if source.layer.type == "Masking" or source.config.get("mask_zero") is True:
+            return True
+        source = source.inputs[0].producer
+    return False

@@ -79,7 +79,7 @@ class Tape:
         entry = next((index for index, stage in enumerate(stages) if stage.weights), 0)
         copies = self._weight_copies(call, stages[entry], trained)
         slices = self._slices(call)
-        self._slice(call, sources)
+        self._cut_into_slices(call, sources)
         output_sizes = [self._bytes(tensor) for tensor in call.outputs]
         for index, stage in enumerate(stages):
             flows = flows or (bool(trained) and index == entry)
@@ -134,7 +134,7 @@ class Tape:
             self.omissions[f"{call.layer.type} has no cost rule"] = None
         return [replace(stage, certain=False) for stage in stages] if call.conditional else stages
 
-    def _slice(self, call: Call, sources: list[Value]) -> None:
+    def _cut_into_slices(self, call: Call, sources: list[Value]) -> None:
         """Where a `TimeDistributed` around a model cuts up its input, add what that costs."""
         scope = call.scope
         if not scope or scope.layer.type != "TimeDistributed" or self._runtime.compiled:

@@ -10,8 +10,10 @@ from benchmarks.memory import accuracy
 from kerlint.layers.registry import layer_specs
 from kerlint.memory.runtime import OPTS_OUT
 from kerlint.model.unknown import UNKNOWN
+from tests.layers.calls import COMMON
 from tests.memory.test_estimates import MIB, START, workload
 
+NAMES = "from keras.layers import *"
 HALF = "keras.config.set_dtype_policy('mixed_bfloat16')"
 BLOCKS = """*[layer for _ in range(8) for layer in (
     layers.Conv2D(32, 3, padding="same"), layers.BatchNormalization(), layers.Activation("swish")
@@ -145,3 +147,12 @@ def test_a_live_model_gives_its_backend_and_its_replicas():
     command = [sys.executable, "-c", COUNT_REPLICAS]
     done = subprocess.run(command, env=os.environ | devices, capture_output=True, text=True)
     assert done.stdout.split() == ["jax", "4"], done.stderr
+
+
+@pytest.mark.parametrize("backend", ["tensorflow", "jax", "torch"])
+def test_every_layer_is_priced_on_every_backend_and_grows_with_the_batch(backend):
+    for layer, shapes, how in COMMON:
+        if len(shapes) == 1 and how == {"call": "x", "dtype": "float32"}:
+            stack = f"Dense({shapes[0][-1] or 1}), {layer}"
+            costed = workload(stack, shapes[0][1:], before=NAMES, backend=backend)
+            assert 0 <= costed.peak(1) <= costed.peak(64) <= costed.peak(4096), layer

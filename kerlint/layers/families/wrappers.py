@@ -86,7 +86,7 @@ class TimeDistributed(Delegate):
             gradients = (waiting_terms(source.shape[1], 4 * params) - 1) * 4 * params
             first = replace(first, weight_scratch=first.weight_scratch + gradients)
         stages = [slicing(call.inputs[0], source, sizes.cpu), first, *rest]
-        consumers = call.output.consumers
+        consumers = [each for output in call.outputs for each in output.consumers]
         if consumers and all(each.layer.type == self.type for each in consumers):
             return stages
         return [*stages, replace(COPY, forward=result.bytes)]
