@@ -77,11 +77,13 @@ def cases(folder, measure=False):
 
 def gpu_cases(backend, folders=tuple(SETS), measure=False):
     for row in rows_of("gpu.tsv"):
-        if row["backend"] == backend and row["model"].startswith(folders):
-            path, batch, peak = HERE / f"{row['model']}.py", row["batch"], int(row["peak_bytes"])
-            if measure:
-                peak = measured("measure_gpu.py", f"--backend={backend}", f"{path}:{batch}")
-            yield case_of(row, profile_of(path, int(batch), "gpu", backend), peak)
+        if row["backend"] != backend or not row["model"].startswith(folders):
+            continue
+        path, batch, peak = HERE / f"{row['model']}.py", row["batch"], row["peak_bytes"]
+        if measure:
+            peak = measured("measure_gpu.py", f"--backend={backend}", f"{path}:{batch}")
+        if peak:  # a row may have only its estimate so far
+            yield case_of(row, profile_of(path, int(batch), "gpu", backend), int(peak))
 
 
 def report(title, results):

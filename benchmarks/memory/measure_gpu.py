@@ -25,12 +25,10 @@ STEPS = 3
 OUT_OF_MEMORY = ("RESOURCE_EXHAUSTED", "out of memory")
 
 
-def training(path, batch):
-    """A function that fits the file's model to zeros."""
+def zeros_for(model, rows):
+    """Inputs and targets."""
     import numpy as np
 
-    model = runpy.run_path(path)["model"]
-    rows = STEPS * batch
     losses = model.loss if isinstance(model.loss, list) else [model.loss] * len(model.outputs)
 
     def inputs(tensor):
@@ -43,7 +41,13 @@ def training(path, batch):
         return np.zeros((rows, *tensor.shape[1:]), "float32")
 
     x, y = list(map(inputs, model.inputs)), list(map(targets, model.outputs, losses))
-    x, y = (arrays[0] if len(arrays) == 1 else arrays for arrays in (x, y))
+    return tuple(arrays[0] if len(arrays) == 1 else arrays for arrays in (x, y))
+
+
+def training(path, batch):
+    """A function that fits the file's model to zeros."""
+    model = runpy.run_path(path)["model"]
+    x, y = zeros_for(model, STEPS * batch)
 
     def fit():
         model.fit(x, y, batch_size=batch, shuffle=False, verbose=0)

@@ -28,7 +28,7 @@ def workload(layers, shape=(1024,), compile="'sgd', 'mse'", before="", after="",
 
 @pytest.mark.parametrize(
     ("folder", "usual", "worst"),
-    [("models", 0.10, 0.30), ("tuning", 0.15, 0.35), ("held_out", 0.15, 0.35)],
+    [("models", 0.10, 0.30), ("tuning", 0.15, 0.35), ("held_out", 0.05, 0.25)],
 )
 def test_estimates_are_near_the_recorded_peaks(folder, usual, worst):
     cases = list(accuracy.cases(folder))

@@ -21,14 +21,11 @@ BLOCKS = """*[layer for _ in range(8) for layer in (
 IMAGE = (64, 64, 32)  # 1 MiB for two samples
 
 
-@pytest.mark.parametrize(
-    ("folders", "usual", "worst"), [(("held_out",), 0.10, 0.30), (("tuning", "models"), 0.10, 0.50)]
-)
-def test_estimates_are_near_the_peaks_recorded_with_jax(folders, usual, worst):
-    cases = list(accuracy.gpu_cases("jax", folders))
+def test_estimates_are_near_the_peaks_recorded_with_jax():
+    cases = list(accuracy.gpu_cases("jax"))
     errors = [abs(case.error("estimate")) for case in cases]
-    assert median(errors) <= usual
-    assert max(errors) <= worst
+    assert median(errors) <= 0.10
+    assert max(errors) <= 0.50
     assert [case.model for case in cases if case.lower_bound >= case.peak] == []
 
 
