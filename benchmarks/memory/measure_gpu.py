@@ -25,12 +25,10 @@ STEPS = 3
 OUT_OF_MEMORY = ("RESOURCE_EXHAUSTED", "out of memory")
 
 
-def training(path, batch):
-    """A function that fits the file's model to zeros."""
+def zeros_for(model, rows):
+    """Inputs and targets."""
     import numpy as np
 
-    model = runpy.run_path(path)["model"]
-    rows = STEPS * batch
     losses = model.loss if isinstance(model.loss, list) else [model.loss] * len(model.outputs)
 
     def inputs(tensor):
@@ -43,7 +41,13 @@ def training(path, batch):
         return np.zeros((rows, *tensor.shape[1:]), "float32")
 
     x, y = list(map(inputs, model.inputs)), list(map(targets, model.outputs, losses))
-    x, y = (arrays[0] if len(arrays) == 1 else arrays for arrays in (x, y))
+    return tuple(arrays[0] if len(arrays) == 1 else arrays for arrays in (x, y))
+
+
+def training(path, batch):
+    """A function that fits the file's model to zeros."""
+    model = runpy.run_path(path)["model"]
+    x, y = zeros_for(model, STEPS * batch)
 
     def fit():
         model.fit(x, y, batch_size=batch, shuffle=False, verbose=0)
@@ -80,6 +84,8 @@ def card_bytes():
 def measure_here(path, batch, options):
     share = options.memory * 2**30 / card_bytes() if options.memory else 0.95
     os.environ.update(KERAS_BACKEND=options.backend, XLA_PYTHON_CLIENT_MEM_FRACTION=str(share))
+    if not options.largest:  # cases that run at once then share the card
+        os.environ["XLA_PYTHON_CLIENT_PREALLOCATE"] = "false"
     if options.backend == "torch":
         import torch
 
@@ -122,7 +128,7 @@ def main():
     parser.add_argument("--backend", choices=("jax", "torch"), default="jax")
     parser.add_argument("--largest", action="store_true", help="search for the largest batch")
     parser.add_argument("--memory", type=float, default=0, help="GiB that one case may use")
-    parser.add_argument("--jobs", type=int, default=1, help="cases at once; needs --memory")
+    parser.add_argument("--jobs", type=int, default=1, help="cases at once")
     parser.add_argument("--here", action="store_true", help=argparse.SUPPRESS)
     options = parser.parse_args()
     cases = [(path, int(batch)) for path, batch in (c.rsplit(":", 1) for c in options.cases)]
