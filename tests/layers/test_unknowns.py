@@ -85,6 +85,7 @@ def test_what_is_claimed_with_less_knowledge_is_still_true(seed):
 
 
 def test_an_unknown_rank_still_gives_what_the_layer_fixes():
-    assert traced("Conv2D(8, 3)", UNKNOWN).output.shape == (UNKNOWN, UNKNOWN, UNKNOWN, 8)
+    assert traced("Conv2DTranspose(8, 3)", UNKNOWN).output.shape == (UNKNOWN, UNKNOWN, UNKNOWN, 8)
     assert traced("LSTM(8)", UNKNOWN).output.shape == (UNKNOWN, 8)
     assert isinstance(traced("Dense(8)", UNKNOWN).output.shape, Unknown)
+    assert isinstance(traced("Conv2D(8, 3)", UNKNOWN).output.shape, Unknown)  # Keras 2 takes more

@@ -149,6 +149,7 @@ def _with_vaguer_arrays(program):
 
 
 GROUPS = {
+    "layers": of_layers,
     "symbolic ops": of_symbolic_ops,
     "eager ops": of_eager_ops,
     "arrays": of_arrays,

@@ -12,6 +12,7 @@ import pytest
 
 from kerlint.frontends.source.python.values.base import Handler, Native, Value
 from kerlint.layers.ops.table import OPS
+from kerlint.layers.registry import layer_specs
 from kerlint.model.data import Range
 from kerlint.model.unknown import UNKNOWN
 from tests.support import facts_of, modelled_functions, models_data
@@ -57,6 +58,11 @@ def layers_called(*groups):
     calls = [call for each in facts for call in each.calls]
     outer = [call.scope.layer for call in calls if call.scope]  # a Lambda is followed inside
     return [*outer, *(layer for call in calls for layer in call.layer.family())]
+
+
+def test_every_layer_is_blanked():
+    called = {layer.type for layer in layers_called("layers")}
+    assert not {spec.type for spec in layer_specs().values()} - called
 
 
 def test_every_op_is_blanked():

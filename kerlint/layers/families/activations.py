@@ -4,7 +4,7 @@ from typing import ClassVar
 
 from kerlint.layers.cost import Sizes, Stage
 from kerlint.layers.families.arguments import listed, whole
-from kerlint.layers.families.base import KerasLayer, weight
+from kerlint.layers.families.base import KerasLayer, weight_of_shape
 from kerlint.layers.families.checks import axes_in, check_fits_weights
 from kerlint.layers.registry import register
 from kerlint.model.nodes import Call, Weight
@@ -84,8 +84,7 @@ class PReLU(FixedActivation):
         return shape
 
     def own_weights(self, call: Call, shape: Maybe[Shape]) -> list[Weight]:
-        slopes = self._slopes(call, shape)
-        return [weight(call, "alpha", *([UNKNOWN] if isinstance(slopes, Unknown) else slopes))]
+        return [weight_of_shape(call, "alpha", self._slopes(call, shape))]
 
     def _slopes(self, call: Call, shape: Maybe[Shape]) -> Maybe[Shape]:
         given = call.config.get("shared_axes")

@@ -148,15 +148,14 @@ class MultiHeadAttention(KerasLayer):
             self.head_sizes(call.config),
         )
         features = self.features_out(call, query)
+        if isinstance(features, Unknown):
+            raise Untraceable("the value of output_shape is not known")
         projections: dict[str, tuple[Shape, Shape]] = {
             "query": ((axis_size(query, -1),), (heads, key_size)),
             "key": ((axis_size(key, -1),), (shared, key_size)),
             "gate": ((axis_size(query, -1),), (heads, value_size)),
             "value": ((axis_size(value, -1),), (shared, value_size)),
-            "attention_output": (
-                (heads, value_size),
-                (UNKNOWN,) if isinstance(features, Unknown) else features,
-            ),
+            "attention_output": ((heads, value_size), features),
         }
         if not decided(call.config, "use_gate"):
             del projections["gate"]

@@ -77,13 +77,17 @@ class KerasLayer(Spec):
             return given
         return compute_dtype(call.layer)
 
+    def build(self, call: Call) -> None:
+        super().build(call)
+        activation = call.config.get("activation")
+        if isinstance(activation, Unknown) or activation == "PReLU":
+            call.layer.weights_known = False  # it may have weights beside the layer's own
+
     def weights(self, call: Call) -> list[Weight]:
         activation = call.config.get("activation")
         if isinstance(activation, Layer):
             result = stand_in(call, self.output_shapes(call)[0])
             build_inner(call, *inner_call(call, activation, result))
-        elif activation == "PReLU":
-            raise Untraceable("the activation has weights")
         return self.own_weights(call, call.inputs[0].shape)
 
     def own_weights(self, call: Call, shape: Maybe[Shape]) -> list[Weight]:
@@ -116,6 +120,12 @@ def weight(call: Call, name: str, *dims: Dim, trainable: bool = True) -> Weight:
     policy = call.layer.policy
     dtype = "float32" if isinstance(policy, str) and policy.startswith("mixed_") else policy
     return Weight(name, tuple([UNKNOWN if dim is None else dim for dim in dims]), trainable, dtype)
+
+
+def weight_of_shape(call: Call, name: str, shape: Maybe[Shape], trainable: bool = True) -> Weight:
+    if isinstance(shape, Unknown):
+        return Weight(name, shape, trainable, weight(call, name).dtype)
+    return weight(call, name, *shape, trainable=trainable)
 
 
 def bias(call: Call, *dims: Dim, name: str = "bias") -> list[Weight]:

@@ -132,6 +132,10 @@ class Convolution(Spatial):
 class Conv(Convolution):
     takes_more_axes = True  # Keras 2 treats them as more batch axes
 
+    def shape_after(self, call: Call, shape: Maybe[Shape]) -> Maybe[Shape]:
+        result = super().shape_after(call, shape)
+        return UNKNOWN if isinstance(shape, Unknown) else result
+
     def channels_out(self, config: Config, channels: Dim) -> Dim:
         groups, filters = size(config, "groups"), size(config, "filters")
         for count, noun in ((channels, "input channels"), (filters, "filters")):

@@ -129,7 +129,8 @@ class Concatenate(Merge):
                 result.append(plus(*(axis_size(shape, axis) for shape in given)))
             else:
                 size = _common_size(shapes, axis)
-                result.append(size if isinstance(dim, Unknown) and size is not None else dim)
+                told = size is not None or any(shape[axis] is None for shape in shapes)
+                result.append(size if isinstance(dim, Unknown) and told else dim)
         return [tuple(result)]
 
 

@@ -5,8 +5,8 @@ from typing import ClassVar
 
 from kerlint.layers import cost_kernels as kernels
 from kerlint.layers.cost import COPY, Block, Sizes, Stage, in_place
-from kerlint.layers.families.arguments import decided, whole
-from kerlint.layers.families.base import KerasLayer, weight
+from kerlint.layers.families.arguments import axis_size, decided, whole
+from kerlint.layers.families.base import KerasLayer, weight_of_shape
 from kerlint.layers.families.checks import axes_in, check_fits_weights, of_rank
 from kerlint.layers.registry import register
 from kerlint.layers.spec import Refused
@@ -44,16 +44,16 @@ class AlongAxes(KerasLayer):
     def fixes_axes(self, call: Call) -> bool:
         return call.config.get("scale") is True or call.config.get("center") is True
 
-    def extent(self, call: Call, shape: Maybe[Shape]) -> Shape:
+    def extent(self, call: Call, shape: Maybe[Shape]) -> Maybe[Shape]:
         axes = UNKNOWN if isinstance(shape, Unknown) else self.axes(call, shape)
         if isinstance(shape, Unknown) or isinstance(axes, Unknown):
-            return (UNKNOWN,)
+            return UNKNOWN
         return tuple(shape[axis] for axis in sorted(axes))
 
     def own_weights(self, call: Call, shape: Maybe[Shape]) -> list[Weight]:
         wanted = (("gamma", "scale"), ("beta", "center"))
-        extent = self.extent(call, shape)
-        return [weight(call, name, *extent) for name, key in wanted if decided(call.config, key)]
+        names = [name for name, key in wanted if decided(call.config, key)]
+        return [weight_of_shape(call, name, self.extent(call, shape)) for name in names]
 
     def costs(self, call: Call, sizes: Sizes) -> list[Stage]:
         if sizes.output.item >= 4 or sizes.compiled:
@@ -90,7 +90,7 @@ class BatchNormalization(AlongAxes):
         if decided(call.config, "renorm"):
             statistics += ["moving_stddev", "renorm_mean", "renorm_stddev"]
         extent = self.extent(call, shape)
-        moving = [weight(call, name, *extent, trainable=False) for name in statistics]
+        moving = [weight_of_shape(call, name, extent, trainable=False) for name in statistics]
         return super().own_weights(call, shape) + moving
 
     def costs(self, call: Call, sizes: Sizes) -> list[Stage]:
@@ -102,10 +102,11 @@ class BatchNormalization(AlongAxes):
 @register
 class LayerNormalization(AlongAxes):
     signature = f"axis=-1, epsilon=0.001, {_AFFINE}, {_PENALTIES}"
+    unlisted = ("dtype", "rms_scaling")
 
     def own_weights(self, call: Call, shape: Maybe[Shape]) -> list[Weight]:
         if decided(call.config, "rms_scaling"):
-            return [weight(call, "gamma", *self.extent(call, shape))]
+            return [weight_of_shape(call, "gamma", self.extent(call, shape))]
         return super().own_weights(call, shape)
 
 
@@ -116,10 +117,9 @@ class GroupNormalization(AlongAxes):
 
     def shape_after(self, call: Call, shape: Maybe[Shape]) -> Maybe[Shape]:
         groups = whole(call.config.get("groups"), least=1)
-        for channels in self.extent(call, shape)[:1]:
-            if isinstance(channels, int) and isinstance(groups, int) and channels % groups:
-                detail = f"cannot split {channels:,} channels into {groups} groups"
-                raise Refused("argument", detail)
+        channels = axis_size(self.extent(call, shape), 0)
+        if isinstance(channels, int) and isinstance(groups, int) and channels % groups:
+            raise Refused("argument", f"cannot split {channels:,} channels into {groups} groups")
         return super().shape_after(call, shape)
 
 
@@ -131,7 +131,7 @@ class RMSNormalization(AlongAxes):
         return True
 
     def own_weights(self, call: Call, shape: Maybe[Shape]) -> list[Weight]:
-        return [weight(call, "scale", *self.extent(call, shape))]
+        return [weight_of_shape(call, "scale", self.extent(call, shape))]
 
 
 @register

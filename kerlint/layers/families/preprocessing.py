@@ -11,7 +11,7 @@ from kerlint.layers.families.arguments import (
     size,
     whole,
 )
-from kerlint.layers.families.base import KerasLayer, weight
+from kerlint.layers.families.base import KerasLayer, weight_of_shape
 from kerlint.layers.families.normalization import AlongAxes
 from kerlint.layers.registry import register
 from kerlint.layers.spec import Untraceable, compute_dtype
@@ -43,7 +43,7 @@ class Normalization(AlongAxes):
         if given is not None:
             return []
         extent = () if call.config.get("axis") is None else self.extent(call, shape)
-        moments = [weight(call, name, *extent, trainable=False) for name in ("mean", "variance")]
+        moments = [weight_of_shape(call, name, extent, False) for name in ("mean", "variance")]
         return [*moments, Weight("count", (), False, "int64")]
 
 

@@ -119,6 +119,7 @@ def sequence_and_states(call: Call) -> tuple[Tensor, list[object]]:
 
 class Recurrent(Gates):
     call_signature = SEQUENCE_CALL
+    unlisted = ("dtype", "time_major")
     renamed: ClassVar = {
         **KERAS1_KERNEL,
         "output_dim": "units",
