@@ -11,16 +11,7 @@ from kerlint.frontends.built.dialect import Dialect, is_keras_class
 from kerlint.frontends.built.objects import dtype_of, serialized, shape_of
 from kerlint.frontends.built.tracing import trace
 from kerlint.frontends.plan import configs
-from kerlint.frontends.plan.parts import (
-    Body,
-    Part,
-    Port,
-    Step,
-    chain,
-    keys_of,
-    leaves,
-    map_leaves,
-)
+from kerlint.frontends.plan.parts import Body, Part, Port, Step, chain, keys_of, leaves, map_leaves
 from kerlint.layers.registry import layer_specs
 from kerlint.model.nodes import Tensor, Weight
 from kerlint.model.span import Span

@@ -12,10 +12,11 @@ from kerlint.workspace.files import Workspace
 from kerlint.workspace.imports import Resolver
 
 if TYPE_CHECKING:
-    from kerlint.frontends.source.syntax.document import Document
-    from kerlint.frontends.source.syntax.trees import Trees
     from kerlint.model.facts import Facts
     from kerlint.model.target import Target
+
+    from .syntax.document import Document
+    from .syntax.trees import Trees
 
 T = TypeVar("T")
 
@@ -23,17 +24,14 @@ _RECURSION_LIMIT = 12_000  # the program's own nesting, times the frames that fo
 
 
 def read_source(
-    document: Document,
-    target: Target,
-    expression: str | None = None,
-    trees: Trees | None = None,
+    document: Document, target: Target, expression: str | None = None, trees: Trees | None = None
 ) -> Facts:
     """With `expression`, a call such as `unet(classes=3)`, only the models that it makes.
 
     Files that are read with the same `trees` share what was parsed.
     """
-    from kerlint.frontends.source.program import Program
-    from kerlint.frontends.source.syntax.trees import Trees
+    from .program import Program
+    from .syntax.trees import Trees
 
     shared = trees or Trees(Resolver(Workspace()))
 

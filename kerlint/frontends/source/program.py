@@ -1,7 +1,5 @@
 """Following one file: its top level first, then the functions and classes that nobody used."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
@@ -9,23 +7,6 @@ from typing import NamedTuple
 
 from astroid import nodes
 
-from kerlint.frontends.source.entrypoints.entries import FINAL_STATE, EntryPoints
-from kerlint.frontends.source.keras.hooks import Hooks
-from kerlint.frontends.source.keras.layers import layer_value
-from kerlint.frontends.source.keras.models import Models, ModelValue, too_long
-from kerlint.frontends.source.keras.session import Session
-from kerlint.frontends.source.libraries.external import External, Process
-from kerlint.frontends.source.python import limits
-from kerlint.frontends.source.python.frames import Frame
-from kerlint.frontends.source.python.interpreter import Interpreter
-from kerlint.frontends.source.python.values.base import Lazy, Raised
-from kerlint.frontends.source.python.values.classes import Class, Objects
-from kerlint.frontends.source.python.values.constants import is_constant
-from kerlint.frontends.source.python.values.functions import Function
-from kerlint.frontends.source.python.values.unknowns import UnknownValue
-from kerlint.frontends.source.syntax.document import Document, document_from_text
-from kerlint.frontends.source.syntax.tree import Unit, parse
-from kerlint.frontends.source.syntax.trees import Trees
 from kerlint.model.errors import KerlintError
 from kerlint.model.events.api import Registration
 from kerlint.model.events.structure import CallbackMade, Unreadable
@@ -35,6 +16,24 @@ from kerlint.model.origin import ALWAYS
 from kerlint.model.span import Span
 from kerlint.model.target import Target
 from kerlint.model.unknown import UNKNOWN
+
+from .entrypoints.entries import FINAL_STATE, EntryPoints
+from .keras.hooks import Hooks
+from .keras.layers import layer_value
+from .keras.models import Models, ModelValue, too_long
+from .keras.session import Session
+from .libraries.external import External, Process
+from .python import limits
+from .python.frames import Frame
+from .python.interpreter import Interpreter
+from .python.values.base import Lazy, Raised
+from .python.values.classes import Class, Objects
+from .python.values.constants import is_constant
+from .python.values.functions import Function
+from .python.values.unknowns import UnknownValue
+from .syntax.document import Document, document_from_text
+from .syntax.tree import Unit, parse
+from .syntax.trees import Trees
 
 _GIVEN_UP = (limits.Exhausted, RecursionError)
 

@@ -6,14 +6,7 @@ from typing import ClassVar
 
 from kerlint.layers import cost_kernels as kernels
 from kerlint.layers.cost import MASK, VIEW, Sizes, Stage, in_place, linear
-from kerlint.layers.families.arguments import (
-    Config,
-    axis_size,
-    decided,
-    listed,
-    shape_of,
-    size,
-)
+from kerlint.layers.families.arguments import Config, axis_size, decided, listed, shape_of, size
 from kerlint.layers.families.base import (
     KERAS1_KERNEL,
     KERNEL_AND_BIAS,

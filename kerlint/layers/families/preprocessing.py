@@ -3,14 +3,7 @@
 from typing import ClassVar
 
 from kerlint.layers.cost import COPY, IN_PLACE
-from kerlint.layers.families.arguments import (
-    Config,
-    axis_size,
-    flag,
-    input_list,
-    size,
-    whole,
-)
+from kerlint.layers.families.arguments import Config, axis_size, flag, input_list, size, whole
 from kerlint.layers.families.base import KerasLayer, weight_of_shape
 from kerlint.layers.families.normalization import AlongAxes
 from kerlint.layers.registry import register

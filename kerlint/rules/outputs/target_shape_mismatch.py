@@ -12,12 +12,7 @@ from kerlint.model.unknown import UNKNOWN, Unknown
 from kerlint.model.wording import plural
 from kerlint.rules.context import Context, Hit
 from kerlint.rules.outputs.comparison import compare
-from kerlint.rules.outputs.encodings import (
-    class_count,
-    known_classes,
-    lack_class_axis,
-    misencoded,
-)
+from kerlint.rules.outputs.encodings import class_count, known_classes, lack_class_axis, misencoded
 from kerlint.rules.outputs.objectives import CROSS_ENTROPIES, Labels, Objective, objectives
 from kerlint.rules.outputs.output_activations import softmax_size
 from kerlint.rules.outputs.shape_edits import dense_tail, remove_axes, shape_edit

@@ -7,7 +7,21 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, TypeAlias
 
-from kerlint.frontends.source.entrypoints.testing import (
+from kerlint.model.lazy import lazy
+from kerlint.model.origin import Assumption
+from kerlint.model.span import Span
+
+from ..keras.layers import layer_value
+from ..keras.models import unknown_input
+from ..python.evaluate.imports import forget_settings
+from ..python.values.base import Arguments
+from ..python.values.classes import Class, Descriptor, Instance, Objects
+from ..python.values.constants import is_constant
+from ..python.values.functions import Function, Generator
+from ..python.values.unknowns import UnknownValue
+from ..syntax.mentions import Mentions, mentions
+from ..syntax.tree import Unit
+from .testing import (
     ModelsMade,
     classes_tested,
     is_model_class,
@@ -15,22 +29,9 @@ from kerlint.frontends.source.entrypoints.testing import (
     keras_bases,
     stop_once_made,
 )
-from kerlint.frontends.source.keras.layers import layer_value
-from kerlint.frontends.source.keras.models import unknown_input
-from kerlint.frontends.source.python.evaluate.imports import forget_settings
-from kerlint.frontends.source.python.values.base import Arguments
-from kerlint.frontends.source.python.values.classes import Class, Descriptor, Instance, Objects
-from kerlint.frontends.source.python.values.constants import is_constant
-from kerlint.frontends.source.python.values.functions import Function, Generator
-from kerlint.frontends.source.python.values.unknowns import UnknownValue
-from kerlint.frontends.source.syntax.mentions import Mentions, mentions
-from kerlint.frontends.source.syntax.tree import Unit
-from kerlint.model.lazy import lazy
-from kerlint.model.origin import Assumption
-from kerlint.model.span import Span
 
 if TYPE_CHECKING:
-    from kerlint.frontends.source.python.interpreter import Interpreter
+    from ..python.interpreter import Interpreter
 
 Entry: TypeAlias = tuple[Callable[[], object], Span]  # and where it is defined
 

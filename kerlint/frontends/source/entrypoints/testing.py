@@ -1,13 +1,11 @@
 """Which tests are followed. Running one shows its faults, so only the models it makes matter."""
 
-from __future__ import annotations
-
-from kerlint.frontends.source.keras.names import KerasName
-from kerlint.frontends.source.libraries.external import External
-from kerlint.frontends.source.python.values.base import resolved
-from kerlint.frontends.source.python.values.classes import Class
-from kerlint.frontends.source.python.values.functions import Function
-from kerlint.frontends.source.syntax.document import is_test_file
+from ..keras.names import KerasName
+from ..libraries.external import External
+from ..python.values.base import resolved
+from ..python.values.classes import Class
+from ..python.values.functions import Function
+from ..syntax.document import is_test_file
 
 
 class ModelsMade(Exception):

@@ -1,16 +1,15 @@
 """Recording calls of the Keras API, for the rules about names and arguments."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Mapping
 
-from kerlint.frontends.source.keras.convert import written
-from kerlint.frontends.source.python.runtime import Runtime
-from kerlint.frontends.source.python.values.base import Arguments, Handler
-from kerlint.frontends.source.python.values.unknowns import UnknownValue
-from kerlint.frontends.source.syntax.site import Site
 from kerlint.model.events.api import ApiCall, Package
 from kerlint.model.span import Span
+
+from ..python.runtime import Runtime
+from ..python.values.base import Arguments, Handler
+from ..python.values.unknowns import UnknownValue
+from ..syntax.site import Site
+from .convert import written
 
 
 class _Places(Mapping[str | int, Span]):

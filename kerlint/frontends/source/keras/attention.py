@@ -1,16 +1,15 @@
 """The private parts of `MultiHeadAttention`, from which its subclasses write their own `call`."""
 
-from __future__ import annotations
-
-from kerlint.frontends.source.keras.creations import Creations
-from kerlint.frontends.source.keras.layers import BuiltinLayer, new_layer
-from kerlint.frontends.source.keras.ops import operate
-from kerlint.frontends.source.keras.tensors import as_tensor
-from kerlint.frontends.source.python.runtime import Runtime
-from kerlint.frontends.source.python.values.base import Arguments, Value
 from kerlint.model.nodes import Layer
 from kerlint.model.shape import Dim
 from kerlint.model.unknown import UNKNOWN, Unknown
+
+from ..python.runtime import Runtime
+from ..python.values.base import Arguments, Value
+from .creations import Creations
+from .layers import BuiltinLayer, new_layer
+from .ops import operate
+from .tensors import as_tensor
 
 
 class AttentionParts(Value):

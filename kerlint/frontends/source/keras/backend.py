@@ -1,35 +1,34 @@
 """Functions of Keras and TensorFlow that are not ops: settings, shapes, variables, control flow."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from functools import partial
 from typing import TypeVar
 
-from kerlint.frontends.source.keras.convert import FactValue
-from kerlint.frontends.source.keras.creations import make_variable
-from kerlint.frontends.source.keras.layers import in_layer
-from kerlint.frontends.source.keras.names import imported
-from kerlint.frontends.source.keras.ops import operate
-from kerlint.frontends.source.keras.session import Session, builder_of
-from kerlint.frontends.source.keras.tensors import TensorValue, leaves, map_leaves, shape_value
-from kerlint.frontends.source.libraries.arrays.arguments import dtype_of
-from kerlint.frontends.source.libraries.arrays.describing import array_of
-from kerlint.frontends.source.libraries.arrays.pairing import Gradients
-from kerlint.frontends.source.libraries.external import Process
-from kerlint.frontends.source.python.runtime import Runtime
-from kerlint.frontends.source.python.values.base import AbstractSequence, Arguments, Native, Value
-from kerlint.frontends.source.python.values.classes import Class
-from kerlint.frontends.source.python.values.constants import is_scalar
-from kerlint.frontends.source.python.values.dicts import DictValue
-from kerlint.frontends.source.python.values.functions import Function
-from kerlint.frontends.source.python.values.lists import ListValue
-from kerlint.frontends.source.python.values.primitives import as_tuple
-from kerlint.frontends.source.python.values.unknowns import UnknownValue, VersionTest, narrowed
 from kerlint.model.events.api import Registration
 from kerlint.model.events.structure import SessionCleared
 from kerlint.model.shape import Shape
 from kerlint.model.unknown import UNKNOWN, Maybe, Unknown
+
+from ..libraries.arrays.arguments import dtype_of
+from ..libraries.arrays.describing import array_of
+from ..libraries.arrays.pairing import Gradients
+from ..libraries.external import Process
+from ..python.runtime import Runtime
+from ..python.values.base import AbstractSequence, Arguments, Native, Value
+from ..python.values.classes import Class
+from ..python.values.constants import is_scalar
+from ..python.values.dicts import DictValue
+from ..python.values.functions import Function
+from ..python.values.lists import ListValue
+from ..python.values.primitives import as_tuple
+from ..python.values.unknowns import UnknownValue, VersionTest, narrowed
+from .convert import FactValue
+from .creations import make_variable
+from .layers import in_layer
+from .names import imported
+from .ops import operate
+from .session import Session, builder_of
+from .tensors import TensorValue, leaves, map_leaves, shape_value
 
 F = TypeVar("F", bound=Callable[..., object])
 

@@ -1,23 +1,22 @@
 """Losses, metrics, optimizers, callbacks and initializers."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, replace
 
-from kerlint.frontends.source.keras.api import noted_method
-from kerlint.frontends.source.keras.convert import FactValue, KerasBase, written
-from kerlint.frontends.source.keras.layers import LayerValues, in_layer
-from kerlint.frontends.source.keras.losses import loss_by_hand
-from kerlint.frontends.source.python.heap import MISSING
-from kerlint.frontends.source.python.runtime import Runtime
-from kerlint.frontends.source.python.values.base import Arguments
-from kerlint.frontends.source.python.values.classes import Instance
-from kerlint.frontends.source.python.values.unknowns import UnknownValue
 from kerlint.model.component import Component
 from kerlint.model.events.api import Package
 from kerlint.model.events.structure import CallbackMade
 from kerlint.model.span import Span
 from kerlint.model.unknown import UNKNOWN, Maybe
+
+from ..python.heap import MISSING
+from ..python.runtime import Runtime
+from ..python.values.base import Arguments
+from ..python.values.classes import Instance
+from ..python.values.unknowns import UnknownValue
+from .api import noted_method
+from .convert import FactValue, KerasBase, written
+from .layers import LayerValues, in_layer
+from .losses import loss_by_hand
 
 # The leading parameters that programs give by position, by class or else by module.
 _POSITIONAL = {

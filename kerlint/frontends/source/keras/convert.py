@@ -1,33 +1,32 @@
 """From the interpreter's values to the plain ones that facts hold."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 
-from kerlint.frontends.source.keras.session import builder_of
-from kerlint.frontends.source.keras.tensors import TensorValue, as_tensor
-from kerlint.frontends.source.libraries.arrays.arguments import dtype_of
-from kerlint.frontends.source.libraries.arrays.describing import UnknownArray, array_of
-from kerlint.frontends.source.libraries.external import External
-from kerlint.frontends.source.python.runtime import Runtime
-from kerlint.frontends.source.python.values.base import Value
-from kerlint.frontends.source.python.values.classes import Class, Core, Instance
-from kerlint.frontends.source.python.values.constants import SCALAR_TYPES, is_scalar
-from kerlint.frontends.source.python.values.dicts import DictValue
-from kerlint.frontends.source.python.values.functions import Function
-from kerlint.frontends.source.python.values.lists import ListValue
-from kerlint.frontends.source.python.values.unknowns import (
+from kerlint.model.component import Component
+from kerlint.model.data import Array
+from kerlint.model.events.api import PartialText
+from kerlint.model.nodes import Tensor
+from kerlint.model.unknown import UNKNOWN
+
+from ..libraries.arrays.arguments import dtype_of
+from ..libraries.arrays.describing import UnknownArray, array_of
+from ..libraries.external import External
+from ..python.runtime import Runtime
+from ..python.values.base import Value
+from ..python.values.classes import Class, Core, Instance
+from ..python.values.constants import SCALAR_TYPES, is_scalar
+from ..python.values.dicts import DictValue
+from ..python.values.functions import Function
+from ..python.values.lists import ListValue
+from ..python.values.unknowns import (
     LinearInteger,
     RunTimeSize,
     UnknownInteger,
     UnknownString,
     UnknownValue,
 )
-from kerlint.model.component import Component
-from kerlint.model.data import Array
-from kerlint.model.events.api import PartialText
-from kerlint.model.nodes import Tensor
-from kerlint.model.unknown import UNKNOWN
+from .session import builder_of
+from .tensors import TensorValue, as_tensor
 
 _SECTIONS = "losses metrics optimizers callbacks initializers regularizers constraints"
 COMPONENT_MODULES = tuple(f"keras.{section}." for section in _SECTIONS.split())
@@ -68,10 +67,7 @@ def operand(vm: Runtime, value: object) -> object:
 
 
 def _nested(
-    vm: Runtime,
-    value: object,
-    leaf: Callable[[Runtime, object], object],
-    depth: int = 0,
+    vm: Runtime, value: object, leaf: Callable[[Runtime, object], object], depth: int = 0
 ) -> object:
     if type(value) in SCALAR_TYPES:
         return value

@@ -4,19 +4,20 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, TypeAlias
 
-from kerlint.frontends.source.keras.layers import LayerValue, LayerValues
-from kerlint.frontends.source.keras.tensors import TensorValue
-from kerlint.frontends.source.libraries.arrays.arguments import dtype_of
-from kerlint.frontends.source.python.runtime import Runtime
-from kerlint.frontends.source.syntax.idioms import is_guarded
 from kerlint.model.events.structure import MadeInCall
 from kerlint.model.nodes import Layer, Tensor, Weight
 from kerlint.model.shape import Shape
 from kerlint.model.span import Span
 from kerlint.model.unknown import Maybe
 
+from ..libraries.arrays.arguments import dtype_of
+from ..python.runtime import Runtime
+from ..syntax.idioms import is_guarded
+from .layers import LayerValue, LayerValues
+from .tensors import TensorValue
+
 if TYPE_CHECKING:
-    from kerlint.frontends.source.python.values.base import Arguments
+    from ..python.values.base import Arguments
 
 _Made: TypeAlias = tuple[object, Layer | None, Span]  # a layer or a variable, and where
 

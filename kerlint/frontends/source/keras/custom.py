@@ -1,32 +1,24 @@
 """Subclasses of `Layer`: `__init__`, `build`, `add_weight` and `call`."""
 
-from __future__ import annotations
-
-from kerlint.frontends.source.keras.api import noted_method
-from kerlint.frontends.source.keras.attention import AttentionParts
-from kerlint.frontends.source.keras.convert import plain
-from kerlint.frontends.source.keras.creations import Creations, make_variable
-from kerlint.frontends.source.keras.layers import (
-    BuiltinLayer,
-    LayerValue,
-    LayerValues,
-    apply_inlined,
-    new_layer,
-    shapes_of,
-)
-from kerlint.frontends.source.keras.names import imported
-from kerlint.frontends.source.keras.session import builder_of
-from kerlint.frontends.source.keras.tensors import TensorValue
-from kerlint.frontends.source.python.heap import MISSING
-from kerlint.frontends.source.python.runtime import Runtime
-from kerlint.frontends.source.python.values.base import Arguments, Handler
-from kerlint.frontends.source.python.values.classes import Instance
-from kerlint.frontends.source.python.values.functions import Function
-from kerlint.frontends.source.python.values.unknowns import UnknownValue
 from kerlint.layers.registry import layer_specs
 from kerlint.model.events.api import Package
 from kerlint.model.shape import as_shape
 from kerlint.model.unknown import UNKNOWN
+
+from ..python.heap import MISSING
+from ..python.runtime import Runtime
+from ..python.values.base import Arguments, Handler
+from ..python.values.classes import Instance
+from ..python.values.functions import Function
+from ..python.values.unknowns import UnknownValue
+from .api import noted_method
+from .attention import AttentionParts
+from .convert import plain
+from .creations import Creations, make_variable
+from .layers import BuiltinLayer, LayerValue, LayerValues, apply_inlined, new_layer, shapes_of
+from .names import imported
+from .session import builder_of
+from .tensors import TensorValue
 
 
 class Extensible(LayerValue):

@@ -1,41 +1,8 @@
 """What a call of a name in Keras or TensorFlow does."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 from functools import lru_cache
 
-from kerlint.frontends.source.keras import backend, old_layers
-from kerlint.frontends.source.keras.api import note_call
-from kerlint.frontends.source.keras.components import OwnCallback, make_component
-from kerlint.frontends.source.keras.convert import COMPONENT_MODULES, plain, written
-from kerlint.frontends.source.keras.creations import Creations
-from kerlint.frontends.source.keras.custom import CustomLayer
-from kerlint.frontends.source.keras.data.results import result_of
-from kerlint.frontends.source.keras.layers import (
-    BuiltinLayer,
-    LayerValue,
-    in_layer,
-    layer_value,
-    new_layer,
-    note_misplaced,
-)
-from kerlint.frontends.source.keras.losses import loss_by_hand, tensorflow_loss
-from kerlint.frontends.source.keras.models import LoadedModel, ModelValue
-from kerlint.frontends.source.keras.names import KerasName
-from kerlint.frontends.source.keras.ops import op_at, operate
-from kerlint.frontends.source.keras.sequential import Sequential
-from kerlint.frontends.source.keras.session import Session, builder_of, target_of
-from kerlint.frontends.source.keras.tensors import TensorValue, leaves, map_leaves, package_of
-from kerlint.frontends.source.keras.wiring import Wiring
-from kerlint.frontends.source.keras.wrappers import FunctionLayer, PerStep
-from kerlint.frontends.source.libraries.arrays.arguments import dtype_of
-from kerlint.frontends.source.python.runtime import Runtime
-from kerlint.frontends.source.python.values.base import Arguments
-from kerlint.frontends.source.python.values.classes import Core, Instance
-from kerlint.frontends.source.python.values.constants import is_scalar
-from kerlint.frontends.source.python.values.functions import Bound, Function
-from kerlint.frontends.source.python.values.unknowns import UnknownValue
 from kerlint.layers.registry import layer_specs
 from kerlint.model.component import Component
 from kerlint.model.events.api import Package, RawOp
@@ -43,6 +10,31 @@ from kerlint.model.events.structure import LayerDropped, Misplaced
 from kerlint.model.nodes import Layer
 from kerlint.model.shape import as_dim, as_shape
 from kerlint.model.unknown import UNKNOWN, Maybe, Unknown
+
+from ..libraries.arrays.arguments import dtype_of
+from ..python.runtime import Runtime
+from ..python.values.base import Arguments
+from ..python.values.classes import Core, Instance
+from ..python.values.constants import is_scalar
+from ..python.values.functions import Bound, Function
+from ..python.values.unknowns import UnknownValue
+from . import backend, old_layers
+from .api import note_call
+from .components import OwnCallback, make_component
+from .convert import COMPONENT_MODULES, plain, written
+from .creations import Creations
+from .custom import CustomLayer
+from .data.results import result_of
+from .layers import BuiltinLayer, LayerValue, in_layer, layer_value, new_layer, note_misplaced
+from .losses import loss_by_hand, tensorflow_loss
+from .models import LoadedModel, ModelValue
+from .names import KerasName
+from .ops import op_at, operate
+from .sequential import Sequential
+from .session import Session, builder_of, target_of
+from .tensors import TensorValue, leaves, map_leaves, package_of
+from .wiring import Wiring
+from .wrappers import FunctionLayer, PerStep
 
 
 def call_name(vm: Runtime, callee: KerasName, arguments: Arguments) -> object:

@@ -1,11 +1,10 @@
 """Which layers are trainable, as the program goes on."""
 
-from __future__ import annotations
-
-from kerlint.frontends.source.python.runtime import Runtime
 from kerlint.model.events.structure import TrainableSet
 from kerlint.model.nodes import Layer
 from kerlint.model.unknown import UNKNOWN, Maybe, Unknown
+
+from ..python.runtime import Runtime
 
 _FORGOTTEN = "forgotten"
 

@@ -1,16 +1,15 @@
 """What a name means when its import is missing, as in pasted snippets and old notebooks."""
 
-from __future__ import annotations
-
 from functools import cache, lru_cache
 
-from kerlint.frontends.source.keras.names import imported
-from kerlint.frontends.source.libraries.external import External
-from kerlint.frontends.source.python.runtime import Runtime
-from kerlint.frontends.source.python.values.unknowns import Undefined, UnknownValue
 from kerlint.layers.applications import application_names
 from kerlint.layers.registry import layer_specs
 from kerlint.model.origin import Assumption
+
+from ..libraries.external import External
+from ..python.runtime import Runtime
+from ..python.values.unknowns import Undefined, UnknownValue
+from .names import imported
 
 _ALIASES = {
     "tf": "tensorflow", "np": "numpy", "pd": "pandas", "K": "keras.backend",

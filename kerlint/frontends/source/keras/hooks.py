@@ -1,24 +1,19 @@
 """Keras's answers to the questions in `python.plugins`."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from kerlint.frontends.source.keras import guesses, training
-from kerlint.frontends.source.keras.freezing import Freezing
-from kerlint.frontends.source.keras.names import imported
-from kerlint.frontends.source.keras.session import builder_of
-from kerlint.frontends.source.libraries.arrays.pairing import Gradients
-from kerlint.frontends.source.libraries.arrays.unknowns import (
-    arithmetic_on_unknown,
-    method_of_unknown,
-)
-from kerlint.frontends.source.python.heap import MISSING
-from kerlint.frontends.source.python.runtime import Runtime
-from kerlint.frontends.source.python.values.base import Arguments, Native
-from kerlint.frontends.source.python.values.lists import ListValue
-from kerlint.frontends.source.python.values.unknowns import UnknownValue
+from ..libraries.arrays.pairing import Gradients
+from ..libraries.arrays.unknowns import arithmetic_on_unknown, method_of_unknown
+from ..python.heap import MISSING
+from ..python.runtime import Runtime
+from ..python.values.base import Arguments, Native
+from ..python.values.lists import ListValue
+from ..python.values.unknowns import UnknownValue
+from . import guesses, training
+from .freezing import Freezing
+from .names import imported
+from .session import builder_of
 
 
 class Hooks:

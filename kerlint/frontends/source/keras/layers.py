@@ -1,34 +1,7 @@
 """What all layers have in common, and Keras's own."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 
-from kerlint.frontends.source.keras.api import note_call
-from kerlint.frontends.source.keras.convert import FactValue, KerasBase, operand, plain
-from kerlint.frontends.source.keras.data.results import result_of
-from kerlint.frontends.source.keras.freezing import Freezing
-from kerlint.frontends.source.keras.session import builder_of, target_of
-from kerlint.frontends.source.keras.tensors import (
-    TensorValue,
-    as_tensor,
-    leaves,
-    map_leaves,
-    outputs_of,
-    package_of,
-    shape_value,
-)
-from kerlint.frontends.source.libraries.arrays.describing import array_of
-from kerlint.frontends.source.libraries.external import External
-from kerlint.frontends.source.python import limits
-from kerlint.frontends.source.python.heap import MISSING
-from kerlint.frontends.source.python.runtime import Runtime
-from kerlint.frontends.source.python.values.base import Arguments, Handler, Raised, Value
-from kerlint.frontends.source.python.values.classes import Class, Instance
-from kerlint.frontends.source.python.values.constants import is_constant, is_scalar
-from kerlint.frontends.source.python.values.lists import ListValue
-from kerlint.frontends.source.python.values.merging import reachable
-from kerlint.frontends.source.python.values.unknowns import UnknownValue
 from kerlint.layers.registry import layer_specs, spec_of
 from kerlint.layers.signature import parameters
 from kerlint.layers.spec import Spec, compute_dtype
@@ -36,6 +9,24 @@ from kerlint.model.events.structure import Misplaced
 from kerlint.model.nodes import Gap, Layer, Tensor
 from kerlint.model.shape import Shape
 from kerlint.model.unknown import UNKNOWN, Maybe, Unknown
+
+from ..libraries.arrays.describing import array_of
+from ..libraries.external import External
+from ..python import limits
+from ..python.heap import MISSING
+from ..python.runtime import Runtime
+from ..python.values.base import Arguments, Handler, Raised, Value
+from ..python.values.classes import Class, Instance
+from ..python.values.constants import is_constant, is_scalar
+from ..python.values.lists import ListValue
+from ..python.values.merging import reachable
+from ..python.values.unknowns import UnknownValue
+from .api import note_call
+from .convert import FactValue, KerasBase, operand, plain
+from .data.results import result_of
+from .freezing import Freezing
+from .session import builder_of, target_of
+from .tensors import TensorValue, as_tensor, leaves, map_leaves, outputs_of, package_of, shape_value
 
 
 class LayerValues:

@@ -1,20 +1,19 @@
 """Losses that the program calls itself: in a tape loop, or in a loss function of its own."""
 
-from __future__ import annotations
-
 from contextlib import suppress
 from dataclasses import replace
 
-from kerlint.frontends.source.libraries.arrays.describing import array_of
-from kerlint.frontends.source.libraries.external import External
-from kerlint.frontends.source.python.runtime import Runtime
-from kerlint.frontends.source.python.values.base import Arguments, Raised
-from kerlint.frontends.source.python.values.functions import Function
-from kerlint.frontends.source.python.values.unknowns import UnknownValue
-from kerlint.frontends.source.syntax.idioms import computes
 from kerlint.model.component import Component
 from kerlint.model.training import Compile, Run
 from kerlint.model.unknown import UNKNOWN
+
+from ..libraries.arrays.describing import array_of
+from ..libraries.external import External
+from ..python.runtime import Runtime
+from ..python.values.base import Arguments, Raised
+from ..python.values.functions import Function
+from ..python.values.unknowns import UnknownValue
+from ..syntax.idioms import computes
 
 _ON_LOGITS = {
     "tensorflow.nn.softmax_cross_entropy_with_logits": "categorical_crossentropy",

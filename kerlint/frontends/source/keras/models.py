@@ -4,31 +4,6 @@ from __future__ import annotations
 
 from functools import partial
 
-from kerlint.frontends.source.keras import training
-from kerlint.frontends.source.keras.api import noted_method
-from kerlint.frontends.source.keras.components import ComponentValue
-from kerlint.frontends.source.keras.convert import plain
-from kerlint.frontends.source.keras.creations import Creations
-from kerlint.frontends.source.keras.custom import Extensible
-from kerlint.frontends.source.keras.freezing import Freezing
-from kerlint.frontends.source.keras.layers import (
-    as_inputs,
-    is_concrete,
-    layer_value,
-    note_misplaced,
-    value_of,
-)
-from kerlint.frontends.source.keras.session import builder_of
-from kerlint.frontends.source.keras.tensors import TensorValue, as_tensor, leaves, map_leaves, wrap
-from kerlint.frontends.source.keras.wiring import Wiring, scope_of, wire
-from kerlint.frontends.source.python import limits
-from kerlint.frontends.source.python.heap import MISSING
-from kerlint.frontends.source.python.runtime import Runtime
-from kerlint.frontends.source.python.values.base import Arguments, Handler, Raised, Value
-from kerlint.frontends.source.python.values.classes import Instance
-from kerlint.frontends.source.python.values.dicts import DictValue
-from kerlint.frontends.source.python.values.lists import ListValue
-from kerlint.frontends.source.python.values.unknowns import UnknownValue
 from kerlint.model.component import Component
 from kerlint.model.events.api import Package
 from kerlint.model.events.structure import ModelMade
@@ -38,6 +13,26 @@ from kerlint.model.shape import Shape, as_shape
 from kerlint.model.span import Span
 from kerlint.model.training import Compile
 from kerlint.model.unknown import UNKNOWN, Maybe, Unknown
+
+from ..python import limits
+from ..python.heap import MISSING
+from ..python.runtime import Runtime
+from ..python.values.base import Arguments, Handler, Raised, Value
+from ..python.values.classes import Instance
+from ..python.values.dicts import DictValue
+from ..python.values.lists import ListValue
+from ..python.values.unknowns import UnknownValue
+from . import training
+from .api import noted_method
+from .components import ComponentValue
+from .convert import plain
+from .creations import Creations
+from .custom import Extensible
+from .freezing import Freezing
+from .layers import as_inputs, is_concrete, layer_value, note_misplaced, value_of
+from .session import builder_of
+from .tensors import TensorValue, as_tensor, leaves, map_leaves, wrap
+from .wiring import Wiring, scope_of, wire
 
 _NOTED = (
     "summary", "save", "save_weights", "load_weights", "set_weights", "to_json", "to_yaml",

@@ -1,18 +1,17 @@
 """The names in Keras and TensorFlow, as values of the program."""
 
-from __future__ import annotations
-
 from functools import lru_cache
 
-from kerlint.frontends.source.keras.session import Session
-from kerlint.frontends.source.keras.spellings import resolve
-from kerlint.frontends.source.libraries.external import External, Process, external
-from kerlint.frontends.source.python.heap import MISSING
-from kerlint.frontends.source.python.runtime import Runtime
-from kerlint.frontends.source.python.values.base import Arguments
-from kerlint.frontends.source.python.values.classes import Core, Instance
 from kerlint.model.events.api import ApiName, Package, Registration
 from kerlint.model.unknown import Unknown
+
+from ..libraries.external import External, Process, external
+from ..python.heap import MISSING
+from ..python.runtime import Runtime
+from ..python.values.base import Arguments
+from ..python.values.classes import Core, Instance
+from .session import Session
+from .spellings import resolve
 
 _DISTRIBUTING = (
     "tensorflow.distribute", "tensorflow.tpu", "keras.distribution", "keras.utils.multi_gpu",
@@ -65,7 +64,7 @@ class KerasName(External):
         return super().attribute(vm, name)
 
     def exported(self, name: str) -> object:
-        from kerlint.frontends.source.keras import dispatch, guesses
+        from . import dispatch, guesses
 
         if self.package is None:
             return super().exported(name)
@@ -85,12 +84,12 @@ class KerasName(External):
         super().assign_attribute(vm, name, value)
 
     def call(self, vm: Runtime, arguments: Arguments) -> object:
-        from kerlint.frontends.source.keras.dispatch import call_name
+        from .dispatch import call_name
 
         result = call_name(vm, self, arguments)
         return super().call(vm, arguments) if result is NotImplemented else result
 
     def core_for(self, vm: Runtime, instance: Instance) -> Core | None:
-        from kerlint.frontends.source.keras.dispatch import core_for
+        from .dispatch import core_for
 
         return super().core_for(vm, instance) or core_for(vm, self, instance)

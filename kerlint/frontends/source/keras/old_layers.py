@@ -1,17 +1,16 @@
 """Calls that stand for one of today's layers under another name or in another form."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 
-from kerlint.frontends.source.keras.creations import Creations
-from kerlint.frontends.source.keras.layers import BuiltinLayer, layer_value, new_layer
-from kerlint.frontends.source.keras.models import ModelValue, unknown_input
-from kerlint.frontends.source.keras.session import builder_of
-from kerlint.frontends.source.keras.tensors import leaves
-from kerlint.frontends.source.python.runtime import Runtime
-from kerlint.frontends.source.python.values.base import Arguments
 from kerlint.layers.registry import layer_specs
+
+from ..python.runtime import Runtime
+from ..python.values.base import Arguments
+from .creations import Creations
+from .layers import BuiltinLayer, layer_value, new_layer
+from .models import ModelValue, unknown_input
+from .session import builder_of
+from .tensors import leaves
 
 _MERGES = ("add", "subtract", "multiply", "average", "maximum", "minimum", "concatenate", "dot")
 _KERAS1_MODES = {

@@ -5,14 +5,15 @@ from __future__ import annotations
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
-from kerlint.frontends.source.keras.convert import operand
-from kerlint.frontends.source.keras.session import builder_of
-from kerlint.frontends.source.keras.tensors import leaves, outputs_of, package_of
-from kerlint.frontends.source.python.runtime import Runtime
+from ..python.runtime import Runtime
+from .convert import operand
+from .session import builder_of
+from .tensors import leaves, outputs_of, package_of
 
 if TYPE_CHECKING:
-    from kerlint.frontends.source.python.values.base import Arguments
     from kerlint.layers.ops import Spelling
+
+    from ..python.values.base import Arguments
 
 
 @lru_cache(maxsize=4096)

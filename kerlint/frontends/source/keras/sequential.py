@@ -5,20 +5,21 @@ from __future__ import annotations
 from dataclasses import dataclass
 from functools import partial
 
-from kerlint.frontends.source.keras.api import noted_method
-from kerlint.frontends.source.keras.layers import layer_value, note_misplaced
-from kerlint.frontends.source.keras.models import ModelValue
-from kerlint.frontends.source.keras.session import builder_of, target_of
-from kerlint.frontends.source.keras.tensors import TensorValue, as_tensor, wrap
-from kerlint.frontends.source.keras.wiring import Wiring
-from kerlint.frontends.source.python.runtime import Runtime
-from kerlint.frontends.source.python.values.base import AbstractSequence, Arguments, Value
-from kerlint.frontends.source.python.values.lists import ListValue
-from kerlint.frontends.source.python.values.unknowns import Either, UnknownValue
 from kerlint.model.nodes import Gap
 from kerlint.model.span import Span
 from kerlint.model.training import skipped_rounds
 from kerlint.model.unknown import Maybe
+
+from ..python.runtime import Runtime
+from ..python.values.base import AbstractSequence, Arguments, Value
+from ..python.values.lists import ListValue
+from ..python.values.unknowns import Either, UnknownValue
+from .api import noted_method
+from .layers import layer_value, note_misplaced
+from .models import ModelValue
+from .session import builder_of, target_of
+from .tensors import TensorValue, as_tensor, wrap
+from .wiring import Wiring
 
 
 @dataclass(eq=False)

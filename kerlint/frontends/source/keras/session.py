@@ -1,10 +1,9 @@
 """Keras's own state while one program is followed."""
 
-from __future__ import annotations
-
-from kerlint.frontends.source.python.runtime import Runtime
 from kerlint.layers.builder import GraphBuilder
 from kerlint.model.target import Target
+
+from ..python.runtime import Runtime
 
 
 class Session:

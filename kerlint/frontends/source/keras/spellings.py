@@ -1,7 +1,5 @@
 """One name for each thing in a library, however the program reached it."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from functools import lru_cache
 

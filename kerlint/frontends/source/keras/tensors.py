@@ -1,38 +1,25 @@
 """Tensors in a model under construction, and the ops on them."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial, reduce
 
-from kerlint.frontends.source.keras.session import builder_of
-from kerlint.frontends.source.libraries.arrays.describing import array_of
-from kerlint.frontends.source.python.heap import MISSING
-from kerlint.frontends.source.python.runtime import Runtime
-from kerlint.frontends.source.python.values.base import (
-    AbstractSequence,
-    Arguments,
-    Elements,
-    Handler,
-    Value,
-)
-from kerlint.frontends.source.python.values.constants import SCALAR_TYPES
-from kerlint.frontends.source.python.values.dicts import DictValue
-from kerlint.frontends.source.python.values.lists import ListValue
-from kerlint.frontends.source.python.values.unknowns import (
-    Either,
-    RunTimeSize,
-    UnknownValue,
-    is_integer,
-    narrowed,
-)
 from kerlint.layers.registry import spec_of
 from kerlint.model.data import Array
 from kerlint.model.events.api import Package
 from kerlint.model.nodes import Call, Gap, Tensor
 from kerlint.model.shape import Shape
 from kerlint.model.unknown import UNKNOWN, Maybe, Unknown
+
+from ..libraries.arrays.describing import array_of
+from ..python.heap import MISSING
+from ..python.runtime import Runtime
+from ..python.values.base import AbstractSequence, Arguments, Elements, Handler, Value
+from ..python.values.constants import SCALAR_TYPES
+from ..python.values.dicts import DictValue
+from ..python.values.lists import ListValue
+from ..python.values.unknowns import Either, RunTimeSize, UnknownValue, is_integer, narrowed
+from .session import builder_of
 
 _OPERATORS = {
     "+": "add", "-": "subtract", "*": "multiply", "/": "divide", "//": "floor_divide",
@@ -138,7 +125,7 @@ def _index(part: object) -> object:
 
 
 def _operate(vm: Runtime, path: str, arguments: Arguments) -> object:
-    from kerlint.frontends.source.keras.ops import operate  # which is built on this module
+    from .ops import operate  # which is built on this module
 
     return operate(vm, path, arguments)
 

@@ -5,24 +5,6 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
-from kerlint.frontends.source.keras.api import note_call
-from kerlint.frontends.source.keras.components import components
-from kerlint.frontends.source.keras.convert import written
-from kerlint.frontends.source.keras.data.feeds import feeds_of
-from kerlint.frontends.source.keras.data.results import result_of
-from kerlint.frontends.source.keras.freezing import Freezing
-from kerlint.frontends.source.keras.layers import LayerValues
-from kerlint.frontends.source.keras.losses import Predictions, underlying_loss
-from kerlint.frontends.source.keras.session import target_of
-from kerlint.frontends.source.keras.tensors import TensorValue, leaves, map_leaves
-from kerlint.frontends.source.libraries.arrays.pairing import is_taped
-from kerlint.frontends.source.python import limits
-from kerlint.frontends.source.python.heap import MISSING
-from kerlint.frontends.source.python.runtime import Runtime
-from kerlint.frontends.source.python.values.base import Arguments, Value
-from kerlint.frontends.source.python.values.dicts import DictValue
-from kerlint.frontends.source.python.values.lists import ListValue
-from kerlint.frontends.source.python.values.unknowns import Undefined, UnknownValue, narrowed
 from kerlint.model.component import Component
 from kerlint.model.data import Feed
 from kerlint.model.nodes import Tensor
@@ -30,9 +12,28 @@ from kerlint.model.origin import Assumption, Branch
 from kerlint.model.training import Compile, Method, Run
 from kerlint.model.unknown import UNKNOWN, Maybe, Unknown
 
+from ..libraries.arrays.pairing import is_taped
+from ..python import limits
+from ..python.heap import MISSING
+from ..python.runtime import Runtime
+from ..python.values.base import Arguments, Value
+from ..python.values.dicts import DictValue
+from ..python.values.lists import ListValue
+from ..python.values.unknowns import Undefined, UnknownValue, narrowed
+from .api import note_call
+from .components import components
+from .convert import written
+from .data.feeds import feeds_of
+from .data.results import result_of
+from .freezing import Freezing
+from .layers import LayerValues
+from .losses import Predictions, underlying_loss
+from .session import target_of
+from .tensors import TensorValue, leaves, map_leaves
+
 if TYPE_CHECKING:
-    from kerlint.frontends.source.keras.models import ModelValue
-    from kerlint.frontends.source.keras.wiring import Wiring
+    from .models import ModelValue
+    from .wiring import Wiring
 
 _FIT = "batch_size epochs verbose callbacks validation_split validation_data shuffle"
 _FIT_GENERATOR = "x steps_per_epoch epochs verbose callbacks validation_data validation_steps"

@@ -1,24 +1,23 @@
 """A model's graph, with its inputs and outputs nested as the program has them."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from kerlint.frontends.source.keras.layers import LayerValues, value_of
-from kerlint.frontends.source.keras.session import builder_of, target_of
-from kerlint.frontends.source.keras.tensors import TensorValue, as_tensor, leaves, map_leaves, wrap
-from kerlint.frontends.source.python.runtime import Runtime
-from kerlint.frontends.source.python.values.base import Value
-from kerlint.frontends.source.python.values.constants import is_scalar
-from kerlint.frontends.source.python.values.dicts import DictValue
-from kerlint.frontends.source.python.values.lists import ListValue
-from kerlint.frontends.source.python.values.unknowns import UnknownValue
 from kerlint.model.events.api import Package
 from kerlint.model.graph import Graph, Style
 from kerlint.model.nodes import Layer, Scope, Tensor
 from kerlint.model.origin import ALWAYS, Branch
 from kerlint.model.unknown import UNKNOWN, Unknown
+
+from ..python.runtime import Runtime
+from ..python.values.base import Value
+from ..python.values.constants import is_scalar
+from ..python.values.dicts import DictValue
+from ..python.values.lists import ListValue
+from ..python.values.unknowns import UnknownValue
+from .layers import LayerValues, value_of
+from .session import builder_of, target_of
+from .tensors import TensorValue, as_tensor, leaves, map_leaves, wrap
 
 
 @dataclass(eq=False)

@@ -1,17 +1,16 @@
 """Keras's layers that hold the program's own code, and so are inlined."""
 
-from __future__ import annotations
-
-from kerlint.frontends.source.keras.creations import Creations
-from kerlint.frontends.source.keras.layers import BuiltinLayer, LayerValue, apply_inlined
-from kerlint.frontends.source.keras.ops import operate
-from kerlint.frontends.source.keras.tensors import TensorValue, as_tensor
-from kerlint.frontends.source.python.runtime import Runtime
-from kerlint.frontends.source.python.values.base import Arguments
-from kerlint.frontends.source.python.values.dicts import DictValue
 from kerlint.model.nodes import Layer
 from kerlint.model.shape import as_shape
 from kerlint.model.unknown import UNKNOWN, Unknown
+
+from ..python.runtime import Runtime
+from ..python.values.base import Arguments
+from ..python.values.dicts import DictValue
+from .creations import Creations
+from .layers import BuiltinLayer, LayerValue, apply_inlined
+from .ops import operate
+from .tensors import TensorValue, as_tensor
 
 
 class FunctionLayer(BuiltinLayer):

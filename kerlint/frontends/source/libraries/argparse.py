@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from kerlint.frontends.source.libraries.registry import handler
-from kerlint.frontends.source.python.heap import MISSING
-from kerlint.frontends.source.python.runtime import Runtime
-from kerlint.frontends.source.python.values.base import Arguments, Value
-from kerlint.frontends.source.python.values.classes import record
-from kerlint.frontends.source.python.values.unknowns import UnknownValue
 from kerlint.model.nodes import Gap
+
+from ..python.heap import MISSING
+from ..python.runtime import Runtime
+from ..python.values.base import Arguments, Value
+from ..python.values.classes import record
+from ..python.values.unknowns import UnknownValue
+from .registry import handler
 
 
 class Parser(Value):

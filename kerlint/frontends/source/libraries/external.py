@@ -4,14 +4,15 @@ from __future__ import annotations
 
 from functools import lru_cache
 
-from kerlint.frontends.source.libraries import registry
-from kerlint.frontends.source.python.heap import MISSING
-from kerlint.frontends.source.python.runtime import Runtime
-from kerlint.frontends.source.python.values.base import Arguments, Value
-from kerlint.frontends.source.python.values.classes import Core, Foreign, Instance
-from kerlint.frontends.source.python.values.unknowns import UnknownValue, VersionTest
 from kerlint.model.unknown import UNKNOWN, Maybe, Unknown
 from kerlint.workspace.imports import is_library
+
+from ..python.heap import MISSING
+from ..python.runtime import Runtime
+from ..python.values.base import Arguments, Value
+from ..python.values.classes import Core, Foreign, Instance
+from ..python.values.unknowns import UnknownValue, VersionTest
+from . import registry
 
 _INERT_BASES = ("builtins.object", "abc.ABC", "typing.Generic", "typing.Protocol")
 _RECORD_BASES = ("typing.NamedTuple", "pydantic.BaseModel")

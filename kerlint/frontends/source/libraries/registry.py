@@ -8,12 +8,12 @@ from importlib import import_module
 from pkgutil import iter_modules
 from typing import TYPE_CHECKING, TypeVar
 
-from kerlint.frontends.source.python.heap import MISSING
-from kerlint.frontends.source.python.runtime import Runtime
-from kerlint.frontends.source.python.values.base import Arguments, Handler, Native
+from ..python.heap import MISSING
+from ..python.runtime import Runtime
+from ..python.values.base import Arguments, Handler, Native
 
 if TYPE_CHECKING:
-    from kerlint.frontends.source.python.values.classes import Core, Instance
+    from ..python.values.classes import Core, Instance
 
 F = TypeVar("F", bound=Callable[..., object])
 H = TypeVar("H", bound=Callable[["Runtime", Arguments], object])

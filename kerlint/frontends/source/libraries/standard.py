@@ -7,22 +7,17 @@ import os
 import string
 from functools import partial
 
-from kerlint.frontends.source.libraries.builtins.values import pure
-from kerlint.frontends.source.libraries.registry import constant, function, handler
-from kerlint.frontends.source.python.heap import MISSING
-from kerlint.frontends.source.python.runtime import Runtime
-from kerlint.frontends.source.python.values.base import (
-    AbstractSequence,
-    Arguments,
-    Elements,
-    Native,
-)
-from kerlint.frontends.source.python.values.classes import Class, Factory, Instance, record
-from kerlint.frontends.source.python.values.constants import concatenated
-from kerlint.frontends.source.python.values.dicts import DictValue, keywords_dict
-from kerlint.frontends.source.python.values.functions import Bound
-from kerlint.frontends.source.python.values.lists import ListValue, joined
-from kerlint.frontends.source.python.values.unknowns import UnknownString, UnknownValue, VersionTest
+from ..python.heap import MISSING
+from ..python.runtime import Runtime
+from ..python.values.base import AbstractSequence, Arguments, Elements, Native
+from ..python.values.classes import Class, Factory, Instance, record
+from ..python.values.constants import concatenated
+from ..python.values.dicts import DictValue, keywords_dict
+from ..python.values.functions import Bound
+from ..python.values.lists import ListValue, joined
+from ..python.values.unknowns import UnknownString, UnknownValue, VersionTest
+from .builtins.values import pure
+from .registry import constant, function, handler
 
 for _name in ("ceil", "floor", "sqrt", "log", "log2", "log10", "exp", "pow", "gcd", "sin", "cos"):
     handler(f"math.{_name}")(partial(pure, getattr(math, _name)))

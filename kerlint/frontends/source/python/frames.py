@@ -7,15 +7,16 @@ from dataclasses import dataclass, field
 from itertools import chain
 from typing import TYPE_CHECKING
 
-from kerlint.frontends.source.python.heap import MISSING, Store
 from kerlint.model.origin import ALWAYS, Branch
 from kerlint.model.span import Span
 from kerlint.model.unknown import Maybe
 
+from .heap import MISSING, Store
+
 if TYPE_CHECKING:
-    from kerlint.frontends.source.python.values.classes import Class
-    from kerlint.frontends.source.python.values.functions import Function
-    from kerlint.frontends.source.syntax.tree import Unit
+    from ..syntax.tree import Unit
+    from .values.classes import Class
+    from .values.functions import Function
 
 
 @dataclass(eq=False, slots=True)

@@ -9,27 +9,26 @@ from typing import TYPE_CHECKING, TypeVar
 from astroid import nodes
 from astroid.nodes import Name
 
-from kerlint.frontends.source.python.evaluate import branches, statements
-from kerlint.frontends.source.python.evaluate.expressions import HANDLERS
-from kerlint.frontends.source.python.evaluate.imports import Modules
-from kerlint.frontends.source.python.frames import Frame, Namespace
-from kerlint.frontends.source.python.heap import MISSING
-from kerlint.frontends.source.python.plugins import Plugins
-from kerlint.frontends.source.python.runtime import Runtime
-from kerlint.frontends.source.python.values.base import Lazy
-from kerlint.frontends.source.python.values.classes import Class, Objects
-from kerlint.frontends.source.python.values.functions import Function
-from kerlint.frontends.source.python.values.unknowns import (
-    VersionTest,
-)
-from kerlint.frontends.source.syntax.site import Site
 from kerlint.model.origin import ALWAYS, PROGRAM, Branch
 from kerlint.model.span import NOWHERE, Span
 from kerlint.workspace.imports import ImportPath
 
+from ..syntax.site import Site
+from .evaluate import branches, statements
+from .evaluate.expressions import HANDLERS
+from .evaluate.imports import Modules
+from .frames import Frame, Namespace
+from .heap import MISSING
+from .plugins import Plugins
+from .runtime import Runtime
+from .values.base import Lazy
+from .values.classes import Class, Objects
+from .values.functions import Function
+from .values.unknowns import VersionTest
+
 if TYPE_CHECKING:
-    from kerlint.frontends.source.syntax.tree import Unit
-    from kerlint.frontends.source.syntax.trees import Trees
+    from ..syntax.tree import Unit
+    from ..syntax.trees import Trees
 
 
 T = TypeVar("T")

@@ -6,10 +6,10 @@ from contextlib import AbstractContextManager
 from typing import TYPE_CHECKING, Protocol
 
 if TYPE_CHECKING:
-    from kerlint.frontends.source.python.runtime import Runtime
-    from kerlint.frontends.source.python.values.base import Arguments
-    from kerlint.frontends.source.python.values.classes import Foreign
-    from kerlint.frontends.source.python.values.unknowns import UnknownValue
+    from .runtime import Runtime
+    from .values.base import Arguments
+    from .values.classes import Foreign
+    from .values.unknowns import UnknownValue
 
 
 class Plugins(Protocol):

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from kerlint.frontends.source.python.evaluate.imports import forget_settings
-from kerlint.frontends.source.python.values.base import Arguments
-from kerlint.frontends.source.python.values.classes import Class, Instance, Super
+from .evaluate.imports import forget_settings
+from .values.base import Arguments
+from .values.classes import Class, Instance, Super
 
 if TYPE_CHECKING:
-    from kerlint.frontends.source.python.interpreter import Interpreter
+    from .interpreter import Interpreter
 
 
 def _rewriting(vm: Interpreter, arguments: Arguments) -> object:

@@ -8,19 +8,6 @@ from contextlib import AbstractContextManager, contextmanager
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 
-from kerlint.frontends.source.python import limits
-from kerlint.frontends.source.python.heap import MISSING, Heap
-from kerlint.frontends.source.python.plugins import Plugins
-from kerlint.frontends.source.python.values import alternatives, merging, primitives
-from kerlint.frontends.source.python.values.base import AbstractSequence, Arguments, Elements, Value
-from kerlint.frontends.source.python.values.constants import SCALAR_TYPES, calculate
-from kerlint.frontends.source.python.values.functions import Function
-from kerlint.frontends.source.python.values.unknowns import (
-    Either,
-    UnknownValue,
-    narrowed,
-    window,
-)
 from kerlint.model.facts import Draft, Event
 from kerlint.model.nodes import Gap, Tensor
 from kerlint.model.origin import PROGRAM, Assumption, Origin
@@ -29,8 +16,17 @@ from kerlint.model.training import Loop
 from kerlint.model.unknown import UNKNOWN, Maybe, Unknown
 from kerlint.workspace.imports import ImportPath
 
+from . import limits
+from .heap import MISSING, Heap
+from .plugins import Plugins
+from .values import alternatives, merging, primitives
+from .values.base import AbstractSequence, Arguments, Elements, Value
+from .values.constants import SCALAR_TYPES, calculate
+from .values.functions import Function
+from .values.unknowns import Either, UnknownValue, narrowed, window
+
 if TYPE_CHECKING:
-    from kerlint.frontends.source.syntax.site import Site
+    from ..syntax.site import Site
 
 
 T = TypeVar("T")

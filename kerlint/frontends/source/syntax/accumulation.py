@@ -1,13 +1,11 @@
 """Loops that grow an array by joining to it, as in `a = concatenate([a, b])`."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from astroid import nodes
 
-from kerlint.frontends.source.syntax.site import Site, variable_name
+from .site import Site, variable_name
 
 
 @dataclass(frozen=True)

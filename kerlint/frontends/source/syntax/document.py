@@ -4,16 +4,17 @@ import ast
 import os
 from dataclasses import dataclass
 
-from kerlint.frontends.source.syntax.lexing import has_more_tokens
-from kerlint.frontends.source.syntax.magics import as_python, cell_as_python
-from kerlint.frontends.source.syntax.parsing import parse
-from kerlint.frontends.source.syntax.prefilter import mentions_keras
 from kerlint.model.errors import KerlintError
 from kerlint.model.events.structure import Unreadable
 from kerlint.model.lazy import lazy
 from kerlint.model.span import Span
 from kerlint.workspace.files import Workspace
 from kerlint.workspace.text import with_plain_line_ends
+
+from .lexing import has_more_tokens
+from .magics import as_python, cell_as_python
+from .parsing import parse
+from .prefilter import mentions_keras
 
 MAX_SCRIPT_BYTES = 16 * 2**20
 MAX_NOTEBOOK_BYTES = 256 * 2**20
@@ -87,7 +88,7 @@ def _script(text: str, path: str) -> Document:
 
 
 def _notebook(text: str, path: str) -> Document:
-    from kerlint.frontends.source.syntax.notebook import code_cells
+    from .notebook import code_cells
 
     sources = dict(code_cells(text))
     _check_length("\n".join(filter(None, sources.values())))

@@ -3,14 +3,13 @@
 The answers rest on the form of the tree and on which variable is which, never on its name.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Sequence
 
 from astroid import nodes
 
-from kerlint.frontends.source.syntax.site import Site, fingerprint, variable_name
 from kerlint.model.span import Span
+
+from .site import Site, fingerprint, variable_name
 
 _NEARBY = 4  # statements
 _MEANS = ("mean", "average", "nanmean", "reduce_mean")  # as the libraries call them

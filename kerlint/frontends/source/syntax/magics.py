@@ -2,8 +2,8 @@
 
 import re
 
-from kerlint.frontends.source.syntax.lexing import scan_statement
-from kerlint.frontends.source.syntax.parsing import parses
+from .lexing import scan_statement
+from .parsing import parses
 
 _PYTHON_CELL_MAGICS = frozenset(
     ("time", "timeit", "capture", "prun", "debug", "python", "python3", "pypy", "ipytest", "memit")

@@ -1,7 +1,5 @@
 """What a piece of code mentions, from its tree alone."""
 
-from __future__ import annotations
-
 from collections import Counter
 from dataclasses import dataclass, field
 

@@ -7,10 +7,11 @@ from dataclasses import dataclass
 
 from astroid import nodes
 
-from kerlint.frontends.source.syntax.tree import Unit
 from kerlint.model.copying import replace
 from kerlint.model.origin import Origin
 from kerlint.model.span import Span
+
+from .tree import Unit
 
 
 @dataclass(slots=True, eq=False)

@@ -3,15 +3,11 @@
 import os
 from collections.abc import Mapping
 
-from kerlint.frontends.source.syntax.document import (
-    Document,
-    document_from_text,
-    is_notebook,
-    size_limit,
-)
-from kerlint.frontends.source.syntax.lexing import comments_in
 from kerlint.model.finding import Finding, Related
 from kerlint.workspace.files import Workspace
+
+from .document import Document, document_from_text, is_notebook, size_limit
+from .lexing import comments_in
 
 _LONGEST_ANCHOR = 200
 
@@ -52,7 +48,7 @@ class Sources:
         if not at.path or not at.cell or not is_notebook(at.path):
             return at.line or 1
         if at.path not in self._raw_lines:
-            from kerlint.frontends.source.syntax.notebook import raw_lines
+            from .notebook import raw_lines
 
             sound = bool(self.document(at.path).cells)
             self._raw_lines[at.path] = raw_lines(self._text(at.path)) if sound else {}

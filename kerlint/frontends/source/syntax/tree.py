@@ -1,17 +1,16 @@
 """A parsed script or cell, and the places of its nodes."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from typing import Any, TypeVar
 
 from astroid import nodes
 
-from kerlint.frontends.source.syntax.document import Cell, Document, parse_cell
-from kerlint.frontends.source.syntax.rebuilding import rebuild
 from kerlint.model.events.structure import Unreadable
 from kerlint.model.origin import PROGRAM, Origin
 from kerlint.model.span import Span
+
+from .document import Cell, Document, parse_cell
+from .rebuilding import rebuild
 
 N = TypeVar("N", bound=nodes.NodeNG)
 T = TypeVar("T")

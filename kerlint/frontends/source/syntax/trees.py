@@ -1,16 +1,15 @@
 """The trees of the program's own modules. One that several files import is parsed once."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Collection
 
-from kerlint.frontends.source.syntax.document import Document, is_test_file, read_document
-from kerlint.frontends.source.syntax.mentions import mentions
-from kerlint.frontends.source.syntax.tree import Unit, parse
 from kerlint.model.events.structure import Unreadable
 from kerlint.model.paths import relative
 from kerlint.workspace.imports import Resolver
+
+from .document import Document, is_test_file, read_document
+from .mentions import mentions
+from .tree import Unit, parse
 
 _TEXTS_KEPT = 2_000
 _CHARACTERS_KEPT = 7_000_000  # of code, whose trees take some 30 bytes for each

@@ -1,21 +1,20 @@
 """The data sets that come with Keras."""
 
-from __future__ import annotations
-
 import math
 
-from kerlint.frontends.source.keras.session import builder_of
-from kerlint.frontends.source.libraries.arrays import algebra
-from kerlint.frontends.source.libraries.arrays.arguments import family
-from kerlint.frontends.source.libraries.arrays.samples import features, labels, measured
-from kerlint.frontends.source.libraries.arrays.values import ArrayValue
-from kerlint.frontends.source.libraries.registry import handler
-from kerlint.frontends.source.python.runtime import Runtime
-from kerlint.frontends.source.python.values.base import Arguments
 from kerlint.model.copying import replace
 from kerlint.model.data import Array, Range
 from kerlint.model.shape import Dim, Shape
 from kerlint.model.unknown import UNKNOWN
+
+from ...libraries.arrays import algebra
+from ...libraries.arrays.arguments import family
+from ...libraries.arrays.samples import features, labels, measured
+from ...libraries.arrays.values import ArrayValue
+from ...libraries.registry import handler
+from ...python.runtime import Runtime
+from ...python.values.base import Arguments
+from ..session import builder_of
 
 
 def _halves(vm: Runtime, x: Array, y: Array, *rows: Dim) -> object:

@@ -1,27 +1,26 @@
 """Keras's helpers that encode labels and text."""
 
-from __future__ import annotations
-
 import math
 from dataclasses import dataclass
 
-from kerlint.frontends.source.keras.session import target_of
-from kerlint.frontends.source.libraries.arrays import algebra
-from kerlint.frontends.source.libraries.arrays.arguments import dtype_of, size_of
-from kerlint.frontends.source.libraries.arrays.arithmetic import common_dtype
-from kerlint.frontends.source.libraries.arrays.describing import ArrayLike, described, items_of
-from kerlint.frontends.source.libraries.arrays.values import ArrayValue, is_tensor, like, made
-from kerlint.frontends.source.libraries.registry import function, handler
-from kerlint.frontends.source.python.heap import MISSING
-from kerlint.frontends.source.python.runtime import Runtime
-from kerlint.frontends.source.python.values.base import Arguments, Value
-from kerlint.frontends.source.python.values.lists import ListValue
-from kerlint.frontends.source.python.values.unknowns import UnknownInteger, UnknownValue
-from kerlint.frontends.source.syntax.site import fingerprint
 from kerlint.model.copying import replace
 from kerlint.model.data import Array, Range
 from kerlint.model.shape import Dim
 from kerlint.model.unknown import UNKNOWN, Maybe, Unknown
+
+from ...libraries.arrays import algebra
+from ...libraries.arrays.arguments import dtype_of, size_of
+from ...libraries.arrays.arithmetic import common_dtype
+from ...libraries.arrays.describing import ArrayLike, described, items_of
+from ...libraries.arrays.values import ArrayValue, is_tensor, like, made
+from ...libraries.registry import function, handler
+from ...python.heap import MISSING
+from ...python.runtime import Runtime
+from ...python.values.base import Arguments, Value
+from ...python.values.lists import ListValue
+from ...python.values.unknowns import UnknownInteger, UnknownValue
+from ...syntax.site import fingerprint
+from ..session import target_of
 
 _PUNCTUATION = str.maketrans(dict.fromkeys('!"#$%&()*+,-./:;<=>?@[\\]^_`{|}~\t\n', " "))
 

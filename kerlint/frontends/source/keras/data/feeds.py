@@ -1,30 +1,8 @@
 """What `fit` and its kin are given."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Mapping
 
-from kerlint.frontends.source.keras.data.sequences import Batches, is_sequence
-from kerlint.frontends.source.keras.data.unused import watch_for_unused
-from kerlint.frontends.source.libraries.arrays import algebra
-from kerlint.frontends.source.libraries.arrays.arguments import batches_in, size_of
-from kerlint.frontends.source.libraries.arrays.describing import (
-    ArrayLike,
-    UnknownArray,
-    described,
-    has_axes,
-)
-from kerlint.frontends.source.libraries.arrays.elements import BatchSource
-from kerlint.frontends.source.libraries.arrays.generators import makes_one_pass, yielded
-from kerlint.frontends.source.python.runtime import Runtime
-from kerlint.frontends.source.python.values.base import AbstractSequence, Raised, Value
-from kerlint.frontends.source.python.values.dicts import DictValue
-from kerlint.frontends.source.python.values.functions import Generator
-from kerlint.frontends.source.python.values.lists import ListValue
-from kerlint.frontends.source.python.values.unknowns import Undefined, UnknownInteger, narrowed
-from kerlint.frontends.source.syntax import idioms
-from kerlint.frontends.source.syntax.site import fingerprint
 from kerlint.model.copying import replace
 from kerlint.model.data import Array, Feed, Range
 from kerlint.model.events.feeding import InputsAsTargets, StepsCountSamples, WholeShapeDeclared
@@ -32,6 +10,22 @@ from kerlint.model.events.pipelines import Use
 from kerlint.model.shape import differ
 from kerlint.model.training import Method, array_batch_size
 from kerlint.model.unknown import UNKNOWN, Maybe, Unknown
+
+from ...libraries.arrays import algebra
+from ...libraries.arrays.arguments import batches_in, size_of
+from ...libraries.arrays.describing import ArrayLike, UnknownArray, described, has_axes
+from ...libraries.arrays.elements import BatchSource
+from ...libraries.arrays.generators import makes_one_pass, yielded
+from ...python.runtime import Runtime
+from ...python.values.base import AbstractSequence, Raised, Value
+from ...python.values.dicts import DictValue
+from ...python.values.functions import Generator
+from ...python.values.lists import ListValue
+from ...python.values.unknowns import Undefined, UnknownInteger, narrowed
+from ...syntax import idioms
+from ...syntax.site import fingerprint
+from .sequences import Batches, is_sequence
+from .unused import watch_for_unused
 
 _MOST_INPUTS = 64
 _USES: dict[Method, Use] = {"fit": "training", "evaluate": "evaluate", "predict": "predict"}

@@ -1,22 +1,21 @@
 """Single images: reading, resizing and `preprocess_input`."""
 
-from __future__ import annotations
-
-from kerlint.frontends.source.keras.session import builder_of
-from kerlint.frontends.source.libraries.arrays import algebra
-from kerlint.frontends.source.libraries.arrays.arguments import family, shape_of, size_of
-from kerlint.frontends.source.libraries.arrays.describing import UnknownArray, described
-from kerlint.frontends.source.libraries.arrays.values import ArrayValue, like
-from kerlint.frontends.source.libraries.external import External
-from kerlint.frontends.source.libraries.registry import function, handler
-from kerlint.frontends.source.python.runtime import Runtime
-from kerlint.frontends.source.python.values.base import Arguments
-from kerlint.frontends.source.python.values.unknowns import UnknownValue
 from kerlint.layers.applications.pixels import input_range
 from kerlint.model.copying import replace
 from kerlint.model.data import Array, Range, Scaling
 from kerlint.model.shape import Dim, Shape
 from kerlint.model.unknown import UNKNOWN, Maybe, Unknown
+
+from ...libraries.arrays import algebra
+from ...libraries.arrays.arguments import family, shape_of, size_of
+from ...libraries.arrays.describing import UnknownArray, described
+from ...libraries.arrays.values import ArrayValue, like
+from ...libraries.external import External
+from ...libraries.registry import function, handler
+from ...python.runtime import Runtime
+from ...python.values.base import Arguments
+from ...python.values.unknowns import UnknownValue
+from ..session import builder_of
 
 _CHANNELS: dict[object, int] = {"grayscale": 1, "rgb": 3, "rgba": 4}
 _APPLICATIONS = """convnext densenet efficientnet efficientnet_v2 inception_resnet_v2 inception_v3

@@ -1,32 +1,31 @@
 """Keras's loaders of batches: from folders, from frames, and ImageDataGenerator."""
 
-from __future__ import annotations
-
 import math
 from dataclasses import dataclass
 
-from kerlint.frontends.source.keras.data.images import image_shape
-from kerlint.frontends.source.keras.data.sequences import Batches
-from kerlint.frontends.source.keras.data.unused import label_of
-from kerlint.frontends.source.libraries.arrays import algebra, arithmetic
-from kerlint.frontends.source.libraries.arrays.arguments import batches_in, dtype_of, size_of
-from kerlint.frontends.source.libraries.arrays.describing import described, is_unknown
-from kerlint.frontends.source.libraries.arrays.elements import call_back
-from kerlint.frontends.source.libraries.arrays.values import ArrayValue, number
-from kerlint.frontends.source.libraries.registry import function, handler
-from kerlint.frontends.source.libraries.tfdata.datasets import Dataset
-from kerlint.frontends.source.libraries.tfdata.sources import batched, windows, with_targets
-from kerlint.frontends.source.libraries.tfdata.uses import Shuffle
-from kerlint.frontends.source.python.runtime import Runtime
-from kerlint.frontends.source.python.values.base import Arguments, Handler, Value
-from kerlint.frontends.source.python.values.lists import ListValue
-from kerlint.frontends.source.python.values.unknowns import UnknownValue
-from kerlint.frontends.source.syntax.site import fingerprint
 from kerlint.model.copying import replace
 from kerlint.model.data import Array, Range, Scaling
 from kerlint.model.scaling import factor_text
 from kerlint.model.span import Span
 from kerlint.model.unknown import UNKNOWN, Maybe
+
+from ...libraries.arrays import algebra, arithmetic
+from ...libraries.arrays.arguments import batches_in, dtype_of, size_of
+from ...libraries.arrays.describing import described, is_unknown
+from ...libraries.arrays.elements import call_back
+from ...libraries.arrays.values import ArrayValue, number
+from ...libraries.registry import function, handler
+from ...libraries.tfdata.datasets import Dataset
+from ...libraries.tfdata.sources import batched, windows, with_targets
+from ...libraries.tfdata.uses import Shuffle
+from ...python.runtime import Runtime
+from ...python.values.base import Arguments, Handler, Value
+from ...python.values.lists import ListValue
+from ...python.values.unknowns import UnknownValue
+from ...syntax.site import fingerprint
+from .images import image_shape
+from .sequences import Batches
+from .unused import label_of
 
 _STANDARDISING = (
     "featurewise_center", "samplewise_center", "featurewise_std_normalization",

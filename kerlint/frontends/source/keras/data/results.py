@@ -1,15 +1,7 @@
 """The arrays that models, layers and ops give for arrays."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
-from kerlint.frontends.source.libraries.arrays import algebra, arithmetic
-from kerlint.frontends.source.libraries.arrays.arguments import size_of
-from kerlint.frontends.source.libraries.arrays.describing import UnknownArray, array_of, described
-from kerlint.frontends.source.libraries.arrays.elements import Draws
-from kerlint.frontends.source.libraries.arrays.values import ArrayValue, operate
-from kerlint.frontends.source.python.runtime import Runtime
 from kerlint.model.copying import replace
 from kerlint.model.data import Array, Scaling, Trail
 from kerlint.model.nodes import Call, Tensor
@@ -17,6 +9,13 @@ from kerlint.model.scaling import keeps_scale, linear_map, scaling_by
 from kerlint.model.shape import Shape, differ
 from kerlint.model.training import Run
 from kerlint.model.unknown import UNKNOWN, Maybe, Unknown
+
+from ...libraries.arrays import algebra, arithmetic
+from ...libraries.arrays.arguments import size_of
+from ...libraries.arrays.describing import UnknownArray, array_of, described
+from ...libraries.arrays.elements import Draws
+from ...libraries.arrays.values import ArrayValue, operate
+from ...python.runtime import Runtime
 
 _OPERATORS = {
     "add": "+", "subtract": "-", "squared_difference": "-", "multiply": "*", "divide": "/",

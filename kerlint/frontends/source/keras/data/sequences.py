@@ -1,23 +1,22 @@
 """Sources of batches that have a length and start again for each epoch."""
 
-from __future__ import annotations
-
 import math
 from dataclasses import dataclass
 from typing import TypeGuard
 
-from kerlint.frontends.source.libraries.arrays import algebra
-from kerlint.frontends.source.libraries.arrays.elements import BatchSource, each_array
-from kerlint.frontends.source.libraries.arrays.values import ArrayValue
-from kerlint.frontends.source.libraries.registry import base_class
-from kerlint.frontends.source.python.heap import MISSING, Store
-from kerlint.frontends.source.python.runtime import Runtime
-from kerlint.frontends.source.python.values.base import AbstractSequence, Elements
-from kerlint.frontends.source.python.values.classes import Core, Instance
-from kerlint.frontends.source.python.values.unknowns import UnknownValue
 from kerlint.model.data import Array, Trail
 from kerlint.model.span import Span
 from kerlint.model.unknown import UNKNOWN, Maybe
+
+from ...libraries.arrays import algebra
+from ...libraries.arrays.elements import BatchSource, each_array
+from ...libraries.arrays.values import ArrayValue
+from ...libraries.registry import base_class
+from ...python.heap import MISSING, Store
+from ...python.runtime import Runtime
+from ...python.values.base import AbstractSequence, Elements
+from ...python.values.classes import Core, Instance
+from ...python.values.unknowns import UnknownValue
 
 
 @dataclass(eq=False)

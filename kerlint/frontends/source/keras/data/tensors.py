@@ -1,22 +1,21 @@
 """TensorFlow's functions that make tensors, or that tell something of any value they are given."""
 
-from __future__ import annotations
-
-from kerlint.frontends.source.libraries.arrays import algebra
-from kerlint.frontends.source.libraries.arrays.arguments import dtype_of, family, shape_of
-from kerlint.frontends.source.libraries.arrays.describing import UnknownArray, described, is_unknown
-from kerlint.frontends.source.libraries.arrays.elements import Draws
-from kerlint.frontends.source.libraries.arrays.tensors import as_tensor, note_embedded
-from kerlint.frontends.source.libraries.arrays.values import ArrayValue
-from kerlint.frontends.source.libraries.numpy import joining as numpy_joining
-from kerlint.frontends.source.libraries.numpy.random import integers, normal, uniform
-from kerlint.frontends.source.libraries.registry import constant, function, handler
-from kerlint.frontends.source.python.runtime import Runtime
-from kerlint.frontends.source.python.values.base import Arguments
-from kerlint.frontends.source.python.values.unknowns import UnknownValue
 from kerlint.model.copying import replace
 from kerlint.model.data import Array, Range
 from kerlint.model.unknown import Unknown
+
+from ...libraries.arrays import algebra
+from ...libraries.arrays.arguments import dtype_of, family, shape_of
+from ...libraries.arrays.describing import UnknownArray, described, is_unknown
+from ...libraries.arrays.elements import Draws
+from ...libraries.arrays.tensors import as_tensor, note_embedded
+from ...libraries.arrays.values import ArrayValue
+from ...libraries.numpy import joining as numpy_joining
+from ...libraries.numpy.random import integers, normal, uniform
+from ...libraries.registry import constant, function, handler
+from ...python.runtime import Runtime
+from ...python.values.base import Arguments
+from ...python.values.unknowns import UnknownValue
 
 constant("tensorflow.newaxis", None)
 constant("tensorflow.experimental.numpy.newaxis", None)

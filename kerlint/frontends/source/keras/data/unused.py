@@ -1,20 +1,19 @@
 """Sources of batches that a program makes, and then leaves out of `fit`."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable
 from functools import partial
 from typing import Literal
 
-from kerlint.frontends.source.keras.data.sequences import SequenceCore, is_sequence
-from kerlint.frontends.source.libraries.arrays.elements import BatchSource
-from kerlint.frontends.source.python.runtime import Runtime
-from kerlint.frontends.source.python.values.functions import Generator
-from kerlint.frontends.source.python.values.unknowns import UnknownString
-from kerlint.frontends.source.syntax.idioms import reads_variable
-from kerlint.frontends.source.syntax.site import Site
 from kerlint.model.events.pipelines import UnusedSource
+
+from ...libraries.arrays.elements import BatchSource
+from ...python.runtime import Runtime
+from ...python.values.functions import Generator
+from ...python.values.unknowns import UnknownString
+from ...syntax.idioms import reads_variable
+from ...syntax.site import Site
+from .sequences import SequenceCore, is_sequence
 
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+")
 _VALIDATION = frozenset({"val", "valid", "validation", "validate", "dev", "valset", "valdata"})

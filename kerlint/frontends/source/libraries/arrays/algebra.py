@@ -1,7 +1,5 @@
 """What is still known of an array once it is rearranged, cut, cast or mixed up with another."""
 
-from __future__ import annotations
-
 import math
 from collections import Counter
 from collections.abc import Sequence

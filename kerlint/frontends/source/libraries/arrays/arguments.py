@@ -1,26 +1,25 @@
 """Reading the arguments of a library's call."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from functools import partial
 from typing import TypeVar
 
-from kerlint.frontends.source.libraries.arrays.describing import UnknownArray, described, is_unknown
-from kerlint.frontends.source.libraries.arrays.values import ArrayValue
-from kerlint.frontends.source.libraries.external import External
-from kerlint.frontends.source.libraries.registry import handler
-from kerlint.frontends.source.python.runtime import Runtime
-from kerlint.frontends.source.python.values.base import Arguments
-from kerlint.frontends.source.python.values.lists import ListValue
-from kerlint.frontends.source.python.values.unknowns import is_integer
-from kerlint.frontends.source.syntax.idioms import columns_read
 from kerlint.layers.ops import arguments as op_arguments
 from kerlint.layers.ops import resolve_op
 from kerlint.layers.ops.table import OPS
 from kerlint.layers.spec import Refused
 from kerlint.model.shape import ITEM_BYTES, Dim, Shape
 from kerlint.model.unknown import UNKNOWN, Maybe, Unknown
+
+from ...python.runtime import Runtime
+from ...python.values.base import Arguments
+from ...python.values.lists import ListValue
+from ...python.values.unknowns import is_integer
+from ...syntax.idioms import columns_read
+from ..external import External
+from ..registry import handler
+from .describing import UnknownArray, described, is_unknown
+from .values import ArrayValue
 
 T = TypeVar("T")
 

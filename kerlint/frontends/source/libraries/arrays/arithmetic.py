@@ -1,19 +1,18 @@
 """The types and ranges that arithmetic on arrays gives."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable, Sequence
 from functools import reduce
 from typing import TypeAlias
 
-from kerlint.frontends.source.libraries.arrays import algebra
 from kerlint.model.copying import replace
 from kerlint.model.data import Array, Encoding, Range, Scaling
 from kerlint.model.scaling import operation_text, shrinks_pixels
 from kerlint.model.shape import ITEM_BYTES, Shape, broadcast
 from kerlint.model.span import Span
 from kerlint.model.unknown import UNKNOWN, Maybe, Unknown
+
+from . import algebra
 
 Operand: TypeAlias = Array | float
 Kind: TypeAlias = Maybe[str] | type  # a dtype, or a Python number's type, which gives way to one

@@ -1,28 +1,27 @@
 """What NumPy would make of any of the program's values."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import TypeAlias
 
-from kerlint.frontends.source.libraries.arrays import algebra, arithmetic
-from kerlint.frontends.source.libraries.external import External
-from kerlint.frontends.source.python.runtime import Runtime
-from kerlint.frontends.source.python.values.base import AbstractSequence, Elements, Value
-from kerlint.frontends.source.python.values.lists import ListValue
-from kerlint.frontends.source.python.values.unknowns import (
-    UnknownInteger,
-    UnknownString,
-    UnknownValue,
-    is_integer,
-    narrowed,
-)
 from kerlint.model.copying import replace
 from kerlint.model.data import Array, Range
 from kerlint.model.lazy import lazy
 from kerlint.model.nodes import Gap
 from kerlint.model.shape import Dim
 from kerlint.model.unknown import UNKNOWN, Unknown
+
+from ...python.runtime import Runtime
+from ...python.values.base import AbstractSequence, Elements, Value
+from ...python.values.lists import ListValue
+from ...python.values.unknowns import (
+    UnknownInteger,
+    UnknownString,
+    UnknownValue,
+    is_integer,
+    narrowed,
+)
+from ..external import External
+from . import algebra, arithmetic
 
 Items: TypeAlias = tuple[float, ...]
 

@@ -1,24 +1,23 @@
 """The elements of datasets and generators: arrays, nested in tuples and dicts."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator
 from typing import ClassVar, Literal
 
-from kerlint.frontends.source.libraries.arrays.describing import ArrayLike, UnknownArray, described
-from kerlint.frontends.source.libraries.arrays.values import ArrayValue
-from kerlint.frontends.source.python.heap import MISSING
-from kerlint.frontends.source.python.runtime import Runtime
-from kerlint.frontends.source.python.values.base import Raised, Value
-from kerlint.frontends.source.python.values.dicts import DictValue
-from kerlint.frontends.source.python.values.functions import Bound, Function
-from kerlint.frontends.source.python.values.lists import ListValue
-from kerlint.frontends.source.python.values.unknowns import UnknownInteger, UnknownValue
 from kerlint.model.data import Array
 from kerlint.model.events.pipelines import Use
 from kerlint.model.origin import Branch
 from kerlint.model.span import Span
 from kerlint.model.unknown import Maybe, Unknown
+
+from ...python.heap import MISSING
+from ...python.runtime import Runtime
+from ...python.values.base import Raised, Value
+from ...python.values.dicts import DictValue
+from ...python.values.functions import Bound, Function
+from ...python.values.lists import ListValue
+from ...python.values.unknowns import UnknownInteger, UnknownValue
+from .describing import ArrayLike, UnknownArray, described
+from .values import ArrayValue
 
 _DEEPEST = 4
 

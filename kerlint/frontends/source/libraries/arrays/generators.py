@@ -1,18 +1,17 @@
 """What the program's own generators yield."""
 
-from __future__ import annotations
-
 import math
 
-from kerlint.frontends.source.libraries.arrays import algebra
-from kerlint.frontends.source.libraries.arrays.describing import UnknownArray
-from kerlint.frontends.source.libraries.arrays.values import ArrayValue
-from kerlint.frontends.source.python.runtime import Runtime
-from kerlint.frontends.source.python.values.functions import Generator
-from kerlint.frontends.source.python.values.lists import ListValue
-from kerlint.frontends.source.python.values.unknowns import UnknownValue
-from kerlint.frontends.source.syntax.idioms import loops_once_over
 from kerlint.model.copying import replace
+
+from ...python.runtime import Runtime
+from ...python.values.functions import Generator
+from ...python.values.lists import ListValue
+from ...python.values.unknowns import UnknownValue
+from ...syntax.idioms import loops_once_over
+from . import algebra
+from .describing import UnknownArray
+from .values import ArrayValue
 
 _YIELDS_COMPARED = 32
 

@@ -1,17 +1,16 @@
 """The values that indexing reads and writes. The shape is that of the op `get_item`."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
-from kerlint.frontends.source.libraries.arrays import algebra
-from kerlint.frontends.source.python.values.unknowns import window
 from kerlint.layers.ops.arguments import OpArguments
 from kerlint.layers.ops.indexing import get_item, sliced_size
 from kerlint.model.copying import replace
 from kerlint.model.data import Array, Range
 from kerlint.model.shape import Dim, Shape
 from kerlint.model.unknown import UNKNOWN, Maybe, Unknown
+
+from ...python.values.unknowns import window
+from . import algebra
 
 # The parts of a key are slices, `None`, `...`, and arrays: a number is an array without axes.
 _ALL = slice(None)

@@ -1,13 +1,12 @@
 """Predictions that meet the wrong values: by broadcasting, or in another order."""
 
-from __future__ import annotations
-
-from kerlint.frontends.source.python.runtime import Runtime
-from kerlint.frontends.source.syntax.idioms import is_only_averaged
 from kerlint.model.data import Array, Range
 from kerlint.model.events.arrays import Broadcast, Misaligned
 from kerlint.model.shape import Shape, broadcast
 from kerlint.model.unknown import Unknown
+
+from ...python.runtime import Runtime
+from ...syntax.idioms import is_only_averaged
 
 
 class Gradients:

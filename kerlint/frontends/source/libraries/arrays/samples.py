@@ -1,15 +1,14 @@
 """Descriptions of features and labels, as data sets and encoders give them."""
 
-from __future__ import annotations
-
 import math
 
-from kerlint.frontends.source.libraries.arrays import algebra
 from kerlint.model.copying import replace
 from kerlint.model.data import Array, Range
 from kerlint.model.shape import Dim, Shape
 from kerlint.model.span import NOWHERE, Span
 from kerlint.model.unknown import UNKNOWN
+
+from . import algebra
 
 
 def measured(shape: Shape, low: float, high: float, dtype: str = "float64") -> Array:

@@ -1,19 +1,18 @@
 """Python's and NumPy's data, made into tensors."""
 
-from __future__ import annotations
-
 from itertools import repeat
 
-from kerlint.frontends.source.libraries.arrays.describing import described
-from kerlint.frontends.source.libraries.arrays.values import ArrayValue
-from kerlint.frontends.source.python.runtime import Runtime
-from kerlint.frontends.source.python.values.dicts import DictValue
-from kerlint.frontends.source.python.values.lists import ListValue
-from kerlint.frontends.source.python.values.unknowns import UnknownString
-from kerlint.frontends.source.syntax.site import Site
 from kerlint.model.copying import replace
 from kerlint.model.events.arrays import Embedded
 from kerlint.model.unknown import UNKNOWN
+
+from ...python.runtime import Runtime
+from ...python.values.dicts import DictValue
+from ...python.values.lists import ListValue
+from ...python.values.unknowns import UnknownString
+from ...syntax.site import Site
+from .describing import described
+from .values import ArrayValue
 
 _MOST_PARTS = 64
 

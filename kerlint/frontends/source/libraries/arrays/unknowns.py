@@ -1,16 +1,14 @@
 """What is certain of a result, whatever the unknown value that it came from holds."""
 
-from __future__ import annotations
-
-from kerlint.frontends.source.libraries import registry
-from kerlint.frontends.source.libraries.arrays.describing import UnknownArray
-from kerlint.frontends.source.libraries.arrays.values import ArrayValue, operate
-from kerlint.frontends.source.python.heap import MISSING
-from kerlint.frontends.source.python.runtime import Runtime
-from kerlint.frontends.source.python.values.base import AbstractSequence, Arguments, Value
-from kerlint.frontends.source.python.values.functions import Bound, Function
-from kerlint.frontends.source.python.values.lists import ListValue
-from kerlint.frontends.source.python.values.unknowns import Either, UnknownValue, is_integer
+from ...python.heap import MISSING
+from ...python.runtime import Runtime
+from ...python.values.base import AbstractSequence, Arguments, Value
+from ...python.values.functions import Bound, Function
+from ...python.values.lists import ListValue
+from ...python.values.unknowns import Either, UnknownValue, is_integer
+from .. import registry
+from .describing import UnknownArray
+from .values import ArrayValue, operate
 
 _PIXEL_DIVISORS = (255, 256, 127.5)
 
@@ -42,7 +40,7 @@ def method_of_unknown(vm: Runtime, receiver: object, name: str, arguments: Argum
     if name == "get_next":
         return NextBatch()
     if _is_dataset_method(name, arguments):
-        from kerlint.frontends.source.libraries.tfdata.datasets import Dataset
+        from ..tfdata.datasets import Dataset
 
         return vm.call(Dataset(vm.span).method(vm, name), arguments)
     return MISSING

@@ -4,9 +4,22 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from kerlint.frontends.source.libraries import registry
-from kerlint.frontends.source.libraries.arrays import algebra, arithmetic, indexing, pairing
-from kerlint.frontends.source.libraries.arrays.describing import (
+from kerlint.model.copying import replace
+from kerlint.model.data import Array, Join
+from kerlint.model.events.arrays import Allocated
+from kerlint.model.nodes import Gap
+from kerlint.model.shape import Dim, byte_count, element_count
+from kerlint.model.unknown import UNKNOWN, Maybe, Unknown
+
+from ...python.heap import MISSING
+from ...python.runtime import Runtime
+from ...python.values.base import AbstractSequence, Elements, Handler, Value
+from ...python.values.constants import calculate
+from ...python.values.lists import ListValue
+from ...python.values.unknowns import UnknownInteger, UnknownValue, is_integer
+from .. import registry
+from . import algebra, arithmetic, indexing, pairing
+from .describing import (
     MOST_ITEMS,
     ArrayLike,
     Items,
@@ -16,18 +29,6 @@ from kerlint.frontends.source.libraries.arrays.describing import (
     is_unknown,
     items_of,
 )
-from kerlint.frontends.source.python.heap import MISSING
-from kerlint.frontends.source.python.runtime import Runtime
-from kerlint.frontends.source.python.values.base import AbstractSequence, Elements, Handler, Value
-from kerlint.frontends.source.python.values.constants import calculate
-from kerlint.frontends.source.python.values.lists import ListValue
-from kerlint.frontends.source.python.values.unknowns import UnknownInteger, UnknownValue, is_integer
-from kerlint.model.copying import replace
-from kerlint.model.data import Array, Join
-from kerlint.model.events.arrays import Allocated
-from kerlint.model.nodes import Gap
-from kerlint.model.shape import Dim, byte_count, element_count
-from kerlint.model.unknown import UNKNOWN, Maybe, Unknown
 
 _WORTH_AN_EVENT = 2**24  # bytes
 _MOST_VIEWS = 200

@@ -1,28 +1,17 @@
 """Python's built-in functions on objects and classes."""
 
-from __future__ import annotations
-
-from kerlint.frontends.source.libraries.external import External
-from kerlint.frontends.source.libraries.registry import function
-from kerlint.frontends.source.python.heap import MISSING
-from kerlint.frontends.source.python.runtime import Runtime
-from kerlint.frontends.source.python.values.base import Handler, Value
-from kerlint.frontends.source.python.values.classes import (
-    Attributes,
-    Class,
-    Descriptor,
-    Instance,
-)
-from kerlint.frontends.source.python.values.dicts import DictValue
-from kerlint.frontends.source.python.values.functions import Bound, Function
-from kerlint.frontends.source.python.values.lists import ListValue
-from kerlint.frontends.source.python.values.unknowns import (
-    Either,
-    UnknownString,
-    UnknownValue,
-    VersionTest,
-)
 from kerlint.model.unknown import UNKNOWN, Maybe, Unknown, any_true
+
+from ...python.heap import MISSING
+from ...python.runtime import Runtime
+from ...python.values.base import Handler, Value
+from ...python.values.classes import Attributes, Class, Descriptor, Instance
+from ...python.values.dicts import DictValue
+from ...python.values.functions import Bound, Function
+from ...python.values.lists import ListValue
+from ...python.values.unknowns import Either, UnknownString, UnknownValue, VersionTest
+from ..external import External
+from ..registry import function
 
 _ABSTRACT = {
     "Number": (int, float),

@@ -1,32 +1,25 @@
 """Python's built-in functions on numbers, strings and collections."""
 
-from __future__ import annotations
-
 import builtins
 from collections.abc import Callable
 from functools import partial
 
-from kerlint.frontends.source.libraries.registry import function, handler
-from kerlint.frontends.source.python.runtime import Runtime
-from kerlint.frontends.source.python.values.base import (
-    AbstractSequence,
-    Arguments,
-    Elements,
-    Raised,
-    Value,
-)
-from kerlint.frontends.source.python.values.constants import attempt, is_constant, is_scalar
-from kerlint.frontends.source.python.values.dicts import DictValue
-from kerlint.frontends.source.python.values.lists import ListValue, count_of, sliced
-from kerlint.frontends.source.python.values.primitives import as_tuple
-from kerlint.frontends.source.python.values.unknowns import (
+from kerlint.model.unknown import UNKNOWN, Unknown
+
+from ...python.runtime import Runtime
+from ...python.values.base import AbstractSequence, Arguments, Elements, Raised, Value
+from ...python.values.constants import attempt, is_constant, is_scalar
+from ...python.values.dicts import DictValue
+from ...python.values.lists import ListValue, count_of, sliced
+from ...python.values.primitives import as_tuple
+from ...python.values.unknowns import (
     LinearInteger,
     UnknownInteger,
     UnknownString,
     UnknownValue,
     difference,
 )
-from kerlint.model.unknown import UNKNOWN, Unknown
+from ..registry import function, handler
 
 
 def pure(compute: Callable[..., object], vm: Runtime, arguments: Arguments) -> object:

@@ -1,14 +1,13 @@
 """Tables of numbers in text files."""
 
-from __future__ import annotations
-
-from kerlint.frontends.source.libraries.arrays.arguments import column_count, family
-from kerlint.frontends.source.libraries.arrays.values import ArrayValue
-from kerlint.frontends.source.python.runtime import Runtime
-from kerlint.frontends.source.python.values.base import Arguments
 from kerlint.model.copying import replace
 from kerlint.model.data import Array
 from kerlint.model.unknown import UNKNOWN
+
+from ...python.runtime import Runtime
+from ...python.values.base import Arguments
+from ..arrays.arguments import column_count, family
+from ..arrays.values import ArrayValue
 
 _FRAME = (UNKNOWN, UNKNOWN)
 

@@ -1,28 +1,27 @@
 """NumPy's functions that join arrays, and what they show of how a batch is put together."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from kerlint.frontends.source.libraries.arrays import algebra
-from kerlint.frontends.source.libraries.arrays.arguments import op_shape, size_of
-from kerlint.frontends.source.libraries.arrays.arithmetic import common_dtype
-from kerlint.frontends.source.libraries.arrays.describing import described
-from kerlint.frontends.source.libraries.arrays.values import made
-from kerlint.frontends.source.libraries.registry import constant, function
-from kerlint.frontends.source.python.runtime import Runtime
-from kerlint.frontends.source.python.values.base import AbstractSequence, Value
-from kerlint.frontends.source.python.values.classes import Instance
-from kerlint.frontends.source.python.values.unknowns import UnknownValue
-from kerlint.frontends.source.syntax.accumulation import Accumulation, accumulation
-from kerlint.frontends.source.syntax.idioms import divides_a_number
-from kerlint.frontends.source.syntax.site import Site
 from kerlint.layers.ops.arguments import spliced
 from kerlint.model.copying import replace
 from kerlint.model.data import Array, Join, Range
 from kerlint.model.shape import Shape, total
 from kerlint.model.unknown import UNKNOWN, Maybe, Unknown
+
+from ...python.runtime import Runtime
+from ...python.values.base import AbstractSequence, Value
+from ...python.values.classes import Instance
+from ...python.values.unknowns import UnknownValue
+from ...syntax.accumulation import Accumulation, accumulation
+from ...syntax.idioms import divides_a_number
+from ...syntax.site import Site
+from ..arrays import algebra
+from ..arrays.arguments import op_shape, size_of
+from ..arrays.arithmetic import common_dtype
+from ..arrays.describing import described
+from ..arrays.values import made
+from ..registry import constant, function
 
 _MOST_OPERANDS = 512
 _STEPS_TO_READ_A_FUNCTION = 20

@@ -1,24 +1,23 @@
 """NumPy's functions that make arrays."""
 
-from __future__ import annotations
-
 import math
 
-from kerlint.frontends.source.libraries.arrays import algebra
-from kerlint.frontends.source.libraries.arrays.arguments import dtype_of, family, shape_of, size_of
-from kerlint.frontends.source.libraries.arrays.arithmetic import is_number
-from kerlint.frontends.source.libraries.arrays.describing import MOST_ITEMS, described, items_of
-from kerlint.frontends.source.libraries.arrays.values import ArrayValue, like, made, vector
-from kerlint.frontends.source.libraries.registry import constant, function
-from kerlint.frontends.source.python.runtime import Runtime
-from kerlint.frontends.source.python.values.base import Arguments
-from kerlint.frontends.source.python.values.constants import attempt, is_scalar
-from kerlint.frontends.source.python.values.lists import ListValue
-from kerlint.frontends.source.python.values.unknowns import UnknownInteger, UnknownValue, is_integer
 from kerlint.model.copying import replace
 from kerlint.model.data import Array, Range
 from kerlint.model.shape import ITEM_BYTES, Shape
 from kerlint.model.unknown import UNKNOWN, Maybe, Unknown
+
+from ...python.runtime import Runtime
+from ...python.values.base import Arguments
+from ...python.values.constants import attempt, is_scalar
+from ...python.values.lists import ListValue
+from ...python.values.unknowns import UnknownInteger, UnknownValue, is_integer
+from ..arrays import algebra
+from ..arrays.arguments import dtype_of, family, shape_of, size_of
+from ..arrays.arithmetic import is_number
+from ..arrays.describing import MOST_ITEMS, described, items_of
+from ..arrays.values import ArrayValue, like, made, vector
+from ..registry import constant, function
 
 for _name, _value in {"newaxis": None, "pi": math.pi, "e": math.e, "inf": math.inf}.items():
     constant(f"numpy.{_name}", _value)
@@ -105,11 +104,7 @@ def _typed(dtype: str, vm: Runtime, given: Arguments) -> object:
     return converted(vm, value, dtype, copy=False)
 
 
-@function(
-    "numpy.ndarray.numpy",
-    "numpy.ndarray.toarray",
-    "numpy.ndarray.todense",
-)
+@function("numpy.ndarray.numpy", "numpy.ndarray.toarray", "numpy.ndarray.todense")
 def _as_numpy(vm: Runtime, tensor: object) -> object:
     return converted(vm, tensor, None, copy=False)
 

@@ -1,28 +1,22 @@
 """NumPy's functions on values: element by element, and over an axis."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable, Sequence
 
-from kerlint.frontends.source.libraries.arrays import algebra, arithmetic
-from kerlint.frontends.source.libraries.arrays.arguments import family, op_shape
-from kerlint.frontends.source.libraries.arrays.describing import (
-    MOST_ITEMS,
-    described,
-    is_unknown,
-    items_of,
-)
-from kerlint.frontends.source.libraries.arrays.values import ArrayValue, like, made, operate, vector
-from kerlint.frontends.source.libraries.registry import function
-from kerlint.frontends.source.python.runtime import Runtime
-from kerlint.frontends.source.python.values.base import Arguments
-from kerlint.frontends.source.python.values.constants import attempt
-from kerlint.frontends.source.python.values.unknowns import UnknownInteger, UnknownValue
 from kerlint.model.copying import replace
 from kerlint.model.data import Array, Range, Trail
 from kerlint.model.shape import Shape, broadcast
 from kerlint.model.unknown import UNKNOWN, Maybe, Unknown
+
+from ...python.runtime import Runtime
+from ...python.values.base import Arguments
+from ...python.values.constants import attempt
+from ...python.values.unknowns import UnknownInteger, UnknownValue
+from ..arrays import algebra, arithmetic
+from ..arrays.arguments import family, op_shape
+from ..arrays.describing import MOST_ITEMS, described, is_unknown, items_of
+from ..arrays.values import ArrayValue, like, made, operate, vector
+from ..registry import function
 
 OPERATORS = {
     "add": "+", "subtract": "-", "multiply": "*", "divide true_divide": "/", "floor_divide": "//",

@@ -1,23 +1,22 @@
 """NumPy's random numbers, from the module and from a generator object."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable
 
-from kerlint.frontends.source.libraries.arrays import algebra
-from kerlint.frontends.source.libraries.arrays.arguments import dtype_of, family, shape_of, size_of
-from kerlint.frontends.source.libraries.arrays.describing import described, items_of
-from kerlint.frontends.source.libraries.arrays.values import ArrayValue, made
-from kerlint.frontends.source.libraries.registry import function, handler, model_of
-from kerlint.frontends.source.python.runtime import Runtime
-from kerlint.frontends.source.python.values.base import AbstractSequence, Arguments, Value
-from kerlint.frontends.source.python.values.lists import ListValue
-from kerlint.frontends.source.python.values.unknowns import UnknownInteger, UnknownValue, is_integer
 from kerlint.model.copying import replace
 from kerlint.model.data import Array, Range
 from kerlint.model.shape import Shape
 from kerlint.model.unknown import UNKNOWN, Maybe, Unknown
+
+from ...python.runtime import Runtime
+from ...python.values.base import AbstractSequence, Arguments, Value
+from ...python.values.lists import ListValue
+from ...python.values.unknowns import UnknownInteger, UnknownValue, is_integer
+from ..arrays import algebra
+from ..arrays.arguments import dtype_of, family, shape_of, size_of
+from ..arrays.describing import described, items_of
+from ..arrays.values import ArrayValue, made
+from ..registry import function, handler, model_of
 
 _DEVIATIONS = 7  # a normal draw lies further out about once in 400 billion
 _DRAWS_FOR_A_DEVIATION = 50

@@ -1,27 +1,20 @@
 """NumPy's functions that rearrange, repeat or cut one array."""
 
-from __future__ import annotations
-
-from kerlint.frontends.source.libraries.arrays import algebra
-from kerlint.frontends.source.libraries.arrays.arguments import (
-    family,
-    op_shape,
-    op_shapes,
-    shape_of,
-    size_of,
-)
-from kerlint.frontends.source.libraries.arrays.describing import described, items_of
-from kerlint.frontends.source.libraries.arrays.values import ArrayValue, like, made, viewed
-from kerlint.frontends.source.libraries.registry import function, model_of
-from kerlint.frontends.source.python.runtime import Runtime
-from kerlint.frontends.source.python.values.base import AbstractSequence, Arguments
-from kerlint.frontends.source.python.values.lists import ListValue
-from kerlint.frontends.source.python.values.unknowns import is_integer
-from kerlint.frontends.source.syntax.idioms import starts_with_one
 from kerlint.model.copying import replace
 from kerlint.model.data import Array, Range
 from kerlint.model.shape import Shape
 from kerlint.model.unknown import UNKNOWN, Maybe, Unknown
+
+from ...python.runtime import Runtime
+from ...python.values.base import AbstractSequence, Arguments
+from ...python.values.lists import ListValue
+from ...python.values.unknowns import is_integer
+from ...syntax.idioms import starts_with_one
+from ..arrays import algebra
+from ..arrays.arguments import family, op_shape, op_shapes, shape_of, size_of
+from ..arrays.describing import described, items_of
+from ..arrays.values import ArrayValue, like, made, viewed
+from ..registry import function, model_of
 
 
 def _by_spec(vm: Runtime, op: str, given: Arguments) -> tuple[object, Array, Maybe[Shape]]:
@@ -37,11 +30,7 @@ def _by_spec(vm: Runtime, op: str, given: Arguments) -> tuple[object, Array, May
 
 @function("numpy.reshape")
 def _reshape(
-    vm: Runtime,
-    a: object,
-    shape: object = UNKNOWN,
-    order: object = "C",
-    newshape: object = None,
+    vm: Runtime, a: object, shape: object = UNKNOWN, order: object = "C", newshape: object = None
 ) -> object:
     array, wanted = described(vm, a), shape if newshape is None else newshape
     sizes = op_shape(vm, "reshape", array, wanted)

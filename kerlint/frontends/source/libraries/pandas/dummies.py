@@ -1,17 +1,16 @@
 """One-hot columns."""
 
-from __future__ import annotations
-
-from kerlint.frontends.source.libraries.arrays import algebra
-from kerlint.frontends.source.libraries.arrays.arguments import dtype_of
-from kerlint.frontends.source.libraries.arrays.describing import described
-from kerlint.frontends.source.libraries.arrays.samples import class_ids
-from kerlint.frontends.source.libraries.pandas.tables import Table, is_frame
-from kerlint.frontends.source.libraries.registry import function
-from kerlint.frontends.source.python.runtime import Runtime
-from kerlint.frontends.source.python.values.unknowns import UnknownValue
-from kerlint.frontends.source.syntax.idioms import is_keyed_by_text
 from kerlint.model.unknown import UNKNOWN
+
+from ...python.runtime import Runtime
+from ...python.values.unknowns import UnknownValue
+from ...syntax.idioms import is_keyed_by_text
+from ..arrays import algebra
+from ..arrays.arguments import dtype_of
+from ..arrays.describing import described
+from ..arrays.samples import class_ids
+from ..registry import function
+from .tables import Table, is_frame
 
 
 @function("pandas.get_dummies")

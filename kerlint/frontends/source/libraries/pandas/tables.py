@@ -2,20 +2,21 @@
 
 from __future__ import annotations
 
-from kerlint.frontends.source.libraries.arrays.arguments import column_count, family
-from kerlint.frontends.source.libraries.arrays.describing import ArrayLike, Items, has_axes
-from kerlint.frontends.source.libraries.arrays.elements import call_back
-from kerlint.frontends.source.libraries.arrays.values import ArrayValue, shape_seen
-from kerlint.frontends.source.libraries.numpy.files import Numbers
-from kerlint.frontends.source.python.runtime import Runtime
-from kerlint.frontends.source.python.values.base import Arguments, Handler, Value
-from kerlint.frontends.source.python.values.functions import Function
-from kerlint.frontends.source.python.values.lists import ListValue
-from kerlint.frontends.source.python.values.unknowns import UnknownString, UnknownValue, is_integer
-from kerlint.frontends.source.syntax.idioms import is_only_read
 from kerlint.model.data import Array
 from kerlint.model.shape import Shape
 from kerlint.model.unknown import UNKNOWN, Maybe
+
+from ...python.runtime import Runtime
+from ...python.values.base import Arguments, Handler, Value
+from ...python.values.functions import Function
+from ...python.values.lists import ListValue
+from ...python.values.unknowns import UnknownString, UnknownValue, is_integer
+from ...syntax.idioms import is_only_read
+from ..arrays.arguments import column_count, family
+from ..arrays.describing import ArrayLike, Items, has_axes
+from ..arrays.elements import call_back
+from ..arrays.values import ArrayValue, shape_seen
+from ..numpy.files import Numbers
 
 _COLUMN: Shape = (UNKNOWN,)
 _FRAME: Shape = (UNKNOWN, UNKNOWN)

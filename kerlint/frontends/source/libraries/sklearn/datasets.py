@@ -1,23 +1,22 @@
 """The data sets that come with scikit-learn, and those that it generates."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
-from kerlint.frontends.source.libraries.arrays import algebra
-from kerlint.frontends.source.libraries.arrays.arguments import family, size_of
-from kerlint.frontends.source.libraries.arrays.samples import features, labels, measured
-from kerlint.frontends.source.libraries.arrays.values import ArrayValue, made
-from kerlint.frontends.source.libraries.registry import function, handler
-from kerlint.frontends.source.python.heap import Store
-from kerlint.frontends.source.python.runtime import Runtime
-from kerlint.frontends.source.python.values.base import AbstractSequence, Arguments, Value
-from kerlint.frontends.source.python.values.lists import ListValue
-from kerlint.frontends.source.python.values.unknowns import UnknownString, UnknownValue
 from kerlint.model.copying import replace
 from kerlint.model.data import Array, Range
 from kerlint.model.shape import Shape
 from kerlint.model.unknown import UNKNOWN, Maybe
+
+from ...python.heap import Store
+from ...python.runtime import Runtime
+from ...python.values.base import AbstractSequence, Arguments, Value
+from ...python.values.lists import ListValue
+from ...python.values.unknowns import UnknownString, UnknownValue
+from ..arrays import algebra
+from ..arrays.arguments import family, size_of
+from ..arrays.samples import features, labels, measured
+from ..arrays.values import ArrayValue, made
+from ..registry import function, handler
 
 
 @dataclass(eq=False)

@@ -1,24 +1,23 @@
 """scikit-learn's ways to split data, and to score predictions."""
 
-from __future__ import annotations
-
 import math
 from dataclasses import dataclass
 
-from kerlint.frontends.source.libraries.arrays import algebra
-from kerlint.frontends.source.libraries.arrays.arguments import family, size_of
-from kerlint.frontends.source.libraries.arrays.describing import UnknownArray, described
-from kerlint.frontends.source.libraries.arrays.pairing import note_comparison
-from kerlint.frontends.source.libraries.arrays.values import ArrayValue
-from kerlint.frontends.source.libraries.pandas.tables import Table
-from kerlint.frontends.source.libraries.registry import function, handler
-from kerlint.frontends.source.python.runtime import Runtime
-from kerlint.frontends.source.python.values.base import AbstractSequence, Arguments, Value
-from kerlint.frontends.source.python.values.lists import ListValue
-from kerlint.frontends.source.python.values.unknowns import UnknownValue
 from kerlint.model.copying import replace
 from kerlint.model.data import Array, Range
 from kerlint.model.unknown import UNKNOWN, Maybe
+
+from ...python.runtime import Runtime
+from ...python.values.base import AbstractSequence, Arguments, Value
+from ...python.values.lists import ListValue
+from ...python.values.unknowns import UnknownValue
+from ..arrays import algebra
+from ..arrays.arguments import family, size_of
+from ..arrays.describing import UnknownArray, described
+from ..arrays.pairing import note_comparison
+from ..arrays.values import ArrayValue
+from ..pandas.tables import Table
+from ..registry import function, handler
 
 
 def _part(vm: Runtime, value: object, rows: Maybe[int], at_random: bool) -> object:

@@ -1,27 +1,26 @@
 """scikit-learn's scalers and encoders."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TypeAlias
 
-from kerlint.frontends.source.libraries.arrays import algebra
-from kerlint.frontends.source.libraries.arrays.arguments import dtype_of, family, size_of
-from kerlint.frontends.source.libraries.arrays.describing import described, items_of
-from kerlint.frontends.source.libraries.arrays.samples import class_ids
-from kerlint.frontends.source.libraries.arrays.values import ArrayValue, made
-from kerlint.frontends.source.python.heap import MISSING, Store
-from kerlint.frontends.source.python.runtime import Runtime
-from kerlint.frontends.source.python.values.base import AbstractSequence, Arguments, Value
-from kerlint.frontends.source.python.values.lists import ListValue
-from kerlint.frontends.source.python.values.unknowns import UnknownValue
 from kerlint.model.copying import replace
 from kerlint.model.data import Array, Encoding, Range, Scaling
 from kerlint.model.origin import Assumption
 from kerlint.model.shape import Shape
 from kerlint.model.unknown import UNKNOWN, Maybe
+
+from ...python.heap import MISSING, Store
+from ...python.runtime import Runtime
+from ...python.values.base import AbstractSequence, Arguments, Value
+from ...python.values.lists import ListValue
+from ...python.values.unknowns import UnknownValue
+from ..arrays import algebra
+from ..arrays.arguments import dtype_of, family, size_of
+from ..arrays.describing import described, items_of
+from ..arrays.samples import class_ids
+from ..arrays.values import ArrayValue, made
 
 _AROUND_ZERO = Range(-math.inf, math.inf, False, seen=(-1e-3, 1e-3))
 

@@ -8,28 +8,6 @@ from dataclasses import dataclass, field
 from operator import add, mul
 from typing import Literal
 
-from kerlint.frontends.source.libraries.arrays import algebra
-from kerlint.frontends.source.libraries.arrays.arguments import batches_in, size_of
-from kerlint.frontends.source.libraries.arrays.elements import (
-    BatchSource,
-    Draws,
-    applied,
-    arrays_in,
-    as_tensors,
-    each_array,
-)
-from kerlint.frontends.source.libraries.arrays.values import ArrayValue, number
-from kerlint.frontends.source.libraries.tfdata.uses import Shuffle, Watcher, watch_cache
-from kerlint.frontends.source.python.runtime import Runtime
-from kerlint.frontends.source.python.values.base import (
-    AbstractSequence,
-    Arguments,
-    Elements,
-    Handler,
-    Native,
-    Value,
-)
-from kerlint.frontends.source.python.values.unknowns import UnknownValue
 from kerlint.model.copying import replace
 from kerlint.model.data import Array
 from kerlint.model.events.arrays import Allocated
@@ -37,6 +15,15 @@ from kerlint.model.events.pipelines import Discarded, Use
 from kerlint.model.shape import byte_count, total
 from kerlint.model.span import NOWHERE, Span
 from kerlint.model.unknown import UNKNOWN, Maybe, Unknown, agreed, any_true
+
+from ...python.runtime import Runtime
+from ...python.values.base import AbstractSequence, Arguments, Elements, Handler, Native, Value
+from ...python.values.unknowns import UnknownValue
+from ..arrays import algebra
+from ..arrays.arguments import batches_in, size_of
+from ..arrays.elements import BatchSource, Draws, applied, arrays_in, as_tensors, each_array
+from ..arrays.values import ArrayValue, number
+from .uses import Shuffle, Watcher, watch_cache
 
 # Methods that give a dataset of which nothing is worked out.
 _OPAQUE = frozenset({

@@ -1,30 +1,29 @@
 """Where datasets come from."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
-from kerlint.frontends.source.libraries.arrays import algebra
-from kerlint.frontends.source.libraries.arrays.arguments import dtype_of, family, shape_of, size_of
-from kerlint.frontends.source.libraries.arrays.describing import UnknownArray, described, is_unknown
-from kerlint.frontends.source.libraries.arrays.elements import arrays_in, call_back, each_array
-from kerlint.frontends.source.libraries.arrays.generators import yielded
-from kerlint.frontends.source.libraries.arrays.tensors import as_tensor, note_embedded
-from kerlint.frontends.source.libraries.arrays.values import ArrayValue, number
-from kerlint.frontends.source.libraries.registry import function, handler
-from kerlint.frontends.source.libraries.tfdata.datasets import Dataset
-from kerlint.frontends.source.libraries.tfdata.uses import Shuffle
-from kerlint.frontends.source.python.runtime import Runtime
-from kerlint.frontends.source.python.values.base import AbstractSequence, Arguments, Value
-from kerlint.frontends.source.python.values.constants import attempt
-from kerlint.frontends.source.python.values.dicts import DictValue
-from kerlint.frontends.source.python.values.functions import Function, Generator
-from kerlint.frontends.source.python.values.lists import ListValue
-from kerlint.frontends.source.python.values.unknowns import UnknownString, UnknownValue, is_integer
 from kerlint.model.copying import replace
 from kerlint.model.data import Array, Range
 from kerlint.model.shape import Shape
 from kerlint.model.unknown import UNKNOWN, Maybe, Unknown
+
+from ...python.runtime import Runtime
+from ...python.values.base import AbstractSequence, Arguments, Value
+from ...python.values.constants import attempt
+from ...python.values.dicts import DictValue
+from ...python.values.functions import Function, Generator
+from ...python.values.lists import ListValue
+from ...python.values.unknowns import UnknownString, UnknownValue, is_integer
+from ..arrays import algebra
+from ..arrays.arguments import dtype_of, family, shape_of, size_of
+from ..arrays.describing import UnknownArray, described, is_unknown
+from ..arrays.elements import arrays_in, call_back, each_array
+from ..arrays.generators import yielded
+from ..arrays.tensors import as_tensor, note_embedded
+from ..arrays.values import ArrayValue, number
+from ..registry import function, handler
+from .datasets import Dataset
+from .uses import Shuffle
 
 _DATASET = "tensorflow.data.Dataset."
 _READERS = frozenset({

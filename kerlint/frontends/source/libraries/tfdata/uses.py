@@ -10,11 +10,12 @@ from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
-from kerlint.frontends.source.python.runtime import Runtime
-from kerlint.frontends.source.python.values.base import Value
 from kerlint.model.events.pipelines import RandomnessCached, ReshuffledSplit, Use
 from kerlint.model.span import Span
 from kerlint.model.unknown import Maybe
+
+from ...python.runtime import Runtime
+from ...python.values.base import Value
 
 # What has happened on one way through the program: each dataset with a use, or `None` once made.
 _Path: TypeAlias = frozenset[tuple[Hashable, Use | None]]

@@ -6,13 +6,14 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal, TypeVar
 
-from kerlint.frontends.source.python import limits
-from kerlint.frontends.source.python.heap import MISSING, Change, Trial
-from kerlint.frontends.source.python.values.base import Raised
 from kerlint.model.origin import Branch
 
+from .. import limits
+from ..heap import MISSING, Change, Trial
+from ..values.base import Raised
+
 if TYPE_CHECKING:
-    from kerlint.frontends.source.python.interpreter import Interpreter
+    from ..interpreter import Interpreter
 
 T = TypeVar("T")
 

@@ -7,14 +7,15 @@ from typing import TYPE_CHECKING, TypeAlias
 
 from astroid import nodes
 
-from kerlint.frontends.source.python.evaluate import loops, variables
-from kerlint.frontends.source.python.frames import Namespace
-from kerlint.frontends.source.python.values.dicts import DictValue
-from kerlint.frontends.source.python.values.lists import ListValue
 from kerlint.model.unknown import Unknown
 
+from ..frames import Namespace
+from ..values.dicts import DictValue
+from ..values.lists import ListValue
+from . import loops, variables
+
 if TYPE_CHECKING:
-    from kerlint.frontends.source.python.interpreter import Interpreter
+    from ..interpreter import Interpreter
 
 Comprehension: TypeAlias = nodes.ListComp | nodes.GeneratorExp | nodes.SetComp | nodes.DictComp
 

@@ -8,17 +8,18 @@ from typing import TYPE_CHECKING
 
 from astroid import nodes
 
-from kerlint.frontends.source.python.frames import Frame, Namespace
-from kerlint.frontends.source.python.heap import MISSING
-from kerlint.frontends.source.python.values.base import Lazy, Raised, Value
-from kerlint.frontends.source.python.values.classes import Class, Foreign
-from kerlint.frontends.source.python.values.functions import Function
-from kerlint.frontends.source.python.values.unknowns import Either, UnknownValue
-from kerlint.frontends.source.syntax.rebuilding import FunctionDef
 from kerlint.workspace.imports import is_library
 
+from ...syntax.rebuilding import FunctionDef
+from ..frames import Frame, Namespace
+from ..heap import MISSING
+from ..values.base import Lazy, Raised, Value
+from ..values.classes import Class, Foreign
+from ..values.functions import Function
+from ..values.unknowns import Either, UnknownValue
+
 if TYPE_CHECKING:
-    from kerlint.frontends.source.python.interpreter import Interpreter
+    from ..interpreter import Interpreter
 
 
 class _Postponed(Lazy):

@@ -8,17 +8,18 @@ from typing import TYPE_CHECKING
 
 from astroid import nodes
 
-from kerlint.frontends.source.python.evaluate import variables
-from kerlint.frontends.source.python.evaluate.branches import Jump, either_block
-from kerlint.frontends.source.python.values.base import Raised, Value
-from kerlint.frontends.source.python.values.classes import Class, Foreign
-from kerlint.frontends.source.python.values.constants import is_scalar
-from kerlint.frontends.source.python.values.unknowns import UnknownValue, VersionTest
-from kerlint.frontends.source.syntax.mentions import last_name, mentions
 from kerlint.model.origin import ANY_EXCEPTION
 
+from ...syntax.mentions import last_name, mentions
+from ..values.base import Raised, Value
+from ..values.classes import Class, Foreign
+from ..values.constants import is_scalar
+from ..values.unknowns import UnknownValue, VersionTest
+from . import variables
+from .branches import Jump, either_block
+
 if TYPE_CHECKING:
-    from kerlint.frontends.source.python.interpreter import Interpreter
+    from ..interpreter import Interpreter
 
 _IMPORTS = (nodes.Import, nodes.ImportFrom)
 _CATCH_ALL = frozenset({"Exception", "BaseException"})

@@ -8,38 +8,24 @@ from typing import TYPE_CHECKING, Any
 
 from astroid import nodes
 
-from kerlint.frontends.source.python import limits
-from kerlint.frontends.source.python.evaluate import (
-    comprehensions,
-    definitions,
-    operators,
-    variables,
-)
-from kerlint.frontends.source.python.evaluate.loops import times
-from kerlint.frontends.source.python.frames import Yield
-from kerlint.frontends.source.python.heap import MISSING
-from kerlint.frontends.source.python.values.base import AbstractSequence, Arguments, Elements, Value
-from kerlint.frontends.source.python.values.classes import Foreign, Instance
-from kerlint.frontends.source.python.values.constants import (
-    SCALAR_TYPES,
-    attempt,
-    concatenated,
-    is_scalar,
-)
-from kerlint.frontends.source.python.values.dicts import DictValue
-from kerlint.frontends.source.python.values.lists import ListValue, joined
-from kerlint.frontends.source.python.values.primitives import as_tuple
-from kerlint.frontends.source.python.values.unknowns import (
-    UnknownInteger,
-    UnknownString,
-    UnknownValue,
-    window,
-)
 from kerlint.model.origin import Assumption
 from kerlint.model.unknown import UNKNOWN, Maybe
 
+from .. import limits
+from ..frames import Yield
+from ..heap import MISSING
+from ..values.base import AbstractSequence, Arguments, Elements, Value
+from ..values.classes import Foreign, Instance
+from ..values.constants import SCALAR_TYPES, attempt, concatenated, is_scalar
+from ..values.dicts import DictValue
+from ..values.lists import ListValue, joined
+from ..values.primitives import as_tuple
+from ..values.unknowns import UnknownInteger, UnknownString, UnknownValue, window
+from . import comprehensions, definitions, operators, variables
+from .loops import times
+
 if TYPE_CHECKING:
-    from kerlint.frontends.source.python.interpreter import Interpreter
+    from ..interpreter import Interpreter
 
 
 _FULL_WINDOW = Assumption("usual", "the slices of the data are of full length")

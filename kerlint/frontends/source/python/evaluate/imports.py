@@ -11,16 +11,16 @@ from typing import TYPE_CHECKING
 
 from astroid import nodes
 
-from kerlint.frontends.source.python.frames import Namespace
-from kerlint.frontends.source.python.heap import MISSING
-from kerlint.frontends.source.python.values.base import Lazy, Value, resolved
-from kerlint.frontends.source.python.values.classes import Foreign
-from kerlint.frontends.source.python.values.constants import is_constant
-from kerlint.frontends.source.python.values.unknowns import Undefined
+from ..frames import Namespace
+from ..heap import MISSING
+from ..values.base import Lazy, Value, resolved
+from ..values.classes import Foreign
+from ..values.constants import is_constant
+from ..values.unknowns import Undefined
 
 if TYPE_CHECKING:
-    from kerlint.frontends.source.python.interpreter import Interpreter
-    from kerlint.frontends.source.python.runtime import Runtime
+    from ..interpreter import Interpreter
+    from ..runtime import Runtime
 
 
 _BUILTINS = frozenset((*dir(builtins), "exit", "quit")) - {"_"}

@@ -11,18 +11,19 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 
 from astroid import nodes
 
-from kerlint.frontends.source.python import limits
-from kerlint.frontends.source.python.evaluate.branches import Jump
-from kerlint.frontends.source.python.heap import MISSING, Change
-from kerlint.frontends.source.python.values.base import AbstractSequence, Elements, Raised, Value
-from kerlint.frontends.source.python.values.constants import is_scalar
-from kerlint.frontends.source.python.values.lists import ListValue
-from kerlint.frontends.source.python.values.unknowns import UnknownInteger, UnknownValue
 from kerlint.model.training import Loop, skipped_rounds
 from kerlint.model.unknown import UNKNOWN, Maybe, Unknown
 
+from .. import limits
+from ..heap import MISSING, Change
+from ..values.base import AbstractSequence, Elements, Raised, Value
+from ..values.constants import is_scalar
+from ..values.lists import ListValue
+from ..values.unknowns import UnknownInteger, UnknownValue
+from .branches import Jump
+
 if TYPE_CHECKING:
-    from kerlint.frontends.source.python.interpreter import Interpreter
+    from ..interpreter import Interpreter
 
 Round: TypeAlias = Callable[[], Jump | None]
 

@@ -8,21 +8,17 @@ from typing import TYPE_CHECKING, Any
 
 from astroid import nodes
 
-from kerlint.frontends.source.python.evaluate.variables import escape_named
-from kerlint.frontends.source.python.evaluate.versions import Condition
-from kerlint.frontends.source.python.values.base import Value
-from kerlint.frontends.source.python.values.classes import Foreign
-from kerlint.frontends.source.python.values.constants import attempt, is_scalar
-from kerlint.frontends.source.python.values.unknowns import (
-    Either,
-    LinearInteger,
-    UnknownString,
-    UnknownValue,
-)
 from kerlint.model.unknown import UNKNOWN, Maybe, Unknown
 
+from ..values.base import Value
+from ..values.classes import Foreign
+from ..values.constants import attempt, is_scalar
+from ..values.unknowns import Either, LinearInteger, UnknownString, UnknownValue
+from .variables import escape_named
+from .versions import Condition
+
 if TYPE_CHECKING:
-    from kerlint.frontends.source.python.interpreter import Interpreter
+    from ..interpreter import Interpreter
 
 _UNARY: dict[str, Callable[[Any], object]] = {
     "-": operator.neg,

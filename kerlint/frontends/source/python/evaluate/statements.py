@@ -10,23 +10,18 @@ from typing import TYPE_CHECKING, Any
 
 from astroid import nodes
 
-from kerlint.frontends.source.python import limits
-from kerlint.frontends.source.python.evaluate import (
-    definitions,
-    exceptions,
-    imports,
-    loops,
-    variables,
-)
-from kerlint.frontends.source.python.evaluate.branches import Jump, either_block
-from kerlint.frontends.source.python.evaluate.versions import Condition, evaluate_marked
-from kerlint.frontends.source.python.heap import MISSING
-from kerlint.frontends.source.python.values.base import Raised, Value
-from kerlint.frontends.source.syntax.rebuilding import FunctionDef
 from kerlint.model.unknown import UNKNOWN, Maybe, any_true
 
+from ...syntax.rebuilding import FunctionDef
+from .. import limits
+from ..heap import MISSING
+from ..values.base import Raised, Value
+from . import definitions, exceptions, imports, loops, variables
+from .branches import Jump, either_block
+from .versions import Condition, evaluate_marked
+
 if TYPE_CHECKING:
-    from kerlint.frontends.source.python.interpreter import Interpreter
+    from ..interpreter import Interpreter
 
 _JUMPS = (nodes.Return, nodes.Continue, nodes.Break)
 _COMPOUND = (nodes.If, nodes.For, nodes.While, nodes.With, nodes.Try, nodes.Match)

@@ -6,16 +6,16 @@ from typing import TYPE_CHECKING
 
 from astroid import nodes
 
-from kerlint.frontends.source.python import reflection
-from kerlint.frontends.source.python.evaluate.imports import unbound
-from kerlint.frontends.source.python.values.base import AbstractSequence, Handler, Lazy, Value
-from kerlint.frontends.source.python.values.classes import Instance
-from kerlint.frontends.source.python.values.lists import ListValue
-from kerlint.frontends.source.python.values.unknowns import Either
-from kerlint.frontends.source.syntax.mentions import mentions
+from ...syntax.mentions import mentions
+from .. import reflection
+from ..values.base import AbstractSequence, Handler, Lazy, Value
+from ..values.classes import Instance
+from ..values.lists import ListValue
+from ..values.unknowns import Either
+from .imports import unbound
 
 if TYPE_CHECKING:
-    from kerlint.frontends.source.python.interpreter import Interpreter
+    from ..interpreter import Interpreter
 
 
 def read(vm: Interpreter, node: nodes.Name | nodes.AssignName) -> object:

@@ -9,14 +9,15 @@ from __future__ import annotations
 from contextlib import AbstractContextManager, nullcontext
 from typing import TYPE_CHECKING
 
-from kerlint.frontends.source.python.values.lists import ListValue
-from kerlint.frontends.source.python.values.unknowns import Either, VersionTest
 from kerlint.model.unknown import Unknown
+
+from ..values.lists import ListValue
+from ..values.unknowns import Either, VersionTest
 
 if TYPE_CHECKING:
     from astroid import nodes
 
-    from kerlint.frontends.source.python.interpreter import Interpreter
+    from ..interpreter import Interpreter
 
 
 def evaluate_marked(vm: Interpreter, node: nodes.NodeNG) -> object:

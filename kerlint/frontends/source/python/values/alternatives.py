@@ -5,14 +5,15 @@ from __future__ import annotations
 from functools import partial
 from typing import TYPE_CHECKING
 
-from kerlint.frontends.source.python.heap import MISSING
-from kerlint.frontends.source.python.values.base import Arguments, Value
-from kerlint.frontends.source.python.values.classes import Class, Instance, Super
-from kerlint.frontends.source.python.values.unknowns import Either, UnknownValue
 from kerlint.model.unknown import UNKNOWN, Maybe
 
+from ..heap import MISSING
+from .base import Arguments, Value
+from .classes import Class, Instance, Super
+from .unknowns import Either, UnknownValue
+
 if TYPE_CHECKING:
-    from kerlint.frontends.source.python.runtime import Runtime
+    from ..runtime import Runtime
 
 # Methods that leave their arguments alone, whoever defines them.
 _READERS = (

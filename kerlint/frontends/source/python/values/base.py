@@ -7,15 +7,16 @@ from dataclasses import dataclass, field, replace
 from types import MethodType
 from typing import TYPE_CHECKING, TypeAlias
 
-from kerlint.frontends.source.python.heap import MISSING
-from kerlint.frontends.source.python.values.unknowns import LinearInteger, UnknownValue
 from kerlint.model.nodes import Tensor
 from kerlint.model.unknown import UNKNOWN, Maybe, Unknown
+
+from ..heap import MISSING
+from .unknowns import LinearInteger, UnknownValue
 
 if TYPE_CHECKING:
     from astroid import nodes
 
-    from kerlint.frontends.source.python.runtime import Runtime
+    from ..runtime import Runtime
 
 
 class Raised(Exception):

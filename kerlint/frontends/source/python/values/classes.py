@@ -6,24 +6,18 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Literal
 
-from kerlint.frontends.source.python.heap import MISSING, Store
-from kerlint.frontends.source.python.values.base import (
-    AbstractSequence,
-    Arguments,
-    Elements,
-    Handler,
-    Value,
-    resolved,
-)
-from kerlint.frontends.source.python.values.constants import is_constant
-from kerlint.frontends.source.python.values.dicts import DictValue
-from kerlint.frontends.source.python.values.functions import Bound, Function
-from kerlint.frontends.source.python.values.unknowns import UnknownValue
 from kerlint.model.span import Span
 from kerlint.model.unknown import UNKNOWN, Maybe, Unknown
 
+from ..heap import MISSING, Store
+from .base import AbstractSequence, Arguments, Elements, Handler, Value, resolved
+from .constants import is_constant
+from .dicts import DictValue
+from .functions import Bound, Function
+from .unknowns import UnknownValue
+
 if TYPE_CHECKING:
-    from kerlint.frontends.source.python.runtime import Runtime
+    from ..runtime import Runtime
 
 
 @dataclass(eq=False)

@@ -1,14 +1,12 @@
 """Arithmetic on numbers and strings, done by Python itself within limits."""
 
-from __future__ import annotations
-
 import operator
 import re
 from collections.abc import Callable
 from typing import Any
 
-from kerlint.frontends.source.python import limits
-from kerlint.frontends.source.python.values.unknowns import UnknownString, UnknownValue
+from .. import limits
+from .unknowns import UnknownString, UnknownValue
 
 SCALAR_TYPES = frozenset({int, float, bool, str, bytes, type(None), type(...), range})
 _OPERATORS: dict[str, Callable[[Any, Any], object]] = {

@@ -6,21 +6,16 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from kerlint.frontends.source.python.heap import MISSING
-from kerlint.frontends.source.python.values.base import (
-    AbstractSequence,
-    Arguments,
-    Elements,
-    Handler,
-    Value,
-)
-from kerlint.frontends.source.python.values.constants import is_constant
-from kerlint.frontends.source.python.values.lists import ListValue
-from kerlint.frontends.source.python.values.unknowns import UnknownValue
 from kerlint.model.unknown import UNKNOWN, Maybe, Unknown
 
+from ..heap import MISSING
+from .base import AbstractSequence, Arguments, Elements, Handler, Value
+from .constants import is_constant
+from .lists import ListValue
+from .unknowns import UnknownValue
+
 if TYPE_CHECKING:
-    from kerlint.frontends.source.python.runtime import Runtime
+    from ..runtime import Runtime
 
 
 @dataclass(frozen=True, eq=False)

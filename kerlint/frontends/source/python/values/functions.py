@@ -9,32 +9,27 @@ from typing import TYPE_CHECKING
 
 from astroid import nodes
 
-from kerlint.frontends.source.python import limits
-from kerlint.frontends.source.python.evaluate.versions import evaluate_marked
-from kerlint.frontends.source.python.frames import Frame, Namespace, Yield
-from kerlint.frontends.source.python.heap import MISSING, Store
-from kerlint.frontends.source.python.values.base import (
-    AbstractSequence,
-    Arguments,
-    Elements,
-    Raised,
-    Value,
-)
-from kerlint.frontends.source.python.values.dicts import keywords_dict
-from kerlint.frontends.source.python.values.lists import ListValue
-from kerlint.frontends.source.python.values.unknowns import UnknownValue
-from kerlint.frontends.source.syntax.mentions import Mentions, mentions
-from kerlint.frontends.source.syntax.rebuilding import FunctionDef
-from kerlint.frontends.source.syntax.site import Site
 from kerlint.model.nodes import Gap
 from kerlint.model.origin import PROGRAM, Assumption
 from kerlint.model.span import Span
 from kerlint.model.unknown import UNKNOWN, Maybe, Unknown
 
+from ...syntax.mentions import Mentions, mentions
+from ...syntax.rebuilding import FunctionDef
+from ...syntax.site import Site
+from .. import limits
+from ..evaluate.versions import evaluate_marked
+from ..frames import Frame, Namespace, Yield
+from ..heap import MISSING, Store
+from .base import AbstractSequence, Arguments, Elements, Raised, Value
+from .dicts import keywords_dict
+from .lists import ListValue
+from .unknowns import UnknownValue
+
 if TYPE_CHECKING:
-    from kerlint.frontends.source.python.interpreter import Interpreter
-    from kerlint.frontends.source.python.runtime import Runtime
-    from kerlint.frontends.source.python.values.classes import Class
+    from ..interpreter import Interpreter
+    from ..runtime import Runtime
+    from .classes import Class
 
 
 _UNNAMED = "a function"

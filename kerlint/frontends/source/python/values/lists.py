@@ -5,19 +5,15 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
-from kerlint.frontends.source.python import limits
-from kerlint.frontends.source.python.heap import MISSING
-from kerlint.frontends.source.python.values.base import AbstractSequence, Elements, Value
-from kerlint.frontends.source.python.values.unknowns import (
-    UnknownInteger,
-    UnknownValue,
-    linear,
-    window,
-)
 from kerlint.model.unknown import UNKNOWN, Maybe, Unknown
 
+from .. import limits
+from ..heap import MISSING
+from .base import AbstractSequence, Elements, Value
+from .unknowns import UnknownInteger, UnknownValue, linear, window
+
 if TYPE_CHECKING:
-    from kerlint.frontends.source.python.runtime import Runtime
+    from ..runtime import Runtime
 
 
 class ListValue(Value):

@@ -5,21 +5,16 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
-from kerlint.frontends.source.python import limits
-from kerlint.frontends.source.python.heap import MISSING
-from kerlint.frontends.source.python.values.base import Value, resolved
-from kerlint.frontends.source.python.values.constants import SCALAR_TYPES
-from kerlint.frontends.source.python.values.unknowns import (
-    Either,
-    UnknownInteger,
-    UnknownValue,
-    VersionTest,
-    is_integer,
-)
 from kerlint.model.nodes import Gap
 
+from .. import limits
+from ..heap import MISSING
+from .base import Value, resolved
+from .constants import SCALAR_TYPES
+from .unknowns import Either, UnknownInteger, UnknownValue, VersionTest, is_integer
+
 if TYPE_CHECKING:
-    from kerlint.frontends.source.python.runtime import Runtime
+    from ..runtime import Runtime
 
 _REASON = "a value that depends on a condition that is not known"
 

@@ -4,15 +4,12 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from kerlint.frontends.source.python import limits
-from kerlint.frontends.source.python.heap import MISSING
-from kerlint.frontends.source.python.values.base import (
-    AbstractSequence,
-    Arguments,
-    Elements,
-    Handler,
-)
-from kerlint.frontends.source.python.values.constants import (
+from kerlint.model.unknown import UNKNOWN, Maybe, Unknown, any_true
+
+from .. import limits
+from ..heap import MISSING
+from .base import AbstractSequence, Arguments, Elements, Handler
+from .constants import (
     attempt,
     calculate,
     concatenated,
@@ -21,23 +18,11 @@ from kerlint.frontends.source.python.values.constants import (
     safe_template,
     template_end,
 )
-from kerlint.frontends.source.python.values.lists import (
-    ListValue,
-    indexed,
-    joined,
-    multiplied,
-    sliced,
-)
-from kerlint.frontends.source.python.values.unknowns import (
-    UnknownInteger,
-    UnknownValue,
-    is_integer,
-    linear,
-)
-from kerlint.model.unknown import UNKNOWN, Maybe, Unknown, any_true
+from .lists import ListValue, indexed, joined, multiplied, sliced
+from .unknowns import UnknownInteger, UnknownValue, is_integer, linear
 
 if TYPE_CHECKING:
-    from kerlint.frontends.source.python.runtime import Runtime
+    from ..runtime import Runtime
 
 _PURE_STRING_METHODS = frozenset({
     "lower", "upper", "title", "capitalize", "strip", "lstrip", "rstrip", "split", "rsplit",
