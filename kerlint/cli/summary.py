@@ -19,11 +19,10 @@ from kerlint.model.facts import Facts
 from kerlint.model.graph import Graph
 from kerlint.model.nodes import Gap, Layer
 from kerlint.model.paths import relative
-from kerlint.model.span import Span
 from kerlint.model.unknown import UNKNOWN
 from kerlint.report.summary_words import where
 from kerlint.rules.context import Machine
-from kerlint.runner.analysis import facts_for, findings_for
+from kerlint.runner.analysis import facts_for, findings_for, is_saved_model
 from kerlint.runner.pins import target_for
 from kerlint.runner.settings import Settings
 
@@ -53,7 +52,7 @@ def run(arguments: Namespace) -> int:
     settings = settings_from(arguments, [path])
     facts = _read(path, call, arguments.script_arguments, settings)
     memory = settings.device_memory or Machine().device_memory
-    lost = [_stand_in(gap.span, gap) for gap in facts.abandoned]
+    lost = [_stand_in(gap) for gap in facts.abandoned]
     graphs = [*facts.graphs, *lost]
     found = len(graphs)
     if settings.format != "json":
@@ -90,13 +89,19 @@ def _split(target: str) -> tuple[str, str | None]:
 def _read(path: str, call: str | None, script_arguments: list[str], settings: Settings) -> Facts:
     if os.path.isdir(path):
         raise KerlintError(f"{path}: is a folder; summary takes one file")
-    if call is None:
+    if call is None and not script_arguments:
         facts = facts_for(path, settings)
     else:
         from kerlint.frontends.source import read_source
 
-        document = read_document(relative(path))
-        facts = read_source(document, target_for(path, settings, document), call)
+        if is_saved_model(path):
+            raise KerlintError(f"{path}: a saved model takes no arguments")
+        try:
+            document = read_document(relative(path))
+        except OSError as error:
+            raise KerlintError(f"{path}: {error.strerror}") from error
+        target = target_for(path, settings, document)
+        facts = read_source(document, target, call, arguments=script_arguments)
     problems = [f"{where(each.span)}: {each.reason}" for each in facts.events_of(Unreadable)]
     if problems and not facts.graphs:
         raise KerlintError(problems[0])
@@ -105,9 +110,9 @@ def _read(path: str, call: str | None, script_arguments: list[str], settings: Se
     return facts
 
 
-def _stand_in(span: Span, gap: Gap) -> Graph:
+def _stand_in(gap: Gap) -> Graph:
     """For a model that was given up on: one step, of which nothing is known."""
     builder = GraphBuilder()
     given = builder.input(UNKNOWN)
-    model = Layer("Model", UNKNOWN, span, kind="model")
+    model = Layer("Model", UNKNOWN, gap.span, kind="model")
     return Graph(model, [given], builder.opaque([given], gap).outputs, "subclassed")

@@ -49,6 +49,7 @@ class Facts:
     cuts: tuple[Gap, ...] = ()  # where a limit stopped code that was building none
     backend: Maybe[str] = "tensorflow"  # of Keras 3, as the program picks it
     distributed: bool = False  # batches may be split over several devices
+    rematerializes: bool = False  # activations may be worked out again instead of being kept
     complete: bool = True  # False if part of the program was skipped: absence proves nothing
     # Reads the program again and assumes nothing. `None` if this reading assumed nothing either.
     without_assumptions: Callable[[], Facts] | None = None
@@ -91,6 +92,7 @@ class Draft:
     cuts: list[Gap] = field(default_factory=list)
     backend: Maybe[str] = "tensorflow"
     distributed: bool = False
+    rematerializes: bool = False
     complete: bool = True
     branch: Branch = ALWAYS  # the arm of an unknown condition that is being followed
     layers_made: int = 0

@@ -133,7 +133,7 @@ if sys.argv[1:]:
     keras.Sequential([keras.Input((9, 9, 1)), layers.Conv2D(4, 3)])  # expect: KL301
 else:
     keras.Sequential([keras.Input((1, 9, 9)), layers.Conv2D(4, 3)])  # expect: KL301
-keras.Sequential([keras.Input((1, 9, 1)), layers.Conv2D(4, 3)])
+keras.Sequential([keras.Input((1, 9, 9)), layers.Conv2D(4, 3)])
 """)
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, TypeVar
@@ -24,11 +24,16 @@ _RECURSION_LIMIT = 12_000  # the program's own nesting, times the frames that fo
 
 
 def read_source(
-    document: Document, target: Target, expression: str | None = None, trees: Trees | None = None
+    document: Document,
+    target: Target,
+    expression: str | None = None,
+    trees: Trees | None = None,
+    arguments: Sequence[str] = (),
 ) -> Facts:
     """With `expression`, a call such as `unet(classes=3)`, only the models that it makes.
 
-    Files that are read with the same `trees` share what was parsed.
+    Files that are read with the same `trees` share what was parsed. `arguments` are the
+    script's command line; without any, it is unknown.
     """
     from .program import Program
     from .syntax.trees import Trees
@@ -37,6 +42,8 @@ def read_source(
 
     def read(may_assume: bool) -> Facts:
         program = Program(document, target, shared, may_assume)
+        if arguments:
+            program.give_arguments(arguments)
         facts = _on_a_deep_stack(lambda: program.follow(expression))
         again = partial(read, may_assume=False) if program.vm.has_assumed else None
         return replace(facts, without_assumptions=again)

@@ -1,6 +1,6 @@
 """Following one file: its top level first, then the functions and classes that nobody used."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import partial
 from typing import NamedTuple
@@ -30,6 +30,7 @@ from .python.values.base import Lazy, Raised
 from .python.values.classes import Class, Objects
 from .python.values.constants import is_constant
 from .python.values.functions import Function
+from .python.values.lists import ListValue
 from .python.values.unknowns import UnknownValue
 from .syntax.document import Document, document_from_text
 from .syntax.tree import Unit, parse
@@ -56,6 +57,11 @@ class Program:
         self.module = vm.modules.main
         self.units: list[Unit] = []
         self.models = vm.service(Models)
+
+    def give_arguments(self, words: Sequence[str]) -> None:
+        process = self.vm.service(Process)
+        process.arguments = tuple(words)
+        process.patches["sys.argv"] = ListValue(self.vm, (self.document.path, *words))
 
     def follow(self, expression: str | None = None) -> Facts:
         vm = self.vm

@@ -1,6 +1,7 @@
 """KL402: a step cannot fit in the device's memory."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from kerlint.catalogue import load_catalogue
 from kerlint.memory import Estimate, Workload
@@ -31,17 +32,20 @@ def check(context: Context) -> Iterator[Hit]:
         smallest = workload.estimate(1)
         if not _exceeds(context, workload, smallest):
             if not _has_own_rule(run, context):
-                yield _batch_too_large(run, workload, estimate, memory)
+                hit = _batch_too_large(run, workload, estimate, memory)
+                yield replace(hit, fails_at=[run.span])
         elif workload.graph.layer not in reported:
-            reported.add(workload.graph.layer)
-            yield _model_too_large(run, workload, smallest, memory)
+            hit = replace(_model_too_large(run, workload, smallest, memory), fails_at=[run.span])
+            if context.admits(hit):
+                reported.add(workload.graph.layer)
+                yield hit
 
 
 def _can_judge(context: Context, run: Run, workload: Workload) -> bool:
     if any(call.failed for call in workload.graph.calls):
         return False
-    if run.span.guard == "try":
-        return False  # it may fall back to a smaller batch
+    if context.facts.rematerializes and run.trains:
+        return False
     if run.method != "call" and run.compile and run.compile.own_step:
         return False  # it may split the batch, or never run the whole model
     if isinstance(workload.replicas, Unknown):

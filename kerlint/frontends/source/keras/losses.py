@@ -14,6 +14,7 @@ from ..python.values.base import Arguments, Raised
 from ..python.values.functions import Function
 from ..python.values.unknowns import UnknownValue
 from ..syntax.idioms import computes
+from .session import note_runtime
 
 _ON_LOGITS = {
     "tensorflow.nn.softmax_cross_entropy_with_logits": "categorical_crossentropy",
@@ -66,6 +67,7 @@ def loss_by_hand(vm: Runtime, loss: Component, arguments: Arguments) -> None:
     run.compile = Compile(
         run.graph, UNKNOWN, loss, None, {}, run.frozen, span=vm.span, by_hand=True
     )
+    note_runtime(vm, run.compile, "keras")
     vm.facts.compiles.append(run.compile)
     if (array := array_of(targets)) is not None:
         run.data = replace(run.data, y=(array,))

@@ -30,7 +30,7 @@ from .creations import Creations
 from .custom import Extensible
 from .freezing import Freezing
 from .layers import as_inputs, is_concrete, layer_value, note_misplaced, value_of
-from .session import builder_of
+from .session import Session, builder_of
 from .tensors import TensorValue, as_tensor, leaves, map_leaves, wrap
 from .wiring import Wiring, scope_of, wire
 
@@ -57,6 +57,7 @@ class ModelValue(Extensible):
         super().__init__(vm, layer, instance)
         layer.kind = "model"
         self.package = package
+        self.replicas = vm.service(Session).settings["replicas"]
         self.wired: Wiring | None = None
         self.waiting: list[Compile] = []  # for the graph, which the data will decide
         self._layers: tuple[Value, ...] = ()

@@ -16,6 +16,7 @@ from .spellings import resolve
 _DISTRIBUTING = (
     "tensorflow.distribute", "tensorflow.tpu", "keras.distribution", "keras.utils.multi_gpu",
 )  # fmt: skip
+_REMATERIALIZING = ("keras.RematScope", "keras.remat", "tensorflow.recompute_grad")
 _SUBMODULES = frozenset({
     "keras.ops", "keras.ops.nn", "keras.ops.numpy", "keras.ops.image", "keras.ops.linalg",
     "keras.backend", "keras.config", "keras.constraints", "keras.mixed_precision", "keras.random",
@@ -60,7 +61,9 @@ class KerasName(External):
         return imported(f"{self.dotted}.{name}", self._guessed)
 
     def attribute(self, vm: Runtime, name: str) -> object:
-        vm.facts.distributed |= self.member(name).name.startswith(_DISTRIBUTING)
+        member = self.member(name).name
+        vm.facts.distributed |= member.startswith(_DISTRIBUTING)
+        vm.facts.rematerializes |= member in _REMATERIALIZING
         return super().attribute(vm, name)
 
     def exported(self, name: str) -> object:

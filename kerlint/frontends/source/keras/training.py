@@ -28,7 +28,7 @@ from .data.results import result_of
 from .freezing import Freezing
 from .layers import LayerValues
 from .losses import Predictions, underlying_loss
-from .session import target_of
+from .session import note_runtime, target_of
 from .tensors import TensorValue, leaves, map_leaves
 
 if TYPE_CHECKING:
@@ -136,6 +136,8 @@ def _compile(vm: Runtime, model: ModelValue, arguments: Arguments) -> None:
         getattr(b, "package", None) for b in model.instance.of.foreign_bases
     ):
         record.own_step = True
+    note_runtime(vm, record, model.package)
+    record.replicas = model.replicas if isinstance(model.replicas, int) else UNKNOWN
     if record.graph is None:
         model.waiting.append(record)
     vm.facts.compiles.append(record)

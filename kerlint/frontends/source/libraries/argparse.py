@@ -1,20 +1,35 @@
-"""Command-line options, taken at their defaults."""
+"""Command-line options: at their defaults, unless a command line was given."""
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import Any, NoReturn
+
+from kerlint.model.errors import KerlintError
 from kerlint.model.nodes import Gap
 
 from ..python.heap import MISSING
 from ..python.runtime import Runtime
 from ..python.values.base import Arguments, Value
 from ..python.values.classes import record
+from ..python.values.constants import is_scalar
+from ..python.values.lists import ListValue
 from ..python.values.unknowns import UnknownValue
+from .external import Process
 from .registry import handler
+
+_HOW = ("action", "nargs", "const")
+
+
+def _refuse(message: str) -> NoReturn:
+    raise KerlintError(f"the script's own arguments: {message}")
 
 
 class Parser(Value):
     def __init__(self, vm: Runtime) -> None:
         self._defaults = vm.heap.store()
+        self._declared: list[tuple[str, list[str], dict[str, object]]] = []
 
     def do_add_argument(self, vm: Runtime, *flags: object, **options: object) -> object:
         spellings = [flag for flag in flags if isinstance(flag, str)]
@@ -23,6 +38,7 @@ class Parser(Value):
         if isinstance(name, str):
             name = name.lstrip("-").replace("-", "_")
             vm.heap.write(self._defaults, name, _default(vm, name, options))
+            self._declared.append((name, spellings, options))
         return UnknownValue(harmless=True)
 
     def do_set_defaults(self, vm: Runtime, **defaults: object) -> None:
@@ -37,7 +53,34 @@ class Parser(Value):
     def do_parse_args(self, vm: Runtime, args: object = None) -> object:
         if args is not None and vm.length(args) not in (0, vm.length(UnknownValue())):
             return vm.unknown("command-line options that the program gives itself")
-        return record(vm, "Namespace", dict(self._defaults))
+        words = vm.service(Process).arguments
+        given = {} if words is None else self._parse(vm, words)
+        return record(vm, "Namespace", dict(self._defaults) | given)
+
+    def _parse(self, vm: Runtime, words: Sequence[str]) -> dict[str, object]:
+        """argparse itself matches the words to the options; the program's `type` converts them."""
+        import argparse
+
+        parser = argparse.ArgumentParser(add_help=False, argument_default=argparse.SUPPRESS)
+        parser.error = _refuse  # type: ignore[method-assign]
+        values: dict[str, object] = {}
+        for name, flags, options in self._declared:
+            how: dict[str, Any] = {k: v for k, v in options.items() if k in _HOW and is_scalar(v)}
+            if flags and flags[0].startswith("-"):
+                how["dest"] = name
+            elif "nargs" not in how:
+                how["nargs"] = "?"
+            with suppress(argparse.ArgumentError, TypeError, ValueError):
+                parser.add_argument(*flags, **how)
+            if how.get("action") in ("store_true", "store_false"):
+                values[name] = options.get("default", how["action"] == "store_false")
+        converters = {name: options.get("type") for name, _, options in self._declared}
+        for name, value in vars(parser.parse_args(words)).items():
+            items = value if isinstance(value, list) else [value]
+            if (convert := converters.get(name)) is not None:
+                items = [vm.invoke(convert, each) for each in items]
+            values[name] = ListValue(vm, tuple(items)) if isinstance(value, list) else items[0]
+        return values
 
     def do_parse_known_args(self, vm: Runtime, args: object = None) -> object:
         return self.do_parse_args(vm, args), UnknownValue()

@@ -27,6 +27,7 @@ class Process:
 
     def __init__(self, vm: Runtime) -> None:
         self.environment = vm.heap.lasting_store()  # `None` for a variable that is not set
+        self.arguments: tuple[str, ...] | None = None  # of the command line, if they were given
         self.patches = vm.heap.lasting_store()  # names that it assigns in libraries
 
 

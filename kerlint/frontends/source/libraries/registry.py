@@ -30,6 +30,7 @@ HOMES = {
     "tensorflow. keras.ops. keras.random.": "keras.data.tensors",
     "cv2. tensorflow.image. tensorflow.io. keras.applications. keras.utils.": "keras.data.images",
     "keras.utils.timeseries_dataset keras.utils.split_dataset": "libraries.tfdata",
+    "tensorflow.distribute. keras.distribution.": "keras.distribution",
     "keras.datasets.": "keras.data.bundled",
     "keras.utils. keras.preprocessing.": "keras.data.encoding keras.data.loaders",
 }
