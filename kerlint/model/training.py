@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, TypeAlias
 
 from kerlint.model.component import Component
 from kerlint.model.data import Feed
 from kerlint.model.graph import Graph
-from kerlint.model.nodes import Layer
+from kerlint.model.nodes import Gap, Layer
 from kerlint.model.origin import ALWAYS, Branch
 from kerlint.model.span import NOWHERE, Span
 from kerlint.model.unknown import UNKNOWN, Maybe, Unknown
@@ -34,6 +34,9 @@ class Compile:
     own_step: bool = False  # the model overrides `train_step`, `compute_loss` or the like
     span: Span = NOWHERE
     by_hand: bool = False  # not a `compile`, but a loss that the program calls on a model's output
+    backend: Maybe[str] | None = None  # "jax", say; None if the program does not choose one
+    keras_major: int = 3
+    replicas: Maybe[int] = 1  # how many devices share each batch, in data-parallel training
 
     def loss_for(self, output: int) -> Maybe[Component] | None:
         """The loss on one output; `None` if it has none."""
@@ -82,7 +85,6 @@ class Run:
     option_spans: Mapping[str, Span] = field(default_factory=dict)
     loops: tuple[Loop, ...] = ()  # around it, outermost first
     taped: bool = False  # inside a `GradientTape`
-    conditional: bool = False  # under a condition that is not known
     branch: Branch = ALWAYS
 
     def option(self, name: str, default: object = None) -> object:
@@ -101,6 +103,13 @@ class Loop:
     span: Span
     rounds: Maybe[float]  # `math.inf` for `while True`
     over: str | None = None  # what it goes through, where that matters: "folds"
+
+
+def skipped_rounds(loops: Sequence[Loop], span: Span) -> Gap:
+    """For what the innermost loop makes in the rounds that are not unrolled."""
+    if loops and isinstance(loops[-1].rounds, int):
+        return Gap(span, "a loop that takes too many steps to unroll", by_limit=True)
+    return Gap(span, "a loop whose rounds are not known")
 
 
 def array_batch_size(rows: object, batch_size: object, steps: object) -> Maybe[int]:

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 
 from kerlint.catalogue import Rule
-from kerlint.frontends.source.lexing import Comment, comments_in
-from kerlint.frontends.source.sources import Sources
+from kerlint.frontends.source.syntax.lexing import Comment, comments_in
+from kerlint.frontends.source.syntax.sources import Sources
 from kerlint.model.finding import Finding, Related
 from kerlint.runner.patterns import matches, with_folders
 from kerlint.runner.selection import project_catalogue, selected_rules
@@ -14,6 +14,7 @@ from kerlint.runner.selectors import prefix_of, prefixes, unknown_rule
 from kerlint.runner.settings import Settings
 
 UNUSED_SUPPRESSION = "KL002"
+_UNREADABLE = "KL001"
 
 _HINT = r"(?i)noqa|kerlint"
 _NOQA = r"(?i)#\s*(?P<file>(?:flake8|kerlint)\s*[:=]\s*)?noqa\b(?:\s*:(?P<rules>[^#]*))?"
@@ -87,7 +88,7 @@ class Silencer:
         return self._by_path[path]
 
     def _read(self, comment: Comment, cell: int | None) -> Iterator[_Suppression]:
-        for pattern in (_NOQA, _IGNORE):
+        for pattern in (_IGNORE,) if self._settings.disable_noqa else (_NOQA, _IGNORE):
             for match in re.finditer(pattern, comment.text):
                 ours = pattern == _IGNORE
                 if match["file"] and comment.statement and not ours:
@@ -106,7 +107,8 @@ class Silencer:
 
     def _selectors_for(self, code: str, suppression: _Suppression) -> list[str]:
         if suppression.selectors is None:
-            return [code]
+            # An open bracket stretches a statement over every later comment in the file.
+            return [code] if suppression.whole_file or code != _UNREADABLE else []
         named = ((word, prefix_of(word, self._catalogue)) for word in suppression.selectors)
         return [word for word, prefix in named if prefix and code.startswith(prefix)]
 

@@ -1,30 +1,12 @@
 """Following one file: its top level first, then the functions and classes that nobody used."""
 
-from __future__ import annotations
-
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import partial
 from typing import NamedTuple
 
 from astroid import nodes
 
-from kerlint.frontends.source import limits
-from kerlint.frontends.source.document import Document, document_from_text
-from kerlint.frontends.source.evaluate.imports import Modules
-from kerlint.frontends.source.frames import Frame
-from kerlint.frontends.source.interpreter import Interpreter
-from kerlint.frontends.source.library.external import External
-from kerlint.frontends.source.modelling.layers import layer_value
-from kerlint.frontends.source.modelling.models import Models, ModelValue, too_long
-from kerlint.frontends.source.project import Project
-from kerlint.frontends.source.tree import Unit, parse
-from kerlint.frontends.source.unused.entries import FINAL_STATE, Entries
-from kerlint.frontends.source.values.base import Lazy, Raised
-from kerlint.frontends.source.values.classes import Class
-from kerlint.frontends.source.values.constants import is_constant
-from kerlint.frontends.source.values.functions import Function
-from kerlint.frontends.source.values.lost import Lost
 from kerlint.model.errors import KerlintError
 from kerlint.model.events.api import Registration
 from kerlint.model.events.structure import CallbackMade, Unreadable
@@ -33,6 +15,26 @@ from kerlint.model.nodes import Gap
 from kerlint.model.origin import ALWAYS
 from kerlint.model.span import Span
 from kerlint.model.target import Target
+from kerlint.model.unknown import UNKNOWN
+
+from .entrypoints.entries import FINAL_STATE, EntryPoints
+from .keras.hooks import Hooks
+from .keras.layers import layer_value
+from .keras.models import Models, ModelValue, too_long
+from .keras.session import Session
+from .libraries.external import External, Process
+from .python import limits
+from .python.frames import Frame
+from .python.interpreter import Interpreter
+from .python.values.base import Lazy, Raised
+from .python.values.classes import Class, Objects
+from .python.values.constants import is_constant
+from .python.values.functions import Function
+from .python.values.lists import ListValue
+from .python.values.unknowns import UnknownValue
+from .syntax.document import Document, document_from_text
+from .syntax.tree import Unit, parse
+from .syntax.trees import Trees
 
 _GIVEN_UP = (limits.Exhausted, RecursionError)
 
@@ -47,14 +49,19 @@ class _Progress(NamedTuple):
 
 
 class Program:
-    def __init__(
-        self, document: Document, target: Target, project: Project | None, may_assume: bool
-    ) -> None:
+    def __init__(self, document: Document, target: Target, trees: Trees, may_assume: bool) -> None:
         self.document = document
-        self.vm = vm = Interpreter(document.path, target, project or Project(), may_assume)
-        self.module = vm.service(Modules).main
+        self.vm = vm = Interpreter(document.path, trees, Hooks(), may_assume)
+        vm.service(Session).target = target
+        self.objects = vm.service(Objects).made
+        self.module = vm.modules.main
         self.units: list[Unit] = []
         self.models = vm.service(Models)
+
+    def give_arguments(self, words: Sequence[str]) -> None:
+        process = self.vm.service(Process)
+        process.arguments = tuple(words)
+        process.patches["sys.argv"] = ListValue(self.vm, (self.document.path, *words))
 
     def follow(self, expression: str | None = None) -> Facts:
         vm = self.vm
@@ -62,7 +69,7 @@ class Program:
         if expression is not None:  # only its definitions are wanted
             self.module.namespace.variables["__name__"] = "module"
         self._run_top_level()
-        self._doubt_final_state()
+        self._assume_final_state()
         if self.units and expression is not None:
             self.models.open.clear()
             self._evaluate(expression)
@@ -75,12 +82,14 @@ class Program:
         with suppress(*_GIVEN_UP):
             for action in vm.at_end:
                 action()
+        if (backend := vm.service(Process).environment.get("KERAS_BACKEND")) is not None:
+            vm.facts.backend = backend if isinstance(backend, str) else UNKNOWN
         vm.facts.graphs.sort(key=lambda graph: self.models.order[graph.layer])
         return vm.facts.frozen()
 
     def _run_top_level(self) -> None:
         vm = self.vm
-        for unit in vm.project.parse(self.document):
+        for unit in vm.trees.of_linted(self.document):
             if isinstance(unit, Unreadable):
                 vm.emit(unit)
                 vm.facts.complete = False
@@ -95,14 +104,14 @@ class Program:
                 run = partial(vm.run_module, [statement])
                 self._attempt(run, unit.span(statement), vm.steps_left // 2)
 
-    def _doubt_final_state(self) -> None:
+    def _assume_final_state(self) -> None:
         """What is followed from here on may really run earlier, when objects had other settings."""
         vm = self.vm
-        changed = [(each.attributes, name) for each in vm.instances for name in each.reassigned]
+        changed = [(each.attributes, name) for each in self.objects for name in each.reassigned]
         changed = [(store, name) for store, name in changed if is_constant(store.get(name))]
-        with vm.circumstances():
-            for store, name in changed if changed and not vm.assume(FINAL_STATE) else ():
-                vm.heap.write(store, name, Lost())
+        if changed and not vm.assume(FINAL_STATE):
+            for store, name in changed:
+                vm.heap.write(store, name, UnknownValue())
 
     def _attempt(
         self, action: Callable[[], object], span: Span, steps: int = limits.ENTRY_STEPS
@@ -122,18 +131,18 @@ class Program:
         return None
 
     def _progress(self) -> _Progress:
-        facts, layers = self.vm.facts, self.vm.builder.layers_made
+        facts, layers = self.vm.facts, self.vm.facts.layers_made
         return _Progress(len(self.models.open), layers, len(facts.calls), len(facts.events))
 
     def _give_up(self, start: _Progress, span: Span) -> None:
         """The code that is left out may finish any model, use any value and change any variable."""
         vm, facts = self.vm, self.vm.facts
-        vm.builder.doubt, vm.node = ALWAYS, None
+        vm.facts.branch, vm.node = ALWAYS, None
         made = self.models.open[start.models :]
         unfinished = [m for m in made if m.style != "functional" and m.state["compiled"] is None]
         self._abandon(unfinished)
         if not unfinished:
-            was_building = vm.builder.layers_made > start.layers
+            was_building = vm.facts.layers_made > start.layers
             (facts.abandoned if was_building else facts.cuts).append(too_long(span))
         for call in facts.calls[start.calls :]:
             for tensor in (*call.inputs, *call.outputs):
@@ -152,7 +161,7 @@ class Program:
         for name, value in list(variables.items()):
             if not isinstance(value, (Function, Class, External, Lazy)) and name[:2] != "__":
                 gap = Gap(span, "code that takes too many steps", by_limit=True)
-                vm.heap.write(variables, name, Lost(gap))
+                vm.heap.write(variables, name, UnknownValue(gap))
 
     def _abandon(self, models: list[ModelValue]) -> None:
         for model in models:
@@ -173,7 +182,7 @@ class Program:
         self._abandon(models[first_model:])
         with suppress(*_GIVEN_UP):  # methods that were not followed may use what objects hold
             vm.escape(
-                tuple(tuple(each.attributes.values()) for each in vm.instances[first_instance:])
+                tuple(tuple(each.attributes.values()) for each in self.objects[first_instance:])
             )
 
     def _evaluate(self, expression: str) -> None:
@@ -195,7 +204,7 @@ class Program:
     def _run_unused(self) -> None:
         vm, span = self.vm, Span(self.document.path, 1, 1)
         try:
-            for entry, span in Entries(vm, self.units):
+            for entry, span in EntryPoints(vm, self.units):
                 vm.spend(1)
                 self._run_entry(entry, span)
         except _GIVEN_UP:
@@ -205,9 +214,9 @@ class Program:
     def _run_entry(self, entry: Callable[[], object], span: Span) -> None:
         """Each starts from the state that the top level left, and has a budget of its own."""
         vm = self.vm
-        models, instances = len(self.models.open), len(vm.instances)
+        models, instances = len(self.models.open), len(self.objects)
         vm.node = None
-        with vm.heap.trial(), vm.circumstances():
+        with vm.heap.trial(), vm.assumptions_end():
             self._attempt(lambda: vm.escape(entry()), span)
             self._finish(models, instances)
 

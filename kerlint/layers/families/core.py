@@ -6,14 +6,7 @@ from typing import ClassVar
 
 from kerlint.layers import cost_kernels as kernels
 from kerlint.layers.cost import MASK, VIEW, Sizes, Stage, in_place, linear
-from kerlint.layers.families.arguments import (
-    Config,
-    axis_size,
-    decided,
-    listed,
-    shape_of,
-    size,
-)
+from kerlint.layers.families.arguments import Config, axis_size, decided, listed, shape_of, size
 from kerlint.layers.families.base import (
     KERAS1_KERNEL,
     KERNEL_AND_BIAS,
@@ -98,7 +91,8 @@ class Embedding(KerasLayer):
 
     def costs(self, call: Call, sizes: Sizes) -> list[Stage]:
         """The gradient comes as one row for each token, and the update copies those."""
-        return [replace(linear(sizes), weight_scratch=sizes.output.bytes)]
+        rows = 0 if sizes.compiled else sizes.output.bytes  # XLA adds them straight into a table
+        return [replace(linear(sizes), weight_scratch=rows, certain=False, fusible=True)]
 
 
 @register

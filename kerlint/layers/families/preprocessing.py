@@ -3,15 +3,8 @@
 from typing import ClassVar
 
 from kerlint.layers.cost import COPY, IN_PLACE
-from kerlint.layers.families.arguments import (
-    Config,
-    axis_size,
-    flag,
-    input_list,
-    size,
-    whole,
-)
-from kerlint.layers.families.base import KerasLayer, weight
+from kerlint.layers.families.arguments import Config, axis_size, flag, input_list, size, whole
+from kerlint.layers.families.base import KerasLayer, weight_of_shape
 from kerlint.layers.families.normalization import AlongAxes
 from kerlint.layers.registry import register
 from kerlint.layers.spec import Untraceable, compute_dtype
@@ -43,7 +36,7 @@ class Normalization(AlongAxes):
         if given is not None:
             return []
         extent = () if call.config.get("axis") is None else self.extent(call, shape)
-        moments = [weight(call, name, *extent, trainable=False) for name in ("mean", "variance")]
+        moments = [weight_of_shape(call, name, extent, False) for name in ("mean", "variance")]
         return [*moments, Weight("count", (), False, "int64")]
 
 

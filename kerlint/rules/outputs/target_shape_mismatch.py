@@ -1,41 +1,36 @@
 """KL109: the shapes of output and targets clash, or broadcast without a word."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from kerlint.model.component import Component
+from kerlint.model.data import Array
 from kerlint.model.events.arrays import Broadcast
 from kerlint.model.nodes import Call
-from kerlint.model.shape import differ
+from kerlint.model.shape import Shape, differ
 from kerlint.model.training import Run
 from kerlint.model.unknown import UNKNOWN, Unknown
 from kerlint.model.wording import plural
 from kerlint.rules.context import Context, Hit
 from kerlint.rules.outputs.comparison import compare
-from kerlint.rules.outputs.encodings import (
-    class_count,
-    known_classes,
-    lack_class_axis,
-    misencoded,
-)
-from kerlint.rules.outputs.endings import softmax_size
+from kerlint.rules.outputs.encodings import class_count, known_classes, lack_class_axis, misencoded
 from kerlint.rules.outputs.objectives import CROSS_ENTROPIES, Labels, Objective, objectives
+from kerlint.rules.outputs.output_activations import softmax_size
 from kerlint.rules.outputs.shape_edits import dense_tail, remove_axes, shape_edit
-from kerlint.rules.shapes.feeding import Meal, meals
+from kerlint.rules.shapes.model_inputs import ModelInput, model_inputs
 
 
 def check(context: Context) -> Iterator[Hit]:
-    major = context.target.major
     for objective in context.ask(objectives):
         if objective.family == "other":
             continue
-        sure = [labels for labels in objective.labels if labels.meal.run.span.guard is None]
-        hits = (_mismatch(objective, labels, major) for labels in sure)
-        hit = next(filter(None, hits), None)
+        hit = context.first(each.blame(_mismatch(objective, each)) for each in objective.labels)
         if hit := hit or _spare_units(objective) or _unflattened(objective, context.facts.runs):
             yield hit
-    for meal in context.ask(meals):
-        if meal.run.method == "fit" and (message := _miscounted(meal, major)):
-            yield Hit(meal.run.span, message, [(meal.graph.span, "the model is made here")])
+    for model_input in context.ask(model_inputs):
+        if model_input.run.method == "fit" and (message := _miscounted(model_input)):
+            yield Hit(
+                model_input.run.span, message, [(model_input.graph.span, "the model is made here")]
+            )
     yield from map(_broadcast, context.facts.events_of(Broadcast))
 
 
@@ -55,7 +50,8 @@ def _broadcast(event: Broadcast) -> Hit:
     )
 
 
-def _mismatch(objective: Objective, labels: Labels, major: int) -> Hit | None:
+def _mismatch(objective: Objective, labels: Labels) -> Hit | None:
+    major = labels.model_input.keras.major
     target, predicted, units = labels.array.shape, labels.predicted, objective.units
     one_hot = labels.marks_classes
     if isinstance(target, Unknown) and one_hot and objective.family != "sparse":
@@ -79,17 +75,35 @@ def _mismatch(objective: Objective, labels: Labels, major: int) -> Hit | None:
     outcome = compare((*target[:-1], 2) if wide else target, predicted, objective.family, major)
     if outcome == "fits":
         return _unaligned(objective, labels, major)
+    if _other_data_fits(objective, labels, target, len(predicted)):
+        return None
     shown = predicted if isinstance(labels.predicted, tuple) else (UNKNOWN, units)
-    effect = labels.meal.failure
+    effect = labels.model_input.failure
     lenient = objective.family == "regression" and len(target) == 1 and len(predicted) == 2
-    if outcome == "broadcasts" or (lenient and labels.meal.feed.batch_size in (1, units)):
+    if outcome == "broadcasts" or (lenient and labels.model_input.feed.batch_size in (1, units)):
         effect = f"{objective.loss.kind} silently broadcasts them and compares the wrong values"
     fact = f"the output has shape {shown} and {labels.subject} {target}, so {effect}"
-    if not labels.meal.trains and any(each.meal.trains for each in objective.labels):
+    if not labels.model_input.trains and any(each.model_input.trains for each in objective.labels):
         edit = "prepare them as the training targets"
-        return Hit(labels.meal.run.span, f"{fact}; {edit}", [objective.output_place])
+        return Hit(labels.model_input.run.span, f"{fact}; {edit}", [objective.output_place])
     call, edit = shape_edit(objective, labels, target, predicted)
     return Hit(call.span if call else objective.units_span, f"{fact}; {edit}", labels.places)
+
+
+def _other_data_fits(objective: Objective, labels: Labels, target: Shape, rank: int) -> bool:
+    """Data that is not known need not have the declared shape, where Keras takes others too."""
+    model_input, inputs = labels.model_input, objective.graph.inputs
+    if len(inputs) != 1 or isinstance(inputs[0].shape, Unknown):
+        return False
+    positions = target[1:] if len(target) == rank - 1 else target[1:-1]
+    supposed = (None, *positions, *inputs[0].shape[-1:])
+    data = model_input.given.get(inputs[0], Array()).shape
+    if isinstance(data, tuple) and (len(data) != len(supposed) or any(map(differ, data, supposed))):
+        return False
+    outputs = model_input.outputs_on(inputs[0], supposed) if positions else None
+    shape = outputs[objective.index] if outputs else UNKNOWN
+    major = model_input.keras.major
+    return isinstance(shape, tuple) and compare(target, shape, objective.family, major) == "fits"
 
 
 def _unaligned(objective: Objective, labels: Labels, major: int) -> Hit | None:
@@ -112,8 +126,8 @@ def _explained_elsewhere(objective: Objective, labels: Labels) -> bool:
     """Whether the last axes differ by a fault of the loss, which has its own rule."""
     if objective.single_class or misencoded(objective, labels):
         return True
-    if objective.family == "binary" and objective.ending:
-        size = softmax_size(objective.ending.call)
+    if objective.family == "binary" and objective.final:
+        size = softmax_size(objective.final.call)
         if isinstance(size, int) and size > 2 and lack_class_axis(objective, labels):
             return True
     return objective.constant or objective.loss.option("axis", -1) != -1
@@ -125,7 +139,7 @@ def _per_sample(labels: Labels) -> bool:
     return one_number or labels.array.encoding == "one-hot"
 
 
-def _unflattened(objective: Objective, runs: list[Run]) -> Hit | None:
+def _unflattened(objective: Objective, runs: Sequence[Run]) -> Hit | None:
     """Dense on a shrunken feature map suits neither one label an image nor one a pixel."""
     graph = objective.graph
     if objective.family not in CROSS_ENTROPIES or not graph.followed or not graph.inputs:
@@ -148,7 +162,7 @@ def _unflattened(objective: Objective, runs: list[Run]) -> Hit | None:
         f"the output has shape {shape}, one prediction for each position of a feature map, which "
         f"fits no label for a whole sample; {remove_axes(objective)[1]}"
     )
-    return Hit(dense[-1].span, message, [objective.loss_place], level="warning")
+    return Hit(dense[-1].span, message, [objective.loss_place], assumes="each sample has one label")
 
 
 def _shortens(call: Call) -> bool:
@@ -168,7 +182,7 @@ def _spare_units(objective: Objective) -> Hit | None:
         and not misencoded(objective, labels)
         for labels in objective.labels
     )
-    whole = any(_shows_every_class(labels.meal, units) for labels in objective.labels)
+    whole = any(_shows_every_class(labels.model_input, units) for labels in objective.labels)
     if not sure or not whole or classes < 2 or units <= classes + 1:
         return None
     message = (
@@ -178,31 +192,41 @@ def _spare_units(objective: Objective) -> Hit | None:
     return Hit(objective.units_span, message, objective.labels[0].places, level="warning")
 
 
-def _shows_every_class(meal: Meal, units: int) -> bool:
+def _shows_every_class(model_input: ModelInput, units: int) -> bool:
     """Not so one batch, or a handful of rows."""
-    rows = meal.feed.rows
-    few = meal.feed.kind == "arrays" and isinstance(rows, int) and rows < units
-    return meal.run.method == "fit" and not few
+    rows = model_input.feed.rows
+    few = model_input.feed.kind == "arrays" and (isinstance(rows, Unknown) or rows < units)
+    return model_input.run.method == "fit" and not few
 
 
-def _miscounted(meal: Meal, major: int) -> str | None:
+def _miscounted(model_input: ModelInput) -> str | None:
     """Too many or too few arrays of targets, or rows in them."""
-    feed, compile, outputs = meal.feed, meal.run.compile, len(meal.graph.outputs)
-    if isinstance(feed.y, Unknown) or compile is None or compile.own_step or meal.refused:
+    feed, compile, outputs = (
+        model_input.feed,
+        model_input.run.compile,
+        len(model_input.graph.outputs),
+    )
+    if isinstance(feed.y, Unknown) or compile is None or compile.own_step or model_input.refused:
         return None
-    if isinstance(feed.x, tuple) and (array := meal.unpaired_targets):
+    if isinstance(feed.x, tuple) and (array := model_input.unpaired_targets):
         return (
-            f"{meal.subject} has {feed.x[0].rows:,} samples and {array.rows:,} targets, so fit "
-            "fails; split and reshape the two alike, and check the order of what a split returns"
+            f"{model_input.subject} has {feed.x[0].rows:,} samples and {array.rows:,} targets, "
+            "so fit fails; split and reshape the two alike, "
+            "and check the order of what a split returns"
         )
     losses = [compile.loss_for(index) for index in range(outputs)]
     if not all(isinstance(loss, Component) and loss.form != "custom" for loss in losses):
         return None
     # Keras 2 shares one array among all the outputs, and ignores those after a sole output's.
-    lenient = major < 3 and feed.y and 1 in (outputs, len(feed.y))
-    if len(feed.y) == outputs or feed.y_keys is not None or lenient or not meal.graph.followed:
+    lenient = model_input.keras.major < 3 and feed.y and 1 in (outputs, len(feed.y))
+    if (
+        len(feed.y) == outputs
+        or feed.y_keys is not None
+        or lenient
+        or not model_input.graph.followed
+    ):
         return None
     return (
-        f"the model has {plural(outputs, 'output')} with a loss, but {meal.subject} has "
+        f"the model has {plural(outputs, 'output')} with a loss, but {model_input.subject} has "
         f"{plural(len(feed.y), 'array')} of targets, so fit fails; pass one for each output"
     )

@@ -1,6 +1,7 @@
 """KL306: ids at or past the `input_dim` of an Embedding."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from math import isfinite
 
 from kerlint.model.data import Array, Range
@@ -8,7 +9,7 @@ from kerlint.model.finding import Severity
 from kerlint.model.nodes import Call, Tensor
 from kerlint.model.unknown import Unknown
 from kerlint.rules.context import Context, Hit
-from kerlint.rules.shapes.feeding import meals
+from kerlint.rules.shapes.model_inputs import model_inputs
 from kerlint.rules.structure.flow import core, placed_calls
 
 _EFFECT = "the lookup fails on a CPU and gives wrong vectors silently elsewhere"
@@ -26,21 +27,29 @@ _ID_COUNTS = {
 def check(context: Context) -> Iterator[Hit]:
     for graph, call in context.ask(placed_calls):
         rows = core(call.layer).config.get("input_dim")
-        if call.role != "embedding" or call.conditional:
+        if call.role != "embedding":
             continue
-        ids = _source_of(call.inputs[0])
+        ids, branches = _source_of(call.inputs[0]), (call.branch, call.inputs[0].branch)
         if ids.producer is not None and isinstance(rows, int):
-            yield from _from_layer(call, rows, ids.producer)
-        for meal in context.ask(meals):
-            array = meal.given.get(ids) if meal.graph is graph else None
-            if array is not None and (message := _from_data(rows, array, meal.subject)):
+            hits = _from_layer(call, rows, ids.producer)
+            yield from (replace(hit, branches=branches) for hit in hits)
+        for model_input in context.ask(model_inputs):
+            array = model_input.given.get(ids) if model_input.graph is graph else None
+            if array is not None and (message := _from_data(rows, array, model_input.subject)):
                 places = [
                     (array.span, "the ids come from here"),
-                    (meal.run.span, "they reach the model here"),
+                    (model_input.run.span, "they reach the model here"),
                 ]
-                # Below a Tokenizer's limit, the texts may hold fewer words.
-                level: Severity = "warning" if _only_limited(array) else "error"
-                yield Hit(call.layer.span, message, places, level=level)
+                # A Tokenizer's highest id may not occur in the texts, or may be cut off.
+                level: Severity = "error" if array.top is None else "warning"
+                yield Hit(
+                    call.layer.span,
+                    message,
+                    places,
+                    level=level,
+                    branches=branches,
+                    fails_at=[model_input.run.span],
+                )
 
 
 def _from_data(rows: object, array: Array, subject: str) -> str | None:

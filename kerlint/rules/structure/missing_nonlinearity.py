@@ -1,12 +1,13 @@
 """KL204: layers in a row, with no activation between them, that make one linear map."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from kerlint.model.facts import Facts
 from kerlint.model.graph import Graph
 from kerlint.model.nodes import Call, Tensor
 from kerlint.model.shape import Dim
-from kerlint.model.unknown import UNKNOWN, Unknown
+from kerlint.model.unknown import UNKNOWN
 from kerlint.rules.context import Context, Hit
 from kerlint.rules.structure.flow import core, downstream, is_dense, model_outputs, swept, width
 from kerlint.rules.structure.labels import label
@@ -34,12 +35,14 @@ def check(context: Context) -> Iterator[Hit]:
                     run.append(links[run[-1]])
                 idle = [call for call in run[:-1] if _adds_nothing(call, links[call])]
                 if idle and context.ask(swept).isdisjoint(call.span for call in run):
-                    yield _hit(run[run.index(idle[0]) :])
+                    linear = run[run.index(idle[0]) :]
+                    yield replace(_hit(linear), branches=[call.branch for call in linear])
 
 
 def _is_sketch(facts: Facts, graph: Graph) -> bool:
     """Linear throughout and never trained: it stands in for a model, in a test or a guide."""
-    if facts.origin != "source" or any(call.activation != "linear" for call in graph.calls):
+    known = {call.activation for call in graph.calls if isinstance(call.activation, str)}
+    if facts.origin != "source" or known - {"linear"}:
         return False
     trained = [each.graph for each in facts.compiles] + [r.graph for r in facts.runs if r.trains]
     return not any(each and each.layer is graph.layer for each in trained)
@@ -53,7 +56,7 @@ def _next_linear_map(graph: Graph, call: Call, handed_out: set[Tensor]) -> Call 
         return None
     previous = call
     for after in downstream(graph, call):
-        if previous.output in handed_out or after.conditional != call.conditional:
+        if previous.output in handed_out:
             return None
         if after.role != "dropout" and (after.role, after.activation) != ("activation", "linear"):
             same_kind = _is_plain_map(after) and core(after.layer).type == core(call.layer).type
@@ -69,7 +72,7 @@ def _is_plain_map(call: Call) -> bool:
         return False
     if layer.type in _CONVOLUTIONS:
         window = _window(call)
-        square = bool(window) and all(side == window[0] for side in window)
+        square = bool(window) and all(isinstance(n, int) and n == window[0] for n in window)
         return square and layer.config.get("groups", 1) == 1
     return is_dense(call)
 
@@ -81,8 +84,7 @@ def _window(call: Call) -> tuple[object, ...]:
 
 def _adds_nothing(call: Call, after: Call) -> bool:
     """Surely no bottleneck, and no 1x1 projection ahead of a wider window."""
-    side = _window(call)[0]
-    if isinstance(side, Unknown) or (side == 1 and _window(after)[0] != 1):
+    if _window(call)[0] == 1 and _window(after)[0] != 1:
         return False
     if core(call.layer) is core(after.layer):
         return False
@@ -97,8 +99,8 @@ def _size(call: Call) -> object:
 
 
 def _input_size(call: Call) -> Dim:
-    first = call.config.get("data_format") == "channels_first"
-    return UNKNOWN if first else width(call.inputs[0])
+    last = core(call.layer).config.get("data_format") in (None, "channels_last")
+    return width(call.inputs[0]) if last else UNKNOWN
 
 
 def _hit(run: list[Call]) -> Hit:

@@ -1,7 +1,8 @@
 """KL504: a model is trained with other `trainable` flags than the program thinks.
 
 Keras 2 trains by the flags as they were at `compile`. Keras 3 goes by the flags at the first
-training step after it.
+training step after it. A later change is ignored on TensorFlow and raises on JAX. On PyTorch,
+freezing takes effect at once, and unfreezing raises.
 """
 
 from collections.abc import Iterator
@@ -13,6 +14,7 @@ from kerlint.model.training import Compile, Run
 from kerlint.model.unknown import Unknown
 from kerlint.model.wording import plural
 from kerlint.rules.context import Context, Hit
+from kerlint.rules.release import keras_of
 
 
 def check(context: Context) -> Iterator[Hit]:
@@ -27,13 +29,12 @@ def check(context: Context) -> Iterator[Hit]:
         since = [
             c for c in changes if c.compiles_before > numbers[compile] and c.runs_before <= index
         ]
-        if context.target.major == 2:
+        if keras_of(context, run.graph).major == 2:
             yield from _ignored(context, run, compile, compile, since)
-        elif compile in firsts:
+        elif compile in firsts and run.branch.implies(firsts[compile].branch):
             yield from _ignored(context, run, compile, firsts[compile], since)
         else:
-            if not run.conditional:  # or the next run may be the first
-                firsts[compile] = run
+            firsts[compile] = run  # any earlier one is in an arm that need not have run
             yield from _frozen_for_another(context, run, compile, since)
 
 
@@ -49,17 +50,22 @@ def _ignored(
     causes = _causes(changed, since)
     stuck = [layer for layer in changed if layer in causes]
     stuck = [layer for layer in stuck if not _meant_for(context, causes[layer], compile)]
-    if not stuck:
+    backend = context.facts.backend if isinstance(fixed, Run) else "tensorflow"
+    if backend == "torch":
+        stuck = [layer for layer in stuck if causes[layer].value]
+    if not stuck or backend not in ("tensorflow", "jax", "torch"):
         return
     cause = causes[stuck[0]]
     weights = _weights([layer for layer in stuck if causes[layer].value is cause.value])
     related = [(compile.span, "compiled here"), (run.span, "trained here, with the old flags")]
     since_when = "training began" if isinstance(fixed, Run) else "compile"
-    effect = "stay frozen" if cause.value else "are still trained"
+    effect = f"{weights} {'stay frozen' if cause.value else 'are still trained'}"
+    if backend != "tensorflow":
+        effect = f"{run.method} raises on the {backend} backend"
     yield Hit(
         cause.span,
         f"trainable is set to {cause.value} after {since_when}, and the model is not compiled "
-        f"again, so {weights} {effect}; call compile before the next {run.method}",
+        f"again, so {effect}; call compile before the next {run.method}",
         related,
     )
 

@@ -12,7 +12,7 @@ import sys
 from types import ModuleType
 
 from kerlint.frontends.built.places import cell_filename
-from kerlint.frontends.source.document import Cell, parse_cell, read_document
+from kerlint.frontends.source.syntax.document import Cell, parse_cell, read_document
 from kerlint.model.errors import KerlintError
 
 # The two magics that decide what the code after them does.

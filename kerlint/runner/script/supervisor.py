@@ -12,7 +12,7 @@ from dataclasses import replace
 from importlib.util import find_spec
 from pathlib import Path
 
-from kerlint.frontends.source.sources import Sources
+from kerlint.frontends.source.syntax.sources import Sources
 from kerlint.model.errors import KerlintError
 from kerlint.model.finding import Finding
 from kerlint.runner.analysis import in_order
