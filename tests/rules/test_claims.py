@@ -16,6 +16,7 @@ FAILURES = {
     "KL203": "must be KerasTensors",
     "KL206": "singleton tf.Variables",
     "KL209": "unique names|is used 2 times",
+    "KL210": "No gradients provided",
     "KL301": "zero or negative",
     "KL302": "matching shapes",
     "KL303": "expected ndim=3",
