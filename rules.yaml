@@ -1061,8 +1061,7 @@ rules:
 
       Silent on `np.stack`, on items that are known to have one row or one target, on a fixed list of parts such
       as `[real, fake]`, and where the code holds the total of the rows or shares a number out with
-      `//`. A batch of at most `modest_batch` rows is left alone, unless `kerlint run` sees that the
-      code's own `batch_size` is the number of items.
+      `//`. A batch of at most `modest_batch` rows is left alone.
     bad: |
       import keras
       import numpy as np

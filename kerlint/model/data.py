@@ -48,7 +48,6 @@ class Join:
     parts: Maybe[int]
     rows_each: Maybe[int]
     span: Span
-    meant: Maybe[int] = UNKNOWN  # what the code around it calls its batch size
     of_vectors: bool = False  # as in `vstack`, items of one axis would give one row each
 
 

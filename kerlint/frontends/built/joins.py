@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack
 from dataclasses import replace
@@ -14,8 +13,6 @@ from kerlint.frontends.built.patching import around, patched
 from kerlint.model.data import Feed, Join
 from kerlint.model.span import Span
 from kerlint.model.unknown import UNKNOWN, Unknown
-
-_BATCH_SIZE = re.compile(r"(?i)(\w*_)?(batch(_?size)?|bs)")
 
 
 class Joins:
@@ -43,11 +40,9 @@ class Joins:
             return feed
         first, *others = feed.x
         join = next((join for shape, join in self._made.items() if shape[0] == first.rows), None)
-        sizes = _batch_sizes(source)
-        if join is None or first.rows in sizes:
+        if join is None or first.rows in _integers_in(source):  # then the author has counted rows
             return feed
-        meant = join.parts if join.parts in sizes else next(iter(sizes), UNKNOWN)
-        return replace(feed, x=(replace(first, join=replace(join, meant=meant)), *others))
+        return replace(feed, x=(replace(first, join=join), *others))
 
     def _join(self, join: Any, *positional: Any, **keywords: Any) -> Any:
         result = join(*positional, **keywords)
@@ -62,8 +57,8 @@ class Joins:
         return result
 
 
-def _batch_sizes(source: Any) -> list[int]:
-    """What a generator or a Sequence, or an object that it holds, calls its batch size."""
+def _integers_in(source: Any) -> list[int]:
+    """Those that a generator or a Sequence holds, itself or in one of its objects."""
     frame = getattr(source, "gi_frame", None)
     own = dict(frame.f_locals if frame else getattr(source, "__dict__", {}))
     if frame:
@@ -73,9 +68,4 @@ def _batch_sizes(source: Any) -> list[int]:
     held = (
         value if type(value) is dict else getattr(value, "__dict__", {}) for value in own.values()
     )
-    return [
-        value
-        for names in (own, *held)
-        for name, value in names.items()
-        if type(value) is int and _BATCH_SIZE.fullmatch(str(name))
-    ]
+    return [value for names in (own, *held) for value in names.values() if type(value) is int]

@@ -46,8 +46,6 @@ def _judge(context: Context, run: Run, feed: Feed, join: Join) -> Hit | None:
 def _may_be_meant(context: Context, run: Run, batch: Maybe[int], join: Join) -> bool:
     if join.parts in (0, 1) or (join.of_vectors and run.graph and not _takes_grids(run.graph)):
         return True
-    if isinstance(join.meant, int):  # if it does not count the items, the author has counted rows
-        return join.meant != join.parts
     if isinstance(batch, int):
         return batch <= context.thresholds["modest_batch"]
     return isinstance(join.parts, Unknown) and isinstance(join.rows_each, Unknown)
