@@ -6,6 +6,7 @@ from pkgutil import iter_modules
 from typing import TypeVar
 
 from kerlint.layers import families
+from kerlint.layers.cost import Stage
 from kerlint.layers.spec import Spec
 from kerlint.model.nodes import Layer
 
@@ -17,6 +18,13 @@ _SPECS: dict[str, Spec] = {}
 def register(spec: S) -> S:
     _SPECS.update(dict.fromkeys((spec.type, *spec.aliases), spec()))
     return spec
+
+
+def variant(base: type[Spec], names: str, signature: str = "", cost: Stage | None = None) -> None:
+    """Register a layer with no code of its own. `names` is its name, and then any aliases."""
+    name, *aliases = names.split()
+    own = {"signature": signature or base.signature, "cost": cost or base.cost}
+    register(type(name, (base,), {"aliases": tuple(aliases), **own}))
 
 
 @cache

@@ -1,5 +1,6 @@
 """What all of Keras's own layers have in common."""
 
+import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from typing import ClassVar
@@ -46,9 +47,12 @@ class KerasLayer(Spec):
     """Named after its class. Unless it says otherwise, one tensor goes in and one comes out."""
 
     keeps_integers: ClassVar[bool] = False  # most layers declare a float output for any input
+    rank: ClassVar[int]  # how many spatial axes, as the name says: 2 for Conv2DTranspose
 
     def __init_subclass__(cls) -> None:
         cls.type = cls.__name__
+        if axes := re.search(r"([123])D", cls.type):
+            cls.rank = int(axes[1])
 
     def configure(
         self,

@@ -16,7 +16,7 @@ from kerlint.layers.families.recurrent import (
     recurrent_outputs,
     sequence_and_states,
 )
-from kerlint.layers.registry import register
+from kerlint.layers.registry import variant
 from kerlint.model.nodes import Call, Weight
 from kerlint.model.shape import Shape
 from kerlint.model.unknown import UNKNOWN, Maybe, Unknown
@@ -55,16 +55,6 @@ class ConvLSTM(Convolution):
         return [*before, replace(loop, backward=loop.backward + step.weight_scratch)]
 
 
-@register
-class ConvLSTM1D(ConvLSTM):
-    rank = 1
-
-
-@register
-class ConvLSTM2D(ConvLSTM):
-    rank = 2
-
-
-@register
-class ConvLSTM3D(ConvLSTM):
-    rank = 3
+variant(ConvLSTM, "ConvLSTM1D")
+variant(ConvLSTM, "ConvLSTM2D")
+variant(ConvLSTM, "ConvLSTM3D")

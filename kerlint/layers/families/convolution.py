@@ -18,7 +18,7 @@ from kerlint.layers.families.base import (
 )
 from kerlint.layers.families.checks import check_fits_weights
 from kerlint.layers.families.spatial import Grid, Spatial, dilated, padding_of, possible_orders
-from kerlint.layers.registry import register
+from kerlint.layers.registry import variant
 from kerlint.layers.spec import Refused, Untraceable
 from kerlint.model.nodes import Call, Role, Weight
 from kerlint.model.shape import Dim, Shape
@@ -271,81 +271,21 @@ def _local(rank: int) -> str:
     return f"filters, {_start(rank)}, data_format=None, {KERNEL_AND_BIAS}, implementation=1"
 
 
-@register
-class Conv1D(Conv):
-    aliases = ("Convolution1D", "AtrousConvolution1D")
-    signature = _plain(1)
-    rank = 1
-
-
-@register
-class Conv2D(Conv):
-    aliases = ("Convolution2D", "AtrousConvolution2D")
-    signature = _plain(2)
-    rank = 2
-
-
-@register
-class Conv3D(Conv):
-    aliases = ("Convolution3D",)
-    signature = _plain(3)
-    rank = 3
-
-
-@register
-class Conv1DTranspose(ConvTranspose):
-    aliases = ("Convolution1DTranspose",)
-    signature = _transposed(1)
-    rank = 1
-
-
-@register
-class Conv2DTranspose(ConvTranspose):
-    aliases = ("Convolution2DTranspose", "Deconvolution2D", "Deconv2D")
-    signature = _transposed(2)
-    rank = 2
-
-
-@register
-class Conv3DTranspose(ConvTranspose):
-    aliases = ("Convolution3DTranspose", "Deconvolution3D", "Deconv3D")
-    signature = _transposed(3, "data_format=None, output_padding=None")
-    rank = 3
-
-
-@register
-class DepthwiseConv1D(DepthwiseConv):
-    signature = _depthwise(1)
-    rank = 1
-
-
-@register
-class DepthwiseConv2D(DepthwiseConv):
-    signature = _depthwise(2)
-    rank = 2
-
-
-@register
-class SeparableConv1D(SeparableConv):
-    aliases = ("SeparableConvolution1D",)
-    signature = _separable(1)
-    rank = 1
-
-
-@register
-class SeparableConv2D(SeparableConv):
-    aliases = ("SeparableConvolution2D",)
-    signature = _separable(2)
-    rank = 2
-
-
-@register
-class LocallyConnected1D(LocallyConnected):
-    signature = _local(1)
-    rank = 1
-
-
-@register
-class LocallyConnected2D(LocallyConnected):
-    signature = _local(2)
-    rank = 2
+variant(Conv, "Conv1D Convolution1D AtrousConvolution1D", _plain(1))
+variant(Conv, "Conv2D Convolution2D AtrousConvolution2D", _plain(2))
+variant(Conv, "Conv3D Convolution3D", _plain(3))
+variant(ConvTranspose, "Conv1DTranspose Convolution1DTranspose", _transposed(1))
+variant(
+    ConvTranspose, "Conv2DTranspose Convolution2DTranspose Deconvolution2D Deconv2D", _transposed(2)
+)
+variant(
+    ConvTranspose,
+    "Conv3DTranspose Convolution3DTranspose Deconvolution3D Deconv3D",
+    _transposed(3, "data_format=None, output_padding=None"),
+)
+variant(DepthwiseConv, "DepthwiseConv1D", _depthwise(1))
+variant(DepthwiseConv, "DepthwiseConv2D", _depthwise(2))
+variant(SeparableConv, "SeparableConv1D SeparableConvolution1D", _separable(1))
+variant(SeparableConv, "SeparableConv2D SeparableConvolution2D", _separable(2))
+variant(LocallyConnected, "LocallyConnected1D", _local(1))
+variant(LocallyConnected, "LocallyConnected2D", _local(2))

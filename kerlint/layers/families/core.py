@@ -17,7 +17,7 @@ from kerlint.layers.families.base import (
     weight,
 )
 from kerlint.layers.families.checks import check_fits_weights, of_rank
-from kerlint.layers.registry import register
+from kerlint.layers.registry import register, variant
 from kerlint.layers.spec import Untraceable
 from kerlint.model.nodes import Call, Role, Weight
 from kerlint.model.shape import Shape, as_dim, as_shape
@@ -57,9 +57,7 @@ class Dense(KerasLayer):
         return self.activated(call, sizes, kernels.dense(sizes))
 
 
-@register
-class TernaryDense(Dense):
-    signature = f"units, threshold=None, {KERNEL_AND_BIAS}"
+variant(Dense, "TernaryDense", f"units, threshold=None, {KERNEL_AND_BIAS}")
 
 
 @register
@@ -130,10 +128,7 @@ class Identity(KerasLayer):
         return [shape_of(item) for item in listed(call.arguments.get("inputs"))]
 
 
-@register
-class Masking(KerasLayer):
-    signature = "mask_value=0.0"
-    cost = in_place(forward=MASK)
+variant(KerasLayer, "Masking", "mask_value=0.0", cost=in_place(forward=MASK))
 
 
 @register

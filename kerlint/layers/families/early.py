@@ -5,16 +5,13 @@ from collections.abc import Mapping, Sequence
 from kerlint.layers.families.arguments import axis_size, size
 from kerlint.layers.families.base import KerasLayer, weight
 from kerlint.layers.families.core import Dense
-from kerlint.layers.registry import register
+from kerlint.layers.registry import register, variant
 from kerlint.layers.spec import Untraceable
 from kerlint.model.nodes import Call, Weight
 from kerlint.model.shape import Shape
 from kerlint.model.unknown import UNKNOWN, Maybe, Unknown
 
-
-@register
-class TimeDistributedDense(Dense):
-    pass
+variant(Dense, "TimeDistributedDense")
 
 
 @register

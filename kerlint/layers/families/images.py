@@ -8,7 +8,7 @@ from kerlint.layers.families.arguments import size
 from kerlint.layers.families.base import KerasLayer
 from kerlint.layers.families.checks import of_rank
 from kerlint.layers.families.spatial import Grid, possible_orders
-from kerlint.layers.registry import register
+from kerlint.layers.registry import register, variant
 from kerlint.model.nodes import Call
 from kerlint.model.shape import Shape, either
 from kerlint.model.unknown import UNKNOWN, Maybe, Unknown
@@ -51,14 +51,8 @@ class Resizing(Resize):
     )
 
 
-@register
-class CenterCrop(Resize):
-    signature = "height, width, data_format=None"
-
-
-@register
-class RandomCrop(Resize):
-    signature = "height, width, seed=None, data_format=None, name=None"
+variant(Resize, "CenterCrop", "height, width, data_format=None")
+variant(Resize, "RandomCrop", "height, width, seed=None, data_format=None, name=None")
 
 
 @register
@@ -77,168 +71,64 @@ class RandomWidth(Resize):
         return given[0], UNKNOWN
 
 
-@register
-class AugMix(ImageLayer):
-    signature = (
+_SIGNATURES = {
+    "AugMix": (
         f"{_PIXELS}, num_chains=3, chain_depth=3, factor=0.3, alpha=1.0, all_ops=True, "
         f"{_BILINEAR}, seed=None, data_format=None"
-    )
-
-
-@register
-class AutoContrast(ImageLayer):
-    signature = f"{_PIXELS}"
-
-
-@register
-class ContrastLimitedAdaptiveHistogramEqualization(ImageLayer):
-    signature = f"{_PIXELS}, clip_limit=4.0, tile_grid_size=(8, 8), data_format=None"
-
-
-@register
-class CutMix(ImageLayer):
-    signature = "factor=1.0, seed=None, data_format=None"
-
-
-@register
-class Equalization(ImageLayer):
-    signature = f"{_PIXELS}, bins=256, data_format=None"
-
-
-@register
-class MaxNumBoundingBoxes(ImageLayer):
-    signature = "max_number, fill_value=-1"
-
-
-@register
-class MixUp(ImageLayer):
-    signature = "alpha=0.2, data_format=None, seed=None"
-
-
-@register
-class Mosaic(ImageLayer):
-    signature = "offset=(0.25, 0.75), seed=None, bounding_box_format=None, data_format=None"
-
-
-@register
-class RandAugment(ImageLayer):
-    signature = f"{_PIXELS}, num_ops=2, factor=0.5, {_BILINEAR}, seed=None, data_format=None"
-
-
-@register
-class RandomBrightness(ImageLayer):
-    signature = f"factor, {_PIXELS}, seed=None"
-
-
-@register
-class RandomColorDegeneration(ImageLayer):
-    signature = f"factor, {_PIXELS}, data_format=None, seed=None"
-
-
-@register
-class RandomColorJitter(ImageLayer):
-    signature = (
+    ),
+    "AutoContrast": _PIXELS,
+    "ContrastLimitedAdaptiveHistogramEqualization": (
+        f"{_PIXELS}, clip_limit=4.0, tile_grid_size=(8, 8), data_format=None"
+    ),
+    "CutMix": "factor=1.0, seed=None, data_format=None",
+    "Equalization": f"{_PIXELS}, bins=256, data_format=None",
+    "MaxNumBoundingBoxes": "max_number, fill_value=-1",
+    "MixUp": "alpha=0.2, data_format=None, seed=None",
+    "Mosaic": "offset=(0.25, 0.75), seed=None, bounding_box_format=None, data_format=None",
+    "RandAugment": f"{_PIXELS}, num_ops=2, factor=0.5, {_BILINEAR}, seed=None, data_format=None",
+    "RandomBrightness": f"factor, {_PIXELS}, seed=None",
+    "RandomColorDegeneration": f"factor, {_PIXELS}, data_format=None, seed=None",
+    "RandomColorJitter": (
         f"{_PIXELS}, brightness_factor=None, contrast_factor=None, saturation_factor=None, "
         "hue_factor=None, seed=None, data_format=None"
-    )
-
-
-@register
-class RandomContrast(ImageLayer):
-    signature = f"factor, {_PIXELS}, seed=None"
-
-
-@register
-class RandomElasticTransform(ImageLayer):
-    signature = (
+    ),
+    "RandomContrast": f"factor, {_PIXELS}, seed=None",
+    "RandomElasticTransform": (
         f'factor=1.0, scale=1.0, {_BILINEAR}, fill_mode="reflect", fill_value=0.0, {_PIXELS}, '
         "seed=None, data_format=None"
-    )
-
-
-@register
-class RandomErasing(ImageLayer):
-    signature = (
+    ),
+    "RandomErasing": (
         f"factor=1.0, scale=(0.02, 0.33), fill_value=None, {_PIXELS}, seed=None, data_format=None"
-    )
-
-
-@register
-class RandomFlip(ImageLayer):
-    signature = 'mode="horizontal_and_vertical", seed=None, data_format=None'
-
-
-@register
-class RandomGaussianBlur(ImageLayer):
-    signature = f"factor=1.0, kernel_size=3, sigma=1.0, {_PIXELS}, data_format=None, seed=None"
-
-
-@register
-class RandomGrayscale(ImageLayer):
-    signature = "factor=0.5, data_format=None, seed=None"
-
-
-@register
-class RandomHue(ImageLayer):
-    signature = f"factor, {_PIXELS}, data_format=None, seed=None"
-
-
-@register
-class RandomInvert(ImageLayer):
-    signature = f"factor=1.0, {_PIXELS}, seed=None, data_format=None"
-
-
-@register
-class RandomPerspective(ImageLayer):
-    signature = f"factor=1.0, scale=1.0, {_BILINEAR}, fill_value=0.0, seed=None, data_format=None"
-
-
-@register
-class RandomPosterization(ImageLayer):
-    signature = f"factor, {_PIXELS}, data_format=None, seed=None"
-
-
-@register
-class RandomRotation(ImageLayer):
-    signature = (
+    ),
+    "RandomFlip": 'mode="horizontal_and_vertical", seed=None, data_format=None',
+    "RandomGaussianBlur": (
+        f"factor=1.0, kernel_size=3, sigma=1.0, {_PIXELS}, data_format=None, seed=None"
+    ),
+    "RandomGrayscale": "factor=0.5, data_format=None, seed=None",
+    "RandomHue": f"factor, {_PIXELS}, data_format=None, seed=None",
+    "RandomInvert": f"factor=1.0, {_PIXELS}, seed=None, data_format=None",
+    "RandomPerspective": (
+        f"factor=1.0, scale=1.0, {_BILINEAR}, fill_value=0.0, seed=None, data_format=None"
+    ),
+    "RandomPosterization": f"factor, {_PIXELS}, data_format=None, seed=None",
+    "RandomRotation": (
         f'factor, fill_mode="reflect", {_BILINEAR}, seed=None, fill_value=0.0, data_format=None'
-    )
-
-
-@register
-class RandomSaturation(ImageLayer):
-    signature = f"factor, {_PIXELS}, data_format=None, seed=None"
-
-
-@register
-class RandomSharpness(ImageLayer):
-    signature = f"factor, {_PIXELS}, data_format=None, seed=None"
-
-
-@register
-class RandomShear(ImageLayer):
-    signature = (
+    ),
+    "RandomSaturation": f"factor, {_PIXELS}, data_format=None, seed=None",
+    "RandomSharpness": f"factor, {_PIXELS}, data_format=None, seed=None",
+    "RandomShear": (
         f'x_factor=0.0, y_factor=0.0, {_BILINEAR}, fill_mode="reflect", fill_value=0.0, '
         "data_format=None, seed=None"
-    )
-
-
-@register
-class RandomTranslation(ImageLayer):
-    signature = (
+    ),
+    "RandomTranslation": (
         f'height_factor, width_factor, fill_mode="reflect", {_BILINEAR}, seed=None, '
         "fill_value=0.0, data_format=None"
-    )
-
-
-@register
-class RandomZoom(ImageLayer):
-    signature = (
+    ),
+    "RandomZoom": (
         f'height_factor, width_factor=None, fill_mode="reflect", {_BILINEAR}, seed=None, '
         "fill_value=0.0, data_format=None"
-    )
-
-
-@register
-class Solarization(ImageLayer):
-    signature = f"addition_factor=0.0, threshold_factor=0.0, {_PIXELS}, seed=None"
+    ),
+    "Solarization": f"addition_factor=0.0, threshold_factor=0.0, {_PIXELS}, seed=None",
+}
+for _name, _signature in _SIGNATURES.items():
+    variant(ImageLayer, _name, _signature)

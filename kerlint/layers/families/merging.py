@@ -7,7 +7,7 @@ from kerlint.layers.cost import JOIN, SUM, Sizes, Stage
 from kerlint.layers.families.arguments import axis_size, input_list, per_axis, plus
 from kerlint.layers.families.base import KerasLayer
 from kerlint.layers.families.checks import axes_in
-from kerlint.layers.registry import register
+from kerlint.layers.registry import register, variant
 from kerlint.layers.spec import Refused
 from kerlint.model.nodes import Call
 from kerlint.model.shape import Dim, Shape, differ
@@ -75,35 +75,17 @@ class Elementwise(Merge):
 
 
 @register
-class Add(Elementwise):
-    pass
-
-
-@register
 class Subtract(Elementwise):
     def output_shapes(self, call: Call) -> list[Maybe[Shape]]:
         _exactly_two(input_list(call))
         return super().output_shapes(call)
 
 
-@register
-class Multiply(Elementwise):
-    cost = kernels.PRODUCT
-
-
-@register
-class Average(Elementwise):
-    pass
-
-
-@register
-class Maximum(Elementwise):
-    cost = kernels.CHOICE
-
-
-@register
-class Minimum(Elementwise):
-    cost = kernels.CHOICE
+variant(Elementwise, "Add")
+variant(Elementwise, "Average")
+variant(Elementwise, "Multiply", cost=kernels.PRODUCT)
+variant(Elementwise, "Maximum", cost=kernels.CHOICE)
+variant(Elementwise, "Minimum", cost=kernels.CHOICE)
 
 
 @register

@@ -8,7 +8,7 @@ from kerlint.layers.cost import COPY, Block, Sizes, Stage, in_place
 from kerlint.layers.families.arguments import axis_size, decided, whole
 from kerlint.layers.families.base import KerasLayer, weight_of_shape
 from kerlint.layers.families.checks import axes_in, check_fits_weights, of_rank
-from kerlint.layers.registry import register
+from kerlint.layers.registry import register, variant
 from kerlint.layers.spec import Refused
 from kerlint.model.nodes import Call, Role, Weight
 from kerlint.model.shape import Shape
@@ -134,7 +134,4 @@ class RMSNormalization(AlongAxes):
         return [weight_of_shape(call, "scale", self.extent(call, shape))]
 
 
-@register
-class UnitNormalization(AlongAxes):
-    signature = "axis=-1"
-    cost = in_place(True, forward=1, backward=2)
+variant(AlongAxes, "UnitNormalization", "axis=-1", cost=in_place(True, forward=1, backward=2))

@@ -7,7 +7,7 @@ from kerlint.layers import cost_kernels as kernels
 from kerlint.layers.cost import COPY, Sizes, Stage
 from kerlint.layers.families.arguments import flag, sizes
 from kerlint.layers.families.spatial import Grid, Spatial, padding_of
-from kerlint.layers.registry import register
+from kerlint.layers.registry import variant
 from kerlint.model.nodes import Call
 from kerlint.model.shape import Shape
 from kerlint.model.unknown import UNKNOWN, Maybe, Unknown
@@ -73,109 +73,21 @@ class AdaptivePooling(Spatial):
         return [replace(stage, forward=2.5, backward=3.5).times(sizes.input)]
 
 
-@register
-class MaxPooling1D(MaxPooling):
-    aliases = ("MaxPool1D",)
-    signature = f"pool_size=2, {_WINDOW}"
-    rank = 1
-
-
-@register
-class MaxPooling2D(MaxPooling):
-    aliases = ("MaxPool2D",)
-    signature = f"pool_size=(2, 2), {_WINDOW}"
-    rank = 2
-
-
-@register
-class MaxPooling3D(MaxPooling):
-    aliases = ("MaxPool3D",)
-    signature = f"pool_size=(2, 2, 2), {_WINDOW}"
-    rank = 3
-
-
-@register
-class AveragePooling1D(AveragePooling):
-    aliases = ("AvgPool1D",)
-    signature = f"pool_size=2, {_WINDOW}"
-    rank = 1
-
-
-@register
-class AveragePooling2D(AveragePooling):
-    aliases = ("AvgPool2D",)
-    signature = f"pool_size=(2, 2), {_WINDOW}"
-    rank = 2
-
-
-@register
-class AveragePooling3D(AveragePooling):
-    aliases = ("AvgPool3D",)
-    signature = f"pool_size=(2, 2, 2), {_WINDOW}"
-    rank = 3
-
-
-@register
-class GlobalMaxPooling1D(GlobalMaxPooling):
-    aliases = ("GlobalMaxPool1D",)
-    rank = 1
-
-
-@register
-class GlobalMaxPooling2D(GlobalMaxPooling):
-    aliases = ("GlobalMaxPool2D",)
-    rank = 2
-
-
-@register
-class GlobalMaxPooling3D(GlobalMaxPooling):
-    aliases = ("GlobalMaxPool3D",)
-    rank = 3
-
-
-@register
-class GlobalAveragePooling1D(GlobalAveragePooling):
-    aliases = ("GlobalAvgPool1D",)
-    rank = 1
-
-
-@register
-class GlobalAveragePooling2D(GlobalAveragePooling):
-    aliases = ("GlobalAvgPool2D",)
-    rank = 2
-
-
-@register
-class GlobalAveragePooling3D(GlobalAveragePooling):
-    aliases = ("GlobalAvgPool3D",)
-    rank = 3
-
-
-@register
-class AdaptiveMaxPooling1D(AdaptivePooling):
-    rank = 1
-
-
-@register
-class AdaptiveMaxPooling2D(AdaptivePooling):
-    rank = 2
-
-
-@register
-class AdaptiveMaxPooling3D(AdaptivePooling):
-    rank = 3
-
-
-@register
-class AdaptiveAveragePooling1D(AdaptivePooling):
-    rank = 1
-
-
-@register
-class AdaptiveAveragePooling2D(AdaptivePooling):
-    rank = 2
-
-
-@register
-class AdaptiveAveragePooling3D(AdaptivePooling):
-    rank = 3
+variant(MaxPooling, "MaxPooling1D MaxPool1D", f"pool_size=2, {_WINDOW}")
+variant(MaxPooling, "MaxPooling2D MaxPool2D", f"pool_size=(2, 2), {_WINDOW}")
+variant(MaxPooling, "MaxPooling3D MaxPool3D", f"pool_size=(2, 2, 2), {_WINDOW}")
+variant(AveragePooling, "AveragePooling1D AvgPool1D", f"pool_size=2, {_WINDOW}")
+variant(AveragePooling, "AveragePooling2D AvgPool2D", f"pool_size=(2, 2), {_WINDOW}")
+variant(AveragePooling, "AveragePooling3D AvgPool3D", f"pool_size=(2, 2, 2), {_WINDOW}")
+variant(GlobalMaxPooling, "GlobalMaxPooling1D GlobalMaxPool1D")
+variant(GlobalMaxPooling, "GlobalMaxPooling2D GlobalMaxPool2D")
+variant(GlobalMaxPooling, "GlobalMaxPooling3D GlobalMaxPool3D")
+variant(GlobalAveragePooling, "GlobalAveragePooling1D GlobalAvgPool1D")
+variant(GlobalAveragePooling, "GlobalAveragePooling2D GlobalAvgPool2D")
+variant(GlobalAveragePooling, "GlobalAveragePooling3D GlobalAvgPool3D")
+variant(AdaptivePooling, "AdaptiveMaxPooling1D")
+variant(AdaptivePooling, "AdaptiveMaxPooling2D")
+variant(AdaptivePooling, "AdaptiveMaxPooling3D")
+variant(AdaptivePooling, "AdaptiveAveragePooling1D")
+variant(AdaptivePooling, "AdaptiveAveragePooling2D")
+variant(AdaptivePooling, "AdaptiveAveragePooling3D")

@@ -6,7 +6,7 @@ from kerlint.layers.cost import COPY, IN_PLACE
 from kerlint.layers.families.arguments import Config, axis_size, flag, input_list, size, whole
 from kerlint.layers.families.base import KerasLayer, weight_of_shape
 from kerlint.layers.families.normalization import AlongAxes
-from kerlint.layers.registry import register
+from kerlint.layers.registry import register, variant
 from kerlint.layers.spec import Untraceable, compute_dtype
 from kerlint.model.nodes import Call, Weight
 from kerlint.model.shape import Dim, Shape
@@ -98,9 +98,7 @@ class Discretization(Encoder):
         return []
 
 
-@register
-class Hashing(Encoder):
-    signature = 'num_bins, mask_value=None, salt=None, output_mode="int", sparse=False'
+variant(Encoder, "Hashing", 'num_bins, mask_value=None, salt=None, output_mode="int", sparse=False')
 
 
 @register

@@ -51,13 +51,12 @@ class Gates(KerasLayer):
     """The weights of one step, as a cell and its layer both have them."""
 
     role = "recurrent"
-    gates: ClassVar[int] = 1
     states: ClassVar[int] = 1
     cell_cost: ClassVar[CellCost] = SIMPLE_CELL
 
     def own_weights(self, call: Call, shape: Maybe[Shape]) -> list[Weight]:
         units = size(call.config, "units")
-        width = times(units, self.gates)
+        width = times(units, self.cell_cost.gates)
         return [
             weight(call, "kernel", axis_size(shape, -1), width),
             weight(call, "recurrent_kernel", units, width),
@@ -71,7 +70,7 @@ class Gates(KerasLayer):
         return [size(call.config, "units")] * self.states
 
 
-class Cell(Gates):
+class RecurrentCell(Gates):
     call_signature = "inputs, states, training=None"
 
     def output_shapes(self, call: Call) -> list[Maybe[Shape]]:
@@ -81,27 +80,25 @@ class Cell(Gates):
 
 
 @register
-class SimpleRNNCell(Cell):
+class SimpleRNNCell(RecurrentCell):
     signature = f"units, {_SIMPLE}, {_CELL_PENALTIES}, seed=None"
 
 
 @register
-class GRUCell(Cell):
+class GRUCell(RecurrentCell):
     signature = f"units, {_GATED}, {_CELL_PENALTIES}, reset_after=True, seed=None"
-    gates = 3
     cell_cost = GRU_CELL
 
 
 @register
-class LSTMCell(Cell):
+class LSTMCell(RecurrentCell):
     signature = f"units, {_GATED}, unit_forget_bias=True, {_CELL_PENALTIES}, seed=None"
-    gates = 4
     states = 2
     cell_cost = LSTM_CELL
 
 
 @register
-class StackedRNNCells(Cell):
+class StackedRNNCells(RecurrentCell):
     signature = "cells"
 
     def output_shapes(self, call: Call) -> list[Maybe[Shape]]:
@@ -176,14 +173,12 @@ class GRU(Recurrent):
         f"units, {_GATED}, {_PENALTIES}, {_DROPOUT}, seed=None, {_MODES}, unroll=False, "
         'reset_after=True, use_cudnn="auto"'
     )
-    gates = 3
     cell_cost = GRU_CELL
 
 
 @register
 class LSTM(Recurrent):
     signature = f'units, {LSTM_OPTIONS}, unroll=False, use_cudnn="auto"'
-    gates = 4
     states = 2
     cell_cost = LSTM_CELL
 
@@ -201,14 +196,12 @@ class CuDNN(Recurrent):
 @register
 class CuDNNGRU(CuDNN):
     signature = f"{_CUDNN_START}, {_PENALTIES}, {_MODES}"
-    gates = 3
     cell_cost = GRU_CELL
 
 
 @register
 class CuDNNLSTM(CuDNN):
     signature = f"{_CUDNN_START}, unit_forget_bias=True, {_PENALTIES}, {_MODES}"
-    gates = 4
     states = 2
     cell_cost = LSTM_CELL
 
@@ -217,9 +210,9 @@ class CuDNNLSTM(CuDNN):
 class RNN(Recurrent):
     signature = f"cell, {_MODES}, unroll=False, zero_output_for_mask=False"
 
-    def cells(self, call: Call) -> list[tuple[Cell, Call]]:
+    def cells(self, call: Call) -> list[tuple[RecurrentCell, Call]]:
         """Each cell from the bottom up, with its call on one step."""
-        steps: list[tuple[Cell, Call]] = []
+        steps: list[tuple[RecurrentCell, Call]] = []
         shape = call.inputs[0].shape
         width = axis_size(shape, -1)
         pending = listed(call.config.get("cell"))
@@ -227,7 +220,7 @@ class RNN(Recurrent):
             spec, step = inner_call(call, pending.pop(0), stand_in(call, (None, width)))
             if isinstance(spec, StackedRNNCells):
                 pending[:0] = listed(step.config.get("cells"))
-            elif isinstance(spec, Cell):
+            elif isinstance(spec, RecurrentCell):
                 steps.append((spec, step))
                 width = size(step.config, "units")
             else:
@@ -257,7 +250,7 @@ class RNN(Recurrent):
         shares = [(s.cell_cost, (or_none(size(c.config, "units")) or 0) / width) for s, c in cells]
         spec, step = cells[0]
         stacked = CellCost(
-            spec.gates,
+            spec.cell_cost.gates,
             kept=sum(cost.kept * share for cost, share in shares),
             compiled=sum(cost.compiled * share for cost, share in shares),
         )

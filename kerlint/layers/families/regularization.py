@@ -7,7 +7,7 @@ from kerlint.layers import cost_kernels as kernels
 from kerlint.layers.cost import GUESS, IN_PLACE, MASK, VIEW, Sizes, Stage, in_place
 from kerlint.layers.families.base import KerasLayer
 from kerlint.layers.families.checks import of_rank
-from kerlint.layers.registry import register
+from kerlint.layers.registry import register, variant
 from kerlint.model.nodes import Call
 from kerlint.model.shape import Shape
 from kerlint.model.unknown import Maybe
@@ -26,46 +26,22 @@ class Dropout(KerasLayer):
         return [kernels.dropout(sizes.output)] if self.cost is GUESS else super().costs(call, sizes)
 
 
-@register
-class AlphaDropout(Dropout):
-    cost = in_place(kept=1, forward=2, residual=MASK)
-
-
-@register
-class GaussianDropout(Dropout):
-    signature = "rate, seed=None"
-    cost = in_place(kept=1, residual=1)
-
-
-@register
-class GaussianNoise(Dropout):
-    signature = "stddev, seed=None"
-    cost = in_place(forward=1)
+variant(Dropout, "AlphaDropout", cost=in_place(kept=1, forward=2, residual=MASK))
+variant(Dropout, "GaussianDropout", "rate, seed=None", cost=in_place(kept=1, residual=1))
+variant(Dropout, "GaussianNoise", "stddev, seed=None", cost=in_place(forward=1))
 
 
 class SpatialDropout(Dropout):
     signature = "rate, data_format=None, seed=None, name=None, dtype=None"
-    rank: ClassVar[int]
     cost = IN_PLACE  # its mask has one value a channel
 
     def shape_after(self, call: Call, shape: Maybe[Shape]) -> Maybe[Shape]:
         return of_rank(shape, self.rank + 2)
 
 
-@register
-class SpatialDropout1D(SpatialDropout):
-    signature = "rate, seed=None, name=None, dtype=None"
-    rank = 1
-
-
-@register
-class SpatialDropout2D(SpatialDropout):
-    rank = 2
-
-
-@register
-class SpatialDropout3D(SpatialDropout):
-    rank = 3
+variant(SpatialDropout, "SpatialDropout1D", "rate, seed=None, name=None, dtype=None")
+variant(SpatialDropout, "SpatialDropout2D")
+variant(SpatialDropout, "SpatialDropout3D")
 
 
 @register

@@ -17,7 +17,7 @@ from kerlint.layers.families.arguments import (
 from kerlint.layers.families.base import KerasLayer
 from kerlint.layers.families.checks import of_rank
 from kerlint.layers.families.spatial import Grid, Spatial
-from kerlint.layers.registry import register
+from kerlint.layers.registry import register, variant
 from kerlint.layers.spec import Refused
 from kerlint.model.nodes import Call
 from kerlint.model.shape import Dim, Shape, as_shape
@@ -147,55 +147,12 @@ class Cropping(Spatial):
         return replace(grid, extent=tuple(extent)).shape
 
 
-@register
-class UpSampling1D(UpSampling):
-    signature = "size=2"
-    rank = 1
-
-
-@register
-class UpSampling2D(UpSampling):
-    signature = 'size=(2, 2), data_format=None, interpolation="nearest"'
-    rank = 2
-
-
-@register
-class UpSampling3D(UpSampling):
-    signature = "size=(2, 2, 2), data_format=None"
-    rank = 3
-
-
-@register
-class ZeroPadding1D(ZeroPadding):
-    signature = "padding=1, data_format=None"
-    rank = 1
-
-
-@register
-class ZeroPadding2D(ZeroPadding):
-    signature = "padding=(1, 1), data_format=None"
-    rank = 2
-
-
-@register
-class ZeroPadding3D(ZeroPadding):
-    signature = "padding=((1, 1), (1, 1), (1, 1)), data_format=None"
-    rank = 3
-
-
-@register
-class Cropping1D(Cropping):
-    signature = "cropping=(1, 1)"
-    rank = 1
-
-
-@register
-class Cropping2D(Cropping):
-    signature = "cropping=((0, 0), (0, 0)), data_format=None"
-    rank = 2
-
-
-@register
-class Cropping3D(Cropping):
-    signature = "cropping=((1, 1), (1, 1), (1, 1)), data_format=None"
-    rank = 3
+variant(UpSampling, "UpSampling1D", "size=2")
+variant(UpSampling, "UpSampling2D", 'size=(2, 2), data_format=None, interpolation="nearest"')
+variant(UpSampling, "UpSampling3D", "size=(2, 2, 2), data_format=None")
+variant(ZeroPadding, "ZeroPadding1D", "padding=1, data_format=None")
+variant(ZeroPadding, "ZeroPadding2D", "padding=(1, 1), data_format=None")
+variant(ZeroPadding, "ZeroPadding3D", "padding=((1, 1), (1, 1), (1, 1)), data_format=None")
+variant(Cropping, "Cropping1D", "cropping=(1, 1)")
+variant(Cropping, "Cropping2D", "cropping=((0, 0), (0, 0)), data_format=None")
+variant(Cropping, "Cropping3D", "cropping=((1, 1), (1, 1), (1, 1)), data_format=None")

@@ -75,7 +75,6 @@ class Grid:
 
 
 class Spatial(KerasLayer):
-    rank: ClassVar[int]  # how many spatial axes
     leading_axes: ClassVar[int] = 1
     takes_more_axes: ClassVar[bool] = False
 
