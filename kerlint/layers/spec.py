@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from typing import ClassVar
+from typing import ClassVar, NamedTuple
 
 from kerlint.layers.cost import GUESS, Sizes, Stage
 from kerlint.layers.signature import bind
@@ -29,6 +29,13 @@ class Untraceable(Exception):
     """Not even the number of outputs is known. The message says why."""
 
 
+class ConstructorCall(NamedTuple):
+    positional: Sequence[object]
+    keywords: Mapping[str, object]
+    complete: bool  # False if an unknown `*args` or `**kwargs` may add to them
+    keras1: Maybe[bool]  # the positional arguments are in Keras 1's order
+
+
 class Spec:
     """Stateless. Any argument, axis or rank may be unknown; only `Refused` may be raised for it."""
 
@@ -48,7 +55,10 @@ class Spec:
         complete: bool = True,
         keras1: Maybe[bool] = False,
     ) -> dict[str, object]:
-        """The layer's config. `keras1`: positional arguments are in Keras 1's order."""
+        return self.config_from(ConstructorCall(positional, keywords, complete, keras1))
+
+    def config_from(self, given: ConstructorCall) -> dict[str, object]:
+        positional, keywords, complete, _ = given
         if not self.renamed.keys().isdisjoint(keywords):
             keywords = {self.renamed.get(key, key): value for key, value in keywords.items()}
         config = bind(self.signature, positional, keywords, complete)

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from kerlint.layers.applications.images import input_shape, objection
 from kerlint.layers.applications.pixels import InputRange, input_range
-from kerlint.layers.applications.recording import Recording, Step, application_names, recording_of
+from kerlint.layers.applications.recording import Record, Recording, application_names, recording_of
 from kerlint.layers.applications.replay import Replay, image_axes
 from kerlint.layers.applications.widths import rewiden
 from kerlint.layers.builder import GraphBuilder
@@ -49,10 +49,8 @@ def build_application(
         output = builder.opaque([output], gap).output
     if refusal:
         call = Call(model, {}, (images,), span, len(builder.facts.calls), builder.scope)
-        call.branch, call.conditional = (
-            builder.facts.branch,
-            not images.branch.implies(builder.facts.branch),
-        )
+        call.branch = builder.facts.branch
+        call.conditional = not images.branch.implies(call.branch)
         builder.refuse(call, Refused("argument", refusal))
 
     # An `input_tensor` that is no `Input` brings the layers before it into the model.
@@ -93,7 +91,7 @@ def _steps(
     head: str | None,
     rows: Dim,
     channels: Dim,
-) -> list[Step]:
+) -> list[Record]:
     minimalistic = arguments.get("minimalistic", False)
     kind = "minimalistic" if minimalistic is True else "unsized" if rows is None else "standard"
     variant = recording.variants.get(kind, recording.variants["standard"])
@@ -104,7 +102,7 @@ def _steps(
     else:
         stem = "pretrained" if arguments["weights"] == "imagenet" else "default"
     recorded = variant["stems"][stem] + variant["body"] + variant["heads"].get(head, [])
-    steps = [Step(*step) for step in recorded]
+    steps = [Record(*step) for step in recorded]
     if arguments.get("dropout_rate") == 0:
         steps = [step for step in steps if step.type != "Dropout"]
     if not isinstance(minimalistic, bool):  # the sizes of the maps are the same either way

@@ -12,7 +12,7 @@ from kerlint.model.wording import format_shape
 def input_shape(
     name: str, recording: Recording, arguments: Mapping[str, object], data_format: Maybe[str]
 ) -> Shape:
-    """With the batch axis."""
+    """The shape of the application's input, batch axis included."""
     given, top = as_shape(arguments["input_shape"]), arguments["include_top"]
     size: Dim = UNKNOWN
     channels: Dim = 3 if arguments["weights"] == "imagenet" else UNKNOWN

@@ -12,10 +12,12 @@ _DATA = Path(__file__).parent / "data"
 _SUFFIX = ".json.gz"
 
 
-class Step(NamedTuple):
+class Record(NamedTuple):
+    """One recorded call of a layer or an op."""
+
     type: str  # a layer's class, or an op in lower case
     config: Mapping[str, Any]  # "$classes" stands for that argument of the application
-    inputs: Sequence[int]  # how many steps back each was made
+    inputs: Sequence[int]  # for each, how many calls earlier it was made
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from kerlint.layers.applications.recording import Step
+from kerlint.layers.applications.recording import Record
 from kerlint.layers.builder import GraphBuilder
 from kerlint.layers.registry import layer_specs
 from kerlint.model.nodes import Layer, Tensor, Weight
@@ -19,7 +19,7 @@ class Replay:
     model: Layer
     span: Span
 
-    def run(self, steps: Iterable[Step], start: Tensor, owner: Layer | None = None) -> Tensor:
+    def run(self, steps: Iterable[Record], start: Tensor, owner: Layer | None = None) -> Tensor:
         tensors = [start]
         for step in steps:
             inputs = [tensors[-back] for back in step.inputs]
@@ -38,7 +38,7 @@ class Replay:
         call.layer.application = self.model.application
         return call.output
 
-    def _layer(self, step: Step, first_input: Tensor) -> Layer:
+    def _layer(self, step: Record, first_input: Tensor) -> Layer:
         config = {key: self._value(value) for key, value in step.config.items()}
         if "for_kernel" in config:
             config["padding"] = self._padding(config.pop("for_kernel"), first_input)
@@ -96,7 +96,7 @@ class Replay:
         config: dict[str, Any] = layer.config
         if layer.type == "Sequential":
             layer.kind = "model"
-            return self.run((Step(*step) for step in config.pop("layers")), inputs[0], layer)
+            return self.run((Record(*step) for step in config.pop("layers")), inputs[0], layer)
         if layer.type == "LayerScale":
             weight = Weight("gamma", (config["projection_dim"],))
             layer.weights.append(weight)

@@ -2,13 +2,13 @@
 
 from collections.abc import Mapping
 
-from kerlint.layers.applications.recording import Step
+from kerlint.layers.applications.recording import Record
 from kerlint.model.unknown import UNKNOWN
 
 _WIDEST = 1000
 
 
-def rewiden(name: str, steps: list[Step], arguments: Mapping[str, object]) -> list[Step]:
+def rewiden(name: str, steps: list[Record], arguments: Mapping[str, object]) -> list[Record]:
     alpha = arguments["alpha"]
     if name == "MobileNet":
         depth = arguments["depth_multiplier"]
@@ -26,9 +26,9 @@ def rewiden(name: str, steps: list[Step], arguments: Mapping[str, object]) -> li
     return _inverted_residuals(steps, alpha, version=2 if name == "MobileNetV2" else 3)
 
 
-def _inverted_residuals(steps: list[Step], alpha: float, version: int) -> list[Step]:
+def _inverted_residuals(steps: list[Record], alpha: float, version: int) -> list[Record]:
     """A block has a shortcut if it keeps the size and the width, so shortcuts come and go."""
-    result: list[Step] = []
+    result: list[Record] = []
     width = recorded_width = block_width = depthwise_width = 0
     block_start, strided = -1, False
     for step in steps:
@@ -57,15 +57,15 @@ def _inverted_residuals(steps: list[Step], alpha: float, version: int) -> list[S
         result.append(step)
         if name.lower().endswith("project_bn") and not strided and width == block_width:
             config = {"name": f"{name[: -len('project_bn')]}add"}
-            result.append(Step("Add", config, [len(result) - block_start, 1]))
+            result.append(Record("Add", config, [len(result) - block_start, 1]))
     return result
 
 
-def _scales(step: Step) -> bool:
+def _scales(step: Record) -> bool:
     return isinstance(step.config.get("filters"), int)
 
 
-def _with(step: Step, **changes: object) -> Step:
+def _with(step: Record, **changes: object) -> Record:
     return step._replace(config={**step.config, **changes})
 
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from kerlint.layers.spec import Refused, Untraceable
 from kerlint.model.nodes import Call, Tensor
-from kerlint.model.shape import Dim, Shape
+from kerlint.model.shape import Dim, Shape, element_count
 from kerlint.model.unknown import UNKNOWN, Maybe, Unknown
 from kerlint.model.wording import plural
 
@@ -27,7 +27,7 @@ def flag(config: Config, key: str) -> Maybe[bool]:
 
 
 def decided(config: Config, key: str) -> bool:
-    """A flag on which it depends which weights or outputs there are."""
+    """A flag that must be known, because it decides which weights or outputs there are."""
     value = flag(config, key)
     if isinstance(value, Unknown):
         raise Untraceable(f"the value of {key} is not known")
@@ -55,14 +55,7 @@ def sizes(config: Config, key: str, rank: int) -> list[Maybe[int]]:
 
 def times(*factors: Dim) -> Dim:
     """As Keras multiplies axes: a product with `None` in it is `None`."""
-    if None in factors:
-        return None
-    product = 1
-    for factor in factors:
-        if not isinstance(factor, int):
-            return UNKNOWN
-        product *= factor
-    return product
+    return None if None in factors else element_count(factors)
 
 
 def plus(*terms: Dim) -> Dim:

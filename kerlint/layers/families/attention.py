@@ -114,11 +114,11 @@ class MultiHeadAttention(KerasLayer):
         raise Untraceable(f"the query, value or key of {self.type} is not known")
 
     def heads(self, config: Config) -> tuple[Dim, Dim]:
-        """How many there are for queries, and how many for keys and values."""
+        """How many heads there are for queries, and how many for keys and values."""
         return size(config, "num_heads"), size(config, "num_heads")
 
     def head_sizes(self, config: Config) -> tuple[Dim, Dim]:
-        """For keys, and for values."""
+        """The width of one head for keys, and for values."""
         value_key = "key_dim" if config.get("value_dim") in (None, 0) else "value_dim"
         return size(config, "key_dim"), size(config, value_key)
 
@@ -143,10 +143,8 @@ class MultiHeadAttention(KerasLayer):
 
     def own_weights(self, call: Call, shape: Maybe[Shape]) -> list[Weight]:
         query, value, key = self.operands(call)
-        (heads, shared), (key_size, value_size) = (
-            self.heads(call.config),
-            self.head_sizes(call.config),
-        )
+        heads, shared = self.heads(call.config)
+        key_size, value_size = self.head_sizes(call.config)
         features = self.features_out(call, query)
         if isinstance(features, Unknown):
             raise Untraceable("the value of output_shape is not known")

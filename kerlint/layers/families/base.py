@@ -1,7 +1,6 @@
 """What all of Keras's own layers have in common."""
 
 import re
-from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from typing import ClassVar
 
@@ -9,7 +8,7 @@ from kerlint.layers.cost import VIEW, Sizes, Stage
 from kerlint.layers.cost_activations import activation_costs
 from kerlint.layers.families.arguments import Config, decided, sole_input
 from kerlint.layers.families.nested import build_inner, from_json, inner_call, stand_in
-from kerlint.layers.spec import Spec, Untraceable, activation_name, compute_dtype
+from kerlint.layers.spec import ConstructorCall, Spec, Untraceable, activation_name, compute_dtype
 from kerlint.model.nodes import Call, Layer, Weight
 from kerlint.model.shape import Dim, Shape, as_dim
 from kerlint.model.unknown import UNKNOWN, Maybe, Unknown
@@ -54,20 +53,11 @@ class KerasLayer(Spec):
         if axes := re.search(r"([123])D", cls.type):
             cls.rank = int(axes[1])
 
-    def configure(
-        self,
-        positional: Sequence[object],
-        keywords: Mapping[str, object],
-        complete: bool = True,
-        keras1: Maybe[bool] = False,
-    ) -> dict[str, object]:
-        plain = dict(keywords)
-        for key, value in keywords.items():
-            if isinstance(value, (list, dict)):
-                plain[key] = from_json(value)
+    def config_from(self, given: ConstructorCall) -> dict[str, object]:
+        plain = {key: from_json(value) for key, value in given.keywords.items()}
         if "dim_ordering" in plain:
             plain["data_format"] = _ORDERINGS.get(str(plain.pop("dim_ordering")), UNKNOWN)
-        return super().configure(positional, plain, complete)
+        return super().config_from(given._replace(keywords=plain))
 
     def output_shapes(self, call: Call) -> list[Maybe[Shape]]:
         return [self.shape_after(call, sole_input(call).shape)]

@@ -56,10 +56,7 @@ def _open_by_declaration(call: Call) -> bool:
     while call.scope is None and call.layer.kind == "layer" and len(call.inputs) == 1:
         tensor = call.inputs[0]
         if tensor.producer is None:
-            return tensor.source == "input" and None in _sample(tensor.shape)
+            shape = tensor.shape
+            return tensor.source == "input" and isinstance(shape, tuple) and None in shape[1:]
         call = tensor.producer
     return False
-
-
-def _sample(shape: Maybe[Shape]) -> Shape:
-    return () if isinstance(shape, Unknown) else shape[1:]

@@ -1,6 +1,5 @@
 """Convolutions: plain, transposed, depthwise, separable and locally connected."""
 
-from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from math import prod
 from typing import ClassVar
@@ -19,7 +18,7 @@ from kerlint.layers.families.base import (
 from kerlint.layers.families.checks import check_fits_weights
 from kerlint.layers.families.spatial import Grid, Spatial, dilated, padding_of, possible_orders
 from kerlint.layers.registry import variant
-from kerlint.layers.spec import Refused, Untraceable
+from kerlint.layers.spec import ConstructorCall, Refused, Untraceable
 from kerlint.model.nodes import Call, Role, Weight
 from kerlint.model.shape import Dim, Shape
 from kerlint.model.unknown import UNKNOWN, Maybe, Unknown, agreed, or_none
@@ -41,18 +40,13 @@ class Convolution(Spatial):
     renamed: ClassVar = _KERAS1
     role: ClassVar[Role] = "affine"
 
-    def configure(
-        self,
-        positional: Sequence[object],
-        keywords: Mapping[str, object],
-        complete: bool = True,
-        keras1: Maybe[bool] = False,
-    ) -> dict[str, object]:
+    def config_from(self, given: ConstructorCall) -> dict[str, object]:
         """Keras 1 took the kernel's size axis by axis, where the strides now come."""
+        positional, keywords, complete, keras1 = given
         axes = _KERAS1_KERNEL_AXES.get(self.rank, ())
         if not keywords.keys().isdisjoint((*_KERAS1, *axes, "dim_ordering")):
             keras1 = True
-        today = super().configure(positional, keywords, complete)
+        today = super().config_from(given)
         if keras1 is False or not axes:
             return today
         kernel = [*positional[1:], *(keywords[key] for key in axes if key in keywords)]
@@ -65,7 +59,8 @@ class Convolution(Spatial):
         ):
             return today
         rest = {key: value for key, value in keywords.items() if key not in axes}
-        then = super().configure(positional[:1], {**rest, "kernel_size": tuple(kernel)}, complete)
+        rest["kernel_size"] = tuple(kernel)
+        then = super().config_from(ConstructorCall(positional[:1], rest, complete, keras1=False))
         if keras1 is True:
             return then
         shared = {key: agreed(value, today[key]) for key, value in then.items()}
@@ -104,7 +99,7 @@ class Convolution(Spatial):
         stages = self.products(call, sizes)
         copied = self.windows(call.config) != self.kernel(call.config)
         if sizes.cpu and (copied or padding_of(call.config) == "causal"):
-            # There, dilation and causal padding are done on a copy of the input.
+            # On a CPU, dilation and causal padding are done on a copy of the input.
             stages = [Stage(size=sizes.input.bytes), *stages]
         elif sizes.compiled and self.pads_unevenly(call, sizes):  # which cuDNN cannot do
             stages = [replace(COPY, size=sizes.input.bytes), *stages]
@@ -113,7 +108,7 @@ class Convolution(Spatial):
     def pads_unevenly(self, call: Call, sizes: Sizes) -> bool:
         if padding_of(call.config) != "same":
             return padding_of(call.config) == "causal"
-        axis = -1 if possible_orders(call.config)[0] else -2  # the last that the kernel moves along
+        axis = -1 if possible_orders(call.config)[0] else -2  # the last spatial axis
         window = self.windows(call.config)[-1]
         given, made = sizes.input.shape[axis], sizes.output.shape[axis]
         if not isinstance(window, int) or not 0 < made <= given:

@@ -1,6 +1,5 @@
 """Dense layers, embeddings, and the layers that stand for an input or for the user's code."""
 
-from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import ClassVar
 
@@ -18,7 +17,7 @@ from kerlint.layers.families.base import (
 )
 from kerlint.layers.families.checks import check_fits_weights, of_rank
 from kerlint.layers.registry import register, variant
-from kerlint.layers.spec import Untraceable
+from kerlint.layers.spec import ConstructorCall, Untraceable
 from kerlint.model.nodes import Call, Role, Weight
 from kerlint.model.shape import Shape, as_dim, as_shape
 from kerlint.model.unknown import UNKNOWN, Maybe, Unknown
@@ -30,16 +29,12 @@ class Dense(KerasLayer):
     renamed: ClassVar = {**KERAS1_KERNEL, "output_dim": "units"}
     role = "affine"
 
-    def configure(
-        self,
-        positional: Sequence[object],
-        keywords: Mapping[str, object],
-        complete: bool = True,
-        keras1: Maybe[bool] = False,
-    ) -> dict[str, object]:
-        if len(positional) > 1 and isinstance(positional[1], int):
-            positional = [UNKNOWN]  # before Keras 1, the input's size came first
-        return super().configure(positional, keywords, complete)
+    def config_from(self, given: ConstructorCall) -> dict[str, object]:
+        if len(given.positional) > 1 and isinstance(given.positional[1], int):
+            given = given._replace(
+                positional=[UNKNOWN]
+            )  # before Keras 1, the input size came first
+        return super().config_from(given)
 
     def shape_after(self, call: Call, shape: Maybe[Shape]) -> Maybe[Shape]:
         if isinstance(shape, Unknown):

@@ -1,12 +1,10 @@
 """Layers of the first Keras releases, the last of which went with Keras 2.2."""
 
-from collections.abc import Mapping, Sequence
-
 from kerlint.layers.families.arguments import axis_size, size
 from kerlint.layers.families.base import KerasLayer, weight
 from kerlint.layers.families.core import Dense
 from kerlint.layers.registry import register, variant
-from kerlint.layers.spec import Untraceable
+from kerlint.layers.spec import ConstructorCall, Untraceable
 from kerlint.model.nodes import Call, Weight
 from kerlint.model.shape import Shape
 from kerlint.model.unknown import UNKNOWN, Maybe, Unknown
@@ -18,16 +16,10 @@ variant(Dense, "TimeDistributedDense")
 class MaxoutDense(KerasLayer):
     signature = "output_dim, nb_feature=4, bias=True"
 
-    def configure(
-        self,
-        positional: Sequence[object],
-        keywords: Mapping[str, object],
-        complete: bool = True,
-        keras1: Maybe[bool] = False,
-    ) -> dict[str, object]:
-        if len(positional) > 1:  # before Keras 1, the input's size came first
-            positional = [UNKNOWN, UNKNOWN]
-        return super().configure(positional, keywords, complete)
+    def config_from(self, given: ConstructorCall) -> dict[str, object]:
+        if len(given.positional) > 1:  # before Keras 1, the input's size came first
+            given = given._replace(positional=[UNKNOWN, UNKNOWN])
+        return super().config_from(given)
 
     def shape_after(self, call: Call, shape: Maybe[Shape]) -> Maybe[Shape]:
         units = size(call.config, "output_dim")

@@ -111,7 +111,7 @@ class HashedCrossing(Encoder):
 
 class Lookup(Encoder):
     def depth(self, config: Config) -> Dim:
-        """Unless it is padded, that depends on the words in the vocabulary."""
+        """Without padding, the number of indices is the vocabulary's size, which is unknown."""
         return size(config, "max_tokens") if flag(config, "pad_to_max_tokens") is True else UNKNOWN
 
     def own_weights(self, call: Call, shape: Maybe[Shape]) -> list[Weight]:

@@ -48,7 +48,7 @@ SEQUENCE_CALL = "inputs, initial_state=None, mask=None, training=None"
 
 
 class Gates(KerasLayer):
-    """The weights of one step, as a cell and its layer both have them."""
+    """The weights that a recurrent layer and its cell have in common."""
 
     role = "recurrent"
     states: ClassVar[int] = 1

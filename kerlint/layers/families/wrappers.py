@@ -1,6 +1,5 @@
 """Layers that apply other layers, and leave the details to their specs."""
 
-from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from math import prod
 
@@ -12,7 +11,7 @@ from kerlint.layers.families.checks import of_rank
 from kerlint.layers.families.nested import build_inner, inner_call, stand_in, unbuilt_copy
 from kerlint.layers.families.recurrent import SEQUENCE_CALL, sequence_and_states
 from kerlint.layers.registry import register
-from kerlint.layers.spec import Refused, Spec, Untraceable
+from kerlint.layers.spec import ConstructorCall, Refused, Spec, Untraceable
 from kerlint.model.nodes import Call, Role, Tensor, Weight
 from kerlint.model.shape import Shape, either
 from kerlint.model.unknown import UNKNOWN, Maybe, Unknown, agreed
@@ -20,7 +19,7 @@ from kerlint.model.wording import format_shape
 
 
 class Delegate(KerasLayer):
-    """It is what the last of the calls that it makes is."""
+    """Has the output, the role and the costs of the last inner layer that it calls."""
 
     def inner_calls(self, call: Call) -> list[tuple[Spec, Call]]:
         return [inner_call(call, call.config.get("layer"), sole_input(call))]
@@ -112,15 +111,9 @@ class Bidirectional(Delegate):
     signature = 'layer, merge_mode="concat", weights=None, backward_layer=None'
     call_signature = SEQUENCE_CALL
 
-    def configure(
-        self,
-        positional: Sequence[object],
-        keywords: Mapping[str, object],
-        complete: bool = True,
-        keras1: Maybe[bool] = False,
-    ) -> dict[str, object]:
+    def config_from(self, given: ConstructorCall) -> dict[str, object]:
         """Keras copies the layer that it is given, once for each direction."""
-        config = super().configure(positional, keywords, complete)
+        config = super().config_from(given)
         config["layer"] = unbuilt_copy(config["layer"])
         if config["backward_layer"] is None:
             config["backward_layer"] = unbuilt_copy(config["layer"])
@@ -191,14 +184,12 @@ class Pipeline(Delegate):
     call_signature = "inputs, training=True, mask=None"
 
     def inner_calls(self, call: Call) -> list[tuple[Spec, Call]]:
-        return list(self._chain(call))
-
-    def _chain(self, call: Call) -> Iterator[tuple[Spec, Call]]:
-        tensor = sole_input(call)
+        tensor, calls = sole_input(call), []
         for layer in listed(call.config.get("layers")) or [UNKNOWN]:
             spec, inner = inner_call(call, layer, tensor)
-            yield spec, inner
+            calls.append((spec, inner))
             tensor = Tensor(spec.output_shapes(inner)[0], spec.output_dtype(inner))
+        return calls
 
     def role_of(self, call: Call) -> Role:
         roles = {spec.role_of(inner) for spec, inner in self.inner_calls(call)}
