@@ -110,6 +110,14 @@ class KerasLayer(Spec):
         return [*stages, *activation_costs(call, self.activation(call), sizes)] or [VIEW]
 
 
+class View(KerasLayer):
+    """Gives the values of its input, in the same buffer."""
+
+    role = "reshape"
+    keeps_integers = True
+    cost = VIEW
+
+
 def weight(call: Call, name: str, *dims: Dim, trainable: bool = True) -> Weight:
     policy = call.layer.policy
     dtype = "float32" if isinstance(policy, str) and policy.startswith("mixed_") else policy

@@ -4,13 +4,14 @@ from dataclasses import replace
 from typing import ClassVar
 
 from kerlint.layers import cost_kernels as kernels
-from kerlint.layers.cost import MASK, VIEW, Sizes, Stage, in_place, linear
+from kerlint.layers.cost import MASK, Sizes, Stage, in_place, linear
 from kerlint.layers.families.arguments import Config, axis_size, decided, listed, shape_of, size
 from kerlint.layers.families.base import (
     KERAS1_KERNEL,
     KERNEL_AND_BIAS,
     LORA,
     KerasLayer,
+    View,
     bias,
     check_plain_kernel,
     weight,
@@ -31,9 +32,8 @@ class Dense(KerasLayer):
 
     def config_from(self, given: ConstructorCall) -> dict[str, object]:
         if len(given.positional) > 1 and isinstance(given.positional[1], int):
-            given = given._replace(
-                positional=[UNKNOWN]
-            )  # before Keras 1, the input size came first
+            # Before Keras 1, the input's size came first.
+            given = given._replace(positional=[UNKNOWN])
         return super().config_from(given)
 
     def shape_after(self, call: Call, shape: Maybe[Shape]) -> Maybe[Shape]:
@@ -114,11 +114,7 @@ class ReversibleEmbedding(Embedding):
 
 
 @register
-class Identity(KerasLayer):
-    role = "reshape"
-    keeps_integers = True
-    cost = VIEW
-
+class Identity(View):
     def output_shapes(self, call: Call) -> list[Maybe[Shape]]:
         return [shape_of(item) for item in listed(call.arguments.get("inputs"))]
 
@@ -127,7 +123,7 @@ variant(KerasLayer, "Masking", "mask_value=0.0", cost=in_place(forward=MASK))
 
 
 @register
-class InputLayer(KerasLayer):
+class InputLayer(View):
     """Front ends make a model's input from `declared_input`."""
 
     signature = (
@@ -135,9 +131,6 @@ class InputLayer(KerasLayer):
         "input_tensor=None, optional=False, name=None"
     )
     renamed: ClassVar = {"input_shape": "shape", "batch_input_shape": "batch_shape"}
-    role = "reshape"
-    keeps_integers = True
-    cost = VIEW
 
     def declared_input(self, config: Config) -> Maybe[Shape] | None:
         if config.get("shape") is not None:  # it may hide an unknown `batch_shape`

@@ -23,7 +23,7 @@ from kerlint.layers.families.arguments import (
 from kerlint.layers.families.base import KERAS1_KERNEL, KerasLayer, bias, declared_steps, weight
 from kerlint.layers.families.checks import check_fits_weights, of_rank
 from kerlint.layers.families.nested import build_inner, inner_call, stand_in
-from kerlint.layers.registry import register
+from kerlint.layers.registry import register, variant
 from kerlint.layers.spec import Refused, Untraceable
 from kerlint.model.nodes import Call, Tensor, Weight
 from kerlint.model.shape import Dim, Shape, differ
@@ -79,9 +79,7 @@ class RecurrentCell(Gates):
         return [(batch, width) for width in (size(call.config, "units"), *self.state_sizes(call))]
 
 
-@register
-class SimpleRNNCell(RecurrentCell):
-    signature = f"units, {_SIMPLE}, {_CELL_PENALTIES}, seed=None"
+variant(RecurrentCell, "SimpleRNNCell", f"units, {_SIMPLE}, {_CELL_PENALTIES}, seed=None")
 
 
 @register

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import ClassVar
 
-from kerlint.layers.cost import COPY, VIEW, Sizes, Stage
+from kerlint.layers.cost import COPY, Sizes, Stage
 from kerlint.layers.families.arguments import (
     Config,
     axis_size,
@@ -14,7 +14,7 @@ from kerlint.layers.families.arguments import (
     times,
     whole,
 )
-from kerlint.layers.families.base import KerasLayer
+from kerlint.layers.families.base import KerasLayer, View
 from kerlint.layers.families.checks import of_rank
 from kerlint.layers.families.spatial import Grid, Spatial
 from kerlint.layers.registry import register, variant
@@ -30,22 +30,16 @@ def _values_in_sample(shape: Maybe[Shape]) -> Dim:
 
 
 @register
-class Flatten(KerasLayer):
+class Flatten(View):
     signature = "data_format=None"
-    role = "reshape"
-    keeps_integers = True
-    cost = VIEW
 
     def shape_after(self, call: Call, shape: Maybe[Shape]) -> Maybe[Shape]:
         return (of_rank(shape, 1, or_more=True)[0], _values_in_sample(shape))
 
 
 @register
-class Reshape(KerasLayer):
+class Reshape(View):
     signature = "target_shape"
-    role = "reshape"
-    keeps_integers = True
-    cost = VIEW
 
     def shape_after(self, call: Call, shape: Maybe[Shape]) -> Maybe[Shape]:
         target = as_shape(call.config.get("target_shape"))
