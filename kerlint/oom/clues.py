@@ -37,7 +37,7 @@ _LAYERS_OF_OP = {
 @dataclass(frozen=True)
 class Clues:
     role: Role | None
-    names: tuple[str, ...]  # that may be the names of the layer and of those around it
+    names: tuple[str, ...]  # possible names of the layer and of those around it
     layer_name: str | None
     layer_type: str | None
     op_layers: tuple[str, ...]

@@ -96,7 +96,7 @@ def _role(known: Diagnosis, match: Match) -> Role | None:
 
 
 def _with_dtype(failure: Failure, match: Match) -> Failure:
-    """Early messages give no type."""
+    """Early TensorFlow's messages give no dtype, so it is taken from the model."""
     dtype = or_none(match.dtype)
     if failure.dtype or failure.shape is None or dtype not in ITEM_BYTES:
         return failure
@@ -128,14 +128,15 @@ def _workload(program: Program, graph: Graph, run: Run | None, failure: Failure)
     if run and (workload := Workload.of(run, device)):
         return workload
     compiles = [c for c in program.facts.compiles if c.graph and c.graph.layer is graph.layer]
-    trains = not failure.passes_through("predict", "evaluate") or failure.passes_through("fit")
-    return Workload(graph, trains, compiles[-1] if compiles else None, device=device)
+    return Workload(
+        graph, not failure.in_inference, compiles[-1] if compiles else None, device=device
+    )
 
 
 def _priced(known: Diagnosis, workload: Workload) -> Diagnosis:
     planned = or_none(known.run.data.batch_size) if known.run else None
     known = replace(known, estimate=workload.estimate(known.batch_size or planned or 1))
-    # That the step failed shows that the device has less free memory than the default.
+    # The step failed though it should fit, so the device has less free memory than assumed.
     if known.should_fit and known.capacity.source != "settings":
         return known
     largest = workload.largest_batch(known.capacity.bytes)

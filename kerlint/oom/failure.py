@@ -61,13 +61,17 @@ class Failure:
 
     @property
     def from_tensorflow1(self) -> bool:
-        """Only there does Keras run its steps in a session."""
+        """Only on TensorFlow 1 does Keras run its steps in a session."""
         return any(frame.library and frame.is_in("session.py") for frame in self.frames)
+
+    @property
+    def in_inference(self) -> bool:
+        return self.passes_through("predict", "evaluate") and not self.passes_through("fit")
 
     def passes_through(self, *functions: str) -> bool:
         return any(frame.function in functions for frame in self.frames)
 
     def is_inside(self, function: str) -> bool:
-        """Also by the last line of the user's own, as a debugger leaves out libraries' frames."""
+        """The user's last line counts too, as a debugger leaves out libraries' frames."""
         last = self.own_frames[-1:]
         return self.passes_through(function) or any(f"{function}(" in each.code for each in last)

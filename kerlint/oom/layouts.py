@@ -9,15 +9,15 @@ from kerlint.layers.families.attention import MultiHeadAttention
 from kerlint.layers.registry import spec_of
 from kerlint.layers.spec import Untraceable
 from kerlint.model.nodes import Call
-from kerlint.model.shape import Dim, Shape
-from kerlint.model.unknown import Maybe, Unknown
+from kerlint.model.shape import Dim, Shape, element_count
+from kerlint.model.unknown import Maybe, Unknown, or_none
 
 _CHANNELS_FIRST = "with the channels first, as a GPU lays it out"
 
 
 @dataclass(frozen=True)
 class Layout:
-    """A shape that has the batch, times `fold`, on `batch_axis`. Open axes take any size."""
+    """A shape whose `batch_axis` is the batch size times `fold`. Open axes take any size."""
 
     shape: Shape
     how: str = ""  # in what way it differs from the shape that Keras shows
@@ -25,7 +25,7 @@ class Layout:
     fold: int = 1
 
     def fit(self, found: tuple[int, ...]) -> int | None:
-        """How many axes have just the size found; `None` if one has another."""
+        """How many known axes equal those of `found`; `None` if the shapes conflict."""
         if len(found) != len(self.shape):
             return None
         agreeing = 0
@@ -46,8 +46,7 @@ class Layout:
         sizes = [
             batch_size * self.fold if i == self.batch_axis else d for i, d in enumerate(self.shape)
         ]
-        known = [size for size in sizes if isinstance(size, int)]
-        return prod(known) if len(known) == len(sizes) else None
+        return or_none(element_count(sizes))
 
 
 def weight_layouts(shape: Maybe[Shape]) -> Iterator[Layout]:

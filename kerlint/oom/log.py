@@ -46,7 +46,7 @@ class _Message:
 
 
 def read_log(text: str) -> Failure | None:
-    """The first of the messages that say most. Later ones tend to follow from it."""
+    """The most informative message; of equals the first, as later ones tend to follow from it."""
     log = LogText(text)
     messages = [message for each in WORDINGS for message in _messages(log.packed, each)]
     if not messages:
@@ -76,7 +76,7 @@ def _is_peer(message: _Message, chosen: _Message) -> bool:
 
 
 def _messages(packed: str, each: Wording) -> list[_Message]:
-    matches = list(islice(each.pattern.finditer(packed), _MOST_MATCHES))
+    matches = list(islice(wording(each.pattern).finditer(packed), _MOST_MATCHES))
     messages = []
     for index, match in enumerate(matches):
         previous = matches[index - 1].end() if index else 0

@@ -110,10 +110,8 @@ def _fitting(
 
 
 def _concluded(match: Match, batch_size: int | None, clues: Clues) -> Match:
-    derived = clues.role in ("gradient", "optimizer")
-    return replace(
-        match, batch_size=batch_size, role=clues.role if derived and clues.role else match.role
-    )
+    role = clues.role if clues.role in ("gradient", "optimizer") else match.role
+    return replace(match, batch_size=batch_size, role=role)
 
 
 def _contradicts(match: Match, clues: Clues) -> bool:
@@ -133,7 +131,7 @@ def _kin(call: Call) -> list[Layer]:
 
 
 def _is_named(match: Match, clues: Clues) -> bool:
-    """By a name that the user chose, to which tracing may have added a number."""
+    """Whether the log has the name that the user gave the layer, perhaps with a number added."""
     names = {*clues.names, *(re.sub(r"_\d+$", "", name) for name in clues.names)}
     return any(layer.named and layer.name in names for layer in match.layer.family())
 

@@ -19,7 +19,7 @@ class Program:
     findings: Sequence[Finding]
 
     def runs_of(self, graph: Graph) -> list[Run]:
-        """Those that surely use the model, or else those whose model is not known."""
+        """The runs that surely use the model, or else those whose model is not known."""
         runs = self.facts.runs
         sure = [run for run in runs if run.graph and run.graph.layer is graph.layer]
         return sure or [run for run in runs if run.graph is None]
@@ -31,7 +31,7 @@ def in_traceback(span: Span, failure: Failure) -> bool:
 
 
 def is_traced(run: Run, failure: Failure) -> bool:
-    """By its line or, as a notebook's cells move, by the numbers that the traceback quotes."""
+    """Whether the traceback has the run's line or, since cells move, quotes its arguments."""
     for frame in failure.own_frames:
         numbers = re.findall(r"\b(\w+) ?= ?(\d{1,18}) ?[,)]", frame.code)
         quoted = numbers and f".{run.method}(" in frame.code
@@ -42,11 +42,10 @@ def is_traced(run: Run, failure: Failure) -> bool:
 
 def likeliest_run(runs: Sequence[Run], failure: Failure, batch_size: int | None) -> Run | None:
     """The one in the traceback, else one with the log's batch, else the first that trains."""
-    infers = failure.passes_through("predict", "evaluate") and not failure.passes_through("fit")
 
     def evidence(run: Run) -> tuple[bool, ...]:
         named = failure.passes_through(run.method) and run.method != "call"
         same_batch = run.data.batch_size == batch_size
-        return is_traced(run, failure), named, same_batch, run.trains != infers
+        return is_traced(run, failure), named, same_batch, run.trains != failure.in_inference
 
     return max(runs, key=evidence, default=None)

@@ -5,7 +5,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from math import prod
 
-from kerlint.model.shape import ITEM_BYTES
+from kerlint.model.shape import ITEM_BYTES, byte_count
+from kerlint.model.unknown import UNKNOWN, or_none
 from kerlint.oom.failure import Failure, Kind
 from kerlint.oom.text import wording
 
@@ -30,14 +31,12 @@ _EXACT = wording(r"\( (\d{1,19}) (?:B|bytes) \)")
 _ALLOCATOR_STEP = 256
 _TORCH_STEP, _TORCH_LARGE = 2 * 2**20, 20 * 2**20
 
-Match = re.Match[str]
 
-
-def shape_in(match: Match) -> tuple[int, ...]:
+def shape_in(match: re.Match[str]) -> tuple[int, ...]:
     return tuple(map(int, re.findall(r"\d+", match["shape"])))
 
 
-def size_in(match: Match) -> tuple[int, int]:
+def size_in(match: re.Match[str]) -> tuple[int, int]:
     """The bytes, and by how much their rounding may have moved them."""
     whole, _, decimals = match["size"].partition(".")
     unit = 1024 ** ("KMGTPE".find(match["unit"][0]) + 1)
@@ -45,60 +44,44 @@ def size_in(match: Match) -> tuple[int, int]:
     return int(whole + decimals) * unit // scale, unit // scale // 2
 
 
-def _bytes(shape: tuple[int, ...], dtype: str | None) -> int | None:
-    return prod(shape) * ITEM_BYTES[dtype] if dtype in ITEM_BYTES else None
-
-
-def _tensor(match: Match, after: str) -> Failure:
+def _tensor(failure: Failure, match: re.Match[str], after: str) -> Failure:
     old = _OLD_DTYPE.search(after)
     dtype = _SPELLINGS.get(match.groupdict().get("dtype") or (old[1].lower() if old else ""))
-    return Failure("tensor", shape_in(match), dtype, _bytes(shape_in(match), dtype))
+    size = or_none(byte_count(shape_in(match), dtype or UNKNOWN))
+    return replace(failure, shape=shape_in(match), dtype=dtype, bytes=size)
 
 
-def _sized(kind: Kind) -> Callable[[Match, str], Failure]:
-    def read(match: Match, after: str) -> Failure:
-        size, slack = size_in(match) if match.groupdict().get("size") else (None, 0)
-        return Failure(kind, bytes=size, slack=slack)
-
-    return read
+def _exact_size(failure: Failure, match: re.Match[str], after: str) -> Failure:
+    exact = _EXACT.match(after)
+    return replace(failure, bytes=int(exact[1]), slack=0) if exact else failure
 
 
-def _with_exact_size(kind: Kind) -> Callable[[Match, str], Failure]:
-    def read(match: Match, after: str) -> Failure:
-        exact = _EXACT.match(after)
-        return Failure(kind, bytes=int(exact[1])) if exact else _sized(kind)(match, after)
-
-    return read
+def _torch(failure: Failure, match: re.Match[str], after: str) -> Failure:
+    """PyTorch's allocator rounds a large tensor up, and reports that size."""
+    large = (failure.bytes or 0) > _TORCH_LARGE
+    return replace(failure, slack=failure.slack + _TORCH_STEP) if large else failure
 
 
-def _torch(match: Match, after: str) -> Failure:
-    """Its allocator rounds a large tensor up, and reports that size."""
-    size, slack = size_in(match)
-    return Failure("tensor", bytes=size, slack=slack + _TORCH_STEP * (size > _TORCH_LARGE))
-
-
-def _allocator(match: Match, after: str) -> Failure:
-    failure = _sized("warning" if match["harmless"] else "tensor")(match, after)
+def _allocator(failure: Failure, match: re.Match[str], after: str) -> Failure:
     rounded = _ROUNDED.match(after)
     return replace(failure, bytes=int(rounded[1]), slack=_ALLOCATOR_STEP) if rounded else failure
 
 
-def _xla(match: Match, after: str) -> Failure:
-    """Its dump lists the largest buffers first. One of them may be what was asked for."""
-    failure = _sized("step")(match, after)
+def _xla(failure: Failure, match: re.Match[str], after: str) -> Failure:
+    """XLA's dump lists the largest buffers first. One of them may be what was asked for."""
     buffers = []
     for buffer in _BUFFER.finditer(after.partition("Peakbuffers:")[2]):
         dtype = _XLA_DTYPES.get(buffer["family"], "bool") + buffer["bits"]
         listed = replace(failure, shape=shape_in(buffer), dtype=dtype, node=buffer["node"])
-        size = _bytes(shape_in(buffer), dtype)
+        size = or_none(byte_count(shape_in(buffer), dtype))
         if size and abs(size - (failure.bytes or 0)) <= failure.slack:
             return replace(listed, kind="tensor", bytes=size, slack=0)
         buffers.append(listed)
     return buffers[0] if buffers else failure
 
 
-def _numpy(match: Match, after: str) -> Failure:
-    failure = replace(_sized("array")(match, after), shape=shape_in(match))
+def _numpy(failure: Failure, match: re.Match[str], after: str) -> Failure:
+    failure = replace(failure, shape=shape_in(match))
     count, dtype = prod(shape_in(match)), match["dtype"]
     if dtype in ITEM_BYTES or dtype == "object":
         return replace(failure, dtype=dtype, bytes=count * ITEM_BYTES.get(dtype, 8), slack=0)
@@ -113,69 +96,75 @@ def _numpy(match: Match, after: str) -> Failure:
 
 @dataclass(frozen=True)
 class Wording:
-    pattern: re.Pattern[str]
-    read: Callable[[Match, str], Failure]  # also given the text that follows the match
     rank: int  # of several messages in a log, one of the lowest rank is explained
+    kind: Kind
+    pattern: str  # see `wording`
+    # Adds what the message says besides its size. It is also given the text after the match.
+    refine: Callable[[Failure, re.Match[str], str], Failure] | None = None
+
+    def read(self, match: re.Match[str], after: str) -> Failure:
+        size, slack = size_in(match) if match.groupdict().get("size") else (None, 0)
+        failure = Failure(self.kind, bytes=size, slack=slack)
+        return self.refine(failure, match, after) if self.refine else failure
 
 
 _ALLOCATOR = rf"ran out of memory trying to allocate {SIZE}"
 _HARMLESS = r"(?: with freed_by_count=\d{1,19} )? \. The caller indicates that this is not a fail"
-ALLOCATOR = Wording(wording(rf"{_ALLOCATOR} (?!{_HARMLESS}) (?P<harmless>)"), _allocator, 3)
+ALLOCATOR = Wording(3, "tensor", rf"{_ALLOCATOR} (?!{_HARMLESS})", _allocator)
 
 WORDINGS = (
     Wording(
-        wording(
-            rf"""OOM when allocating (?:temporary)? tensor (?:with|of) shape \[{SHAPE}\]
-            (?: and type (?P<dtype>{_DTYPE}) )?"""
-        ),
-        _tensor,
         0,
+        "tensor",
+        rf"""OOM when allocating (?:temporary)? tensor (?:with|of) shape \[{SHAPE}\]
+        (?: and type (?P<dtype>{_DTYPE}) )?""",
+        _tensor,
     ),
-    Wording(wording(rf"Out of memory (?:while trying to allocate|allocating) {SIZE}"), _xla, 0),
-    Wording(wording(rf"Failed to allocate request for {SIZE}"), _with_exact_size("step"), 0),
-    Wording(wording(rf"out of memory in memory space \w{{1,8}} \. Used {SIZE}"), _sized("step"), 0),
+    Wording(0, "step", rf"Out of memory (?:while trying to allocate|allocating) {SIZE}", _xla),
+    Wording(0, "step", rf"Failed to allocate request for {SIZE}", _exact_size),
+    Wording(0, "step", rf"out of memory in memory space \w{{1,8}} \. Used {SIZE}"),
     Wording(
-        wording(rf"out of memory (?: \( [^)]{{0,200}} \) )? \. Tried to allocate {SIZE}"), _torch, 0
+        0,
+        "tensor",
+        rf"out of memory (?: \( [^)]{{0,200}} \) )? \. Tried to allocate {SIZE}",
+        _torch,
     ),
-    Wording(wording(rf"memory: you tried to allocate {SIZE}"), _sized("tensor"), 0),
+    Wording(0, "tensor", rf"memory: you tried to allocate {SIZE}"),
     Wording(
-        wording(
-            rf"""Unable to allocate (?: {SIZE} for an )? array with shape \({SHAPE}\) and data type
-            (?: (?P<dtype>{_DTYPE}|object) | (?P<text>[<>|]?[US]) (?P<length>\d{{1,12}}) )?"""
-        ),
+        0,
+        "array",
+        rf"""Unable to allocate (?: {SIZE} for an )? array with shape \({SHAPE}\) and data type
+        (?: (?P<dtype>{_DTYPE}|object) | (?P<text>[<>|]?[US]) (?P<length>\d{{1,12}}) )?""",
         _numpy,
-        0,
     ),
     Wording(
-        wording(
-            rf"""Cannot create a tensor proto whose content is larger than 2GB
-            (?: \. Size of tensor is {SIZE} )?"""
-        ),
-        _sized("graph"),
         0,
+        "graph",
+        rf"""Cannot create a tensor proto whose content is larger than 2GB
+        (?: \. Size of tensor is {SIZE} )?""",
     ),
-    Wording(wording(r"GraphDef cannot be larger than 2GB"), _sized("graph"), 1),
-    Wording(wording(r"exceed(?:ed|s) maximum protobuf size of 2GB"), _sized("graph"), 1),
-    Wording(wording(r"Dst tensor is not initialized"), _sized("copy"), 1),
-    Wording(wording(r"failed to allocate memory (?!for|of)"), _sized("tensor"), 1),
-    Wording(wording(r"array is too big;"), _sized("array"), 1),
-    # A message that was translated with the page that it was on.
+    Wording(1, "graph", r"GraphDef cannot be larger than 2GB"),
+    Wording(1, "graph", r"exceed(?:ed|s) maximum protobuf size of 2GB"),
+    Wording(1, "copy", r"Dst tensor is not initialized"),
+    Wording(1, "tensor", r"failed to allocate memory (?!for|of)"),
+    Wording(1, "array", r"array is too big;"),
+    # From a web page that was translated into another language, message and all.
     Wording(
-        wording(rf"ExhaustedError: (?:OOM|MOO) [^\[\]]{{0,80}}+ \[ (?=\d{{1,19}},) {SHAPE} \]"),
-        _tensor,
         2,
+        "tensor",
+        rf"ExhaustedError: (?:OOM|MOO) [^\[\]]{{0,80}}+ \[ (?=\d{{1,19}},) {SHAPE} \]",
+        _tensor,
     ),
     ALLOCATOR,
     Wording(
-        wording(rf"[Ff]ailed to allocate {SIZE} (?= \( \d{{1,19}} bytes \) from device )"),
-        _with_exact_size("tensor"),
         4,
+        "tensor",
+        rf"[Ff]ailed to allocate {SIZE} (?= \( \d{{1,19}} bytes \) from device )",
+        _exact_size,
     ),
-    Wording(wording(r"OOM when allocating"), _sized("tensor"), 4),
-    Wording(wording(r"CUDA (?:error:)? out of memory"), _sized("tensor"), 4),
-    Wording(wording(r"(?<!fromdevice:) CUDA_ERROR_OUT_OF_MEMORY"), _sized("tensor"), 4),
-    Wording(
-        wording(r"MemoryError (?<!OutOfMemoryError) (?<!exceptMemoryError)"), _sized("array"), 4
-    ),
-    Wording(wording(rf"{_ALLOCATOR} (?P<harmless>{_HARMLESS})"), _allocator, 5),
+    Wording(4, "tensor", r"OOM when allocating"),
+    Wording(4, "tensor", r"CUDA (?:error:)? out of memory"),
+    Wording(4, "tensor", r"(?<!fromdevice:) CUDA_ERROR_OUT_OF_MEMORY"),
+    Wording(4, "array", r"MemoryError (?<!OutOfMemoryError) (?<!exceptMemoryError)"),
+    Wording(5, "warning", rf"{_ALLOCATOR} {_HARMLESS}", _allocator),
 )
