@@ -7,7 +7,6 @@ from typing import Literal, TypeAlias
 
 from kerlint.layers.cost_recurrent import suits_cudnn
 from kerlint.model.graph import Graph
-from kerlint.model.nodes import Layer
 from kerlint.model.training import Compile
 from kerlint.model.unknown import Unknown
 
@@ -47,7 +46,8 @@ def runtime_of(
     compile = compile or Compile(graph)
     chosen = "tensorflow" if compile.keras_major < 3 else compile.backend
     backend = chosen if isinstance(chosen, str) else backend
-    if backend == "tensorflow" and any(_asks_for_flash(layer) for layer in graph.layers):
+    flash = any(layer.config.get("flash_attention") is True for layer in graph.layers)
+    if backend == "tensorflow" and flash:
         backend = "jax"  # TensorFlow's backend raises for it
     jit, eager = compile.options.get("jit_compile", "auto"), compile.options.get("run_eagerly")
     known = not any(isinstance(each, Unknown) for each in (compile.backend, jit, eager))
@@ -65,10 +65,6 @@ def runtime_of(
     elif opting_out := _opting_out(graph, backend):
         obstacle = f"{opting_out} turns it off"
     return Runtime(device, backend, obstacle, known)
-
-
-def _asks_for_flash(layer: Layer) -> bool:
-    return layer.config.get("flash_attention") is True
 
 
 def _opting_out(graph: Graph, backend: str) -> str | None:

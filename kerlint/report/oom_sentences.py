@@ -16,6 +16,10 @@ from kerlint.report.words import place
 _MOST_ALTERNATIVES = 3
 _UNUSUAL_BATCH = 2048  # more than people choose by hand
 _SMALLER_LAYER = "Make the layer smaller: give it fewer units or fewer inputs, as by pooling."
+_HARMLESS = (
+    "The log holds no out-of-memory error, only a harmless warning: TensorFlow did without {} of "
+    "scratch space, and may run slower."
+)
 _DEVICES = {"gpu": "GPU memory", "cpu": "Main memory", None: "Memory"}
 _ROLES = {
     "activation": "a batch of activations",
@@ -39,13 +43,7 @@ _DATA_ADVICE = {
 def explain(known: Diagnosis) -> Iterator[tuple[str, str]]:
     failure = known.failure
     if failure.kind == "warning":
-        yield (
-            "Note",
-            (
-                "The log holds no out-of-memory error, only a harmless warning: TensorFlow did "
-                f"without {format_bytes(failure.bytes or 0)} of scratch space, and may run slower."
-            ),
-        )
+        yield "Note", _HARMLESS.format(format_bytes(failure.bytes or 0))
         return
     yield "Error", _error(failure)
     lines = [

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from kerlint.memory.profile import Profile, Row
 from kerlint.memory.remedies import Remedy
 from kerlint.model.span import Span
-from kerlint.model.unknown import Maybe, Unknown
+from kerlint.model.unknown import Unknown
 from kerlint.model.wording import format_bytes, format_shape, plural
 
 COLUMNS = ("Layer", "Type", "Line", "Output shape", "Parameters", "Activations")
@@ -34,13 +34,13 @@ def cells(row: Row, home: Span) -> tuple[str, ...]:
         row.type,
         line,
         ", ".join(map(format_shape, row.shapes)),
-        _count(row.params),
+        "?" if isinstance(row.params, Unknown) else f"{row.params:,}",
         "?" if isinstance(row.activations, Unknown) else format_bytes(row.activations),
     )
 
 
 def shares(profile: Profile, rows: Sequence[Row]) -> list[float]:
-    """Each row's weights, optimizer slots and activations, against those of all."""
+    """Each row's weights, optimizer slots and activations, as a share of the total."""
     total = sum(row.bytes for row in rows) or 1
     return [row.bytes * _is_priced(profile) / total for row in rows]
 
@@ -127,7 +127,3 @@ def _assumptions(profile: Profile) -> str:
 
 def _hedge(profile: Profile) -> str:
     return "at least" if profile.estimate.at_least else "about"
-
-
-def _count(count: Maybe[int]) -> str:
-    return "?" if isinstance(count, Unknown) else f"{count:,}"

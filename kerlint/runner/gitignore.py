@@ -1,12 +1,14 @@
-"""What git ignores. It is asked itself, since it alone knows which files are tracked."""
+"""What git ignores. kerlint asks git, since only git knows which files are tracked."""
 
 from __future__ import annotations
 
 import os
+import re
+import warnings
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 from kerlint.model.errors import KerlintError
 from kerlint.runner.settings import folders_up, read_small_file
@@ -18,7 +20,7 @@ if TYPE_CHECKING:
 _LIST_IGNORED = (
     "git -c core.fsmonitor= ls-files -z --others --ignored --exclude-standard --directory"
 )
-# A hook has these, and they would tie git to the hook's repository and folder.
+# git sets these for a hook, and they would tie git to the hook's repository and folder.
 _SET_IN_HOOKS = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE")
 # pathspec lets a pattern that matches a folder decide for all that is in it, where git goes on to
 # match each entry. A mark at the end of patterns and paths keeps a match to the last part.
@@ -36,16 +38,14 @@ class Ignored:
 
     def inside(self, folder: str) -> Ignored:
         """On the way down into a folder, which may be a repository of its own."""
-        if os.path.exists(os.path.join(folder, ".git")):
-            paths = _ask_git(folder)
-            if paths is not None:
-                return Ignored(paths)
+        if os.path.exists(os.path.join(folder, ".git")) and (paths := _ask_git(folder)) is not None:
+            return Ignored(paths)
         if self.paths is not None:
             return self
         return replace(self, files=self.files + _ignore_files_in(folder))
 
     def covers(self, path: str, is_folder: bool) -> bool:
-        """For a path whose folder is not ignored."""
+        """Whether the path is ignored, given that its folder is not."""
         if self.paths is not None:
             return path in self.paths
         marked = path + (_FOLDER if is_folder else _FILE)
@@ -57,7 +57,7 @@ class Ignored:
 
 
 def ignored_above(top: str) -> Ignored:
-    """What the folders above `top` have a say in. Whoever names an ignored one wants it linted."""
+    """What the folders above `top` ignore; nothing if that is `top`, which the user named."""
     above = folders_up(Path(top))
     if not os.path.exists(above[-1] / ".git"):
         above = [folder for folder in above if folder.is_relative_to(Path.cwd())]
@@ -99,18 +99,11 @@ def _marked(pattern: str) -> str:
 
 
 def _compile(lines: list[str]) -> GitIgnoreSpec:
-    import re
-    import warnings
-
     from pathspec import GitIgnoreSpec
 
-    with warnings.catch_warnings(action="ignore"):
-        try:
-            return GitIgnoreSpec.from_lines(lines)
-        except (ValueError, re.error):  # git passes over a malformed pattern, and keeps the rest
-            sound = []
-            for line in lines:
-                with suppress(ValueError, re.error):
-                    GitIgnoreSpec.from_lines([line])
-                    sound.append(line)
-            return GitIgnoreSpec.from_lines(sound)
+    patterns: list[Any] = []
+    for line in lines:
+        # git passes over a malformed pattern, and keeps the rest.
+        with warnings.catch_warnings(action="ignore"), suppress(ValueError, re.error):
+            patterns += GitIgnoreSpec.from_lines([line]).patterns
+    return GitIgnoreSpec(patterns)

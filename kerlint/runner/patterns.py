@@ -3,6 +3,7 @@
 import os
 from fnmatch import fnmatch
 from glob import escape
+from pathlib import Path
 
 
 def anchored(pattern: str, folder: str) -> str:
@@ -21,10 +22,7 @@ def matches(path: str, pattern: str) -> bool:
 
 
 def with_folders(path: str, root: str) -> list[str]:
-    """A path and the folders that it is in, short of those that `root` is in too."""
-    path, inside = os.path.abspath(path), os.path.join(os.path.abspath(root), "")
-    found = []
-    while not inside.startswith(os.path.join(path, "")) and path != os.path.dirname(path):
-        found.append(path)
-        path = os.path.dirname(path)
-    return found
+    """A path and the folders above it, except `root` and the folders above that."""
+    whole, top = Path(os.path.abspath(path)), Path(os.path.abspath(root))
+    outwards = (whole, *whole.parents)
+    return [str(each) for each in outwards if each.name and not top.is_relative_to(each)]

@@ -54,7 +54,7 @@ def _pinned_in(document: Document) -> Target | None:
 
 
 def _first_verdict(files: Sequence[Sequence[Requirement]]) -> Target | None:
-    """Where the first file to have one allows several releases, a later one may pin one of them."""
+    """The first file that names a Keras decides. A later file may pin a release in its range."""
     verdicts = [(file, verdict) for file in files if (verdict := _verdict(file))]
     if not verdicts:
         return None
@@ -104,7 +104,7 @@ def _releases_of_keras_2(capped: list[Requirement]) -> tuple[Release | None, Rel
 
 
 def _if_all_below(requirements: list[Requirement], release: Release) -> list[Requirement]:
-    """A package may be listed several times: bare, and with a pin for each platform."""
+    """Those with an upper bound, unless one reaches `release`. Each platform may have its own."""
     capped = [each for each in requirements if each.highest is not None]
     reached = [each.highest or each.lowest for each in requirements]
     return capped if all(each < release for each in reached) else []

@@ -88,7 +88,7 @@ class _Worker:
             self.connection.send(paths)
 
     def stop(self) -> str:
-        """How it ended."""
+        """Kill the process, and say how it ended."""
         self._process.kill()
         self._process.join()
         self.connection.close()

@@ -177,10 +177,9 @@ def _parse(match: re.Match[str]) -> Requirement:
     # A minor release is allowed if its first patch is, or a late one, or one that is named.
     named = [clause.version.removesuffix(".*") for clause in allowed]
     tried = [*named, *(f"{a}.{b}.{c}" for a, b in _RELEASES for c in (0, 99))]
-    found = sorted(_release(version) for version in allowed.filter(tried)) or [
-        (0, 0),
-        _RELEASES[-1],
-    ]
+    found = sorted(map(_release, allowed.filter(tried)))
+    if not found:
+        return Requirement(package)
     return Requirement(package, found[0], None if found[-1] >= _RELEASES[-1] else found[-1])
 
 
