@@ -8,13 +8,13 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from kerlint.layers.cost import Stage
-from kerlint.memory.timeline import Instruction, Value, stored
+from kerlint.memory.timeline import Instruction, StepValue, stored
 
 
-def fuse(batch: Sequence[Value], instructions: Sequence[Instruction]) -> None:
+def fuse(batch: Sequence[StepValue], instructions: Sequence[Instruction]) -> None:
     """Change the instructions and their values, in place, into those of a compiled step."""
     needed = {value for each in instructions if not each.stage.fusible for value in each.inputs}
-    held = set(batch)  # until the backward pass, so that to read them again costs nothing
+    held = set(batch)  # kept for the backward pass anyway, so free to read again
     for instruction in instructions:
         stage = instruction.stage
         if stage.fusible:

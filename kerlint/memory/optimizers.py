@@ -17,7 +17,7 @@ class Optimizer:
     early: int = 0
     working: int = 2  # while one weight is updated: its gradient, and a temporary
     gathers: bool = False  # it needs all gradients before it changes a weight
-    gradient_width: float = 1  # of a gradient that waits so, against its weight
+    gradient_width: float = 1  # a gathered gradient's bytes, as a multiple of its weight's
     copies: int = 0  # of all the weights, while they are updated
     accumulates: bool = False
     assumed: bool = False

@@ -40,7 +40,7 @@ class Outline:
         self.parents = {node: self._parents(node) for node in self.nodes}
 
     def nodes_of(self, tensors: Iterable[Tensor]) -> list[Node]:
-        """Those that make the tensors, each once."""
+        """The nodes that make the tensors, each once."""
         graph = self._graph
         makers = (graph.step_of(c) if (c := graph.producer(t)) else t for t in tensors)
         return [node for node in dict.fromkeys(makers) if node in self.calls]

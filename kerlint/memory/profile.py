@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
+from kerlint.memory.lowering import UNKNOWN_SIZES
 from kerlint.memory.outline import Node, Outline
 from kerlint.memory.remedies import Remedy, remedies
 from kerlint.memory.runtime import DEFAULT_BACKEND, Device
 from kerlint.memory.sizing import declared_batch_size
-from kerlint.memory.tape import UNKNOWN_SIZES
 from kerlint.memory.workload import Workload
 from kerlint.model.facts import Facts
 from kerlint.model.graph import Graph
@@ -68,7 +68,7 @@ class Profile:
 
     @lazy
     def remedies(self) -> list[Remedy]:
-        """None if the step fits, or if its size is not known."""
+        """Empty if the step fits, or if its size is not known."""
         if not self.sized or self.estimate.peak <= self.device_memory:
             return []
         return list(remedies(self.workload, self.estimate.batch_size, self.device_memory))
@@ -90,7 +90,7 @@ class Profile:
 
     @lazy
     def folded_rows(self) -> list[Row]:
-        """With one row for an application whose layers the model has taken over."""
+        """As `rows`, but the layers that were taken from an application share one row."""
         if self.graph.layer.application:
             return self.rows
         groups: dict[object, list[Node]] = {}

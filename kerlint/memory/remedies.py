@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from kerlint.layers.cost_recurrent import suits_cudnn
 from kerlint.memory.workload import Workload
 
-_WORTHWHILE = 0.9  # of the step, at most, for a change that is not enough alone
+_WORTHWHILE = 0.9  # a change that still does not fit must cut the peak to this share
 
 
 @dataclass(frozen=True)
@@ -18,7 +18,7 @@ class Remedy:
 
 
 def remedies(workload: Workload, batch_size: int, memory: int) -> Iterator[Remedy]:
-    """For a training step that does not fit in `memory`. Each stands alone."""
+    """For a training step that does not fit in `memory`. Each change is priced by itself."""
     if largest := workload.largest_batch(memory):
         yield Remedy(f"a batch of {largest:,}", f"batch_size={largest}", workload.peak(largest))
     peak = workload.peak(batch_size)

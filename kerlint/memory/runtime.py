@@ -22,7 +22,7 @@ OPTS_OUT = frozenset((
 
 
 @dataclass(frozen=True)
-class Runtime:
+class StepRuntime:
     device: Device = "gpu"
     backend: str = DEFAULT_BACKEND
     obstacle: str | None = None  # why XLA does not compile the step, as a clause
@@ -39,10 +39,10 @@ class Runtime:
 
 def runtime_of(
     graph: Graph, compile: Compile | None, device: Device, direct: bool, backend: str
-) -> Runtime:
-    """As Keras decides it. `backend` counts unless the program chooses its own."""
+) -> StepRuntime:
+    """How Keras would run the step. `backend` applies unless the program chooses its own."""
     if device == "cpu":
-        return Runtime(device, obstacle="it runs on a CPU")
+        return StepRuntime(device, obstacle="it runs on a CPU")
     compile = compile or Compile(graph)
     chosen = "tensorflow" if compile.keras_major < 3 else compile.backend
     backend = chosen if isinstance(chosen, str) else backend
@@ -64,7 +64,7 @@ def runtime_of(
         obstacle = "tf.distribute turns it off"
     elif opting_out := _opting_out(graph, backend):
         obstacle = f"{opting_out} turns it off"
-    return Runtime(device, backend, obstacle, known)
+    return StepRuntime(device, backend, obstacle, known)
 
 
 def _opting_out(graph: Graph, backend: str) -> str | None:

@@ -13,16 +13,16 @@ from kerlint.model.nodes import Call
 
 
 @dataclass(eq=False, slots=True)
-class Value:
+class StepValue:
     size: int
     learns: bool = False  # it depends on a weight that is trained, so it gets a gradient
     slices: int = 1  # that gradient is worked out in this many parts, one after another
     # If XLA fuses it into its readers it has no buffer, and they read these values in its place.
-    fused_from: Sequence[Value] | None = None
+    fused_from: Sequence[StepValue] | None = None
 
 
-def stored(values: Sequence[Value]) -> Sequence[Value]:
-    """The values with a buffer that a kernel reads in order to have these."""
+def stored(values: Sequence[StepValue]) -> Sequence[StepValue]:
+    """The values, with each fused one replaced by the stored values that it is made from."""
     if all(value.fused_from is None for value in values):
         return values
     parts = ([value] if value.fused_from is None else value.fused_from for value in values)
@@ -34,15 +34,15 @@ class Instruction:
     """A stage with the values that it reads and writes."""
 
     stage: Stage
-    inputs: Sequence[Value]
-    outputs: Sequence[Value]
+    inputs: Sequence[StepValue]
+    outputs: Sequence[StepValue]
     call: Call | None  # None for a loss
     taped: bool = False
-    trained: Sequence[int] = ()  # the weights that can be updated once it is differentiated
-    weight_copies: float = 0  # bytes that wait for that too
+    trained: Sequence[int] = ()  # bytes of each weight that is updated after its backward pass
+    weight_copies: float = 0  # bytes of cast or transposed weights, kept for that pass
 
     @property
-    def kept_inputs(self) -> Sequence[Value]:
+    def kept_inputs(self) -> Sequence[StepValue]:
         """The stored values that wait for its backward pass."""
         if not (self.taped and self.stage.keeps_input):
             return ()
@@ -76,15 +76,15 @@ class Timeline:
     def __init__(self, optimizer: Optimizer, lazy: bool = False) -> None:
         self._optimizer, self._lazy = optimizer, lazy
         self._in_use = self._peak = self._floor = self._certain_bytes = 0.0
-        self._buffers: dict[Value, _Buffer] = {}
-        self._gradients: dict[Value, _Buffer] = {}
+        self._buffers: dict[StepValue, _Buffer] = {}
+        self._gradients: dict[StepValue, _Buffer] = {}
         self._kept: dict[Instruction, list[_Buffer]] = {}
         self._copies: dict[Instruction, _Buffer] = {}  # of weights, so not among the activations
-        self._forks: set[Value] = set()  # those with several readers
+        self._forks: set[StepValue] = set()  # those with several readers
         self._certain: set[_Buffer] = set()
         self._postponed: list[tuple[Instruction, list[_Buffer]]] = []
 
-    def run(self, batch: Iterable[Value], instructions: Sequence[Instruction]) -> Usage:
+    def run(self, batch: Iterable[StepValue], instructions: Sequence[Instruction]) -> Usage:
         readers = Counter(value for each in instructions for value in stored(each.inputs))
         uses = Counter(value for each in instructions for value in each.inputs)
         self._forks = {value for value, count in uses.items() if count > 1}
@@ -112,7 +112,7 @@ class Timeline:
             self._reach(update + self._optimizer.copies * sum(trained))
         return Usage(self._peak, self._floor, by_call)
 
-    def _forward(self, instruction: Instruction, readers: Counter[Value]) -> None:
+    def _forward(self, instruction: Instruction, readers: Counter[StepValue]) -> None:
         stage, taped = instruction.stage, instruction.taped
         sources = [self._buffers[value] for value in stored(instruction.inputs)]
         outputs = [value for value in instruction.outputs if value.fused_from is None]
@@ -150,11 +150,11 @@ class Timeline:
             self._accumulate(value, gradient)
 
     def _gradient(
-        self, value: Value, stage: Stage, given: Sequence[_Buffer], operands: Sequence[_Buffer]
+        self, value: StepValue, stage: Stage, given: Sequence[_Buffer], operands: Sequence[_Buffer]
     ) -> _Buffer:
         size = value.size // value.slices
         if value.fused_from is not None and given and given[0].size < size:
-            return self._share(given[0])  # fused too: it is spread out only where it is read
+            return self._share(given[0])  # the gradient is fused too, so it needs no buffer
         if stage.gradient == "slice" and given and value in self._forks:
             return self._share(given[0])  # until the gradient from its other reader comes
         reusable = given if stage.gradient == "same" else operands
@@ -171,7 +171,7 @@ class Timeline:
             self._reach(self._optimizer.working * max(instruction.trained))
             self._in_use -= self._optimizer.early * sum(instruction.trained)
 
-    def _accumulate(self, value: Value, gradient: _Buffer) -> None:
+    def _accumulate(self, value: StepValue, gradient: _Buffer) -> None:
         if value in self._gradients:
             parts = [self._gradients[value], gradient]
             gradient = self._place("over", value.size // value.slices, parts, None)

@@ -1,4 +1,4 @@
-"""A model with the way in which it is used, and what a step of that costs."""
+"""A model and how it is run, and what a step of that costs."""
 
 from __future__ import annotations
 
@@ -8,10 +8,10 @@ from math import inf, isqrt
 from kerlint.layers.cost import Block
 from kerlint.memory.estimate import Estimate
 from kerlint.memory.fusion import fuse
+from kerlint.memory.lowering import UNKNOWN_SIZES, LoweredStep
 from kerlint.memory.optimizers import ASSUMED, Optimizer, optimizer_of
-from kerlint.memory.runtime import DEFAULT_BACKEND, Device, Runtime, runtime_of
+from kerlint.memory.runtime import DEFAULT_BACKEND, Device, StepRuntime, runtime_of
 from kerlint.memory.sizing import Sizing
-from kerlint.memory.tape import UNKNOWN_SIZES, Tape
 from kerlint.memory.timeline import Timeline, Usage
 from kerlint.memory.weights import Weights
 from kerlint.model.data import Array
@@ -23,8 +23,8 @@ from kerlint.model.training import Compile, Run
 from kerlint.model.unknown import UNKNOWN, Maybe, Unknown, or_none
 
 _HUGE_BATCH = 2**40
-_TENSOR_COPIES, _WEIGHT_COPIES = 4, 8  # that a step may need, with a wide margin
-_OP_BY_OP = Runtime(obstacle="the lower bound holds with XLA or without")
+_TENSOR_COPIES, _WEIGHT_COPIES = 4, 8  # the most that a step needs, with a wide margin
+_OP_BY_OP = StepRuntime(obstacle="the lower bound holds with XLA or without")
 
 
 @dataclass(frozen=True)
@@ -52,7 +52,7 @@ class Workload:
         return cls(run.graph, run.trains, run.compile, run.frozen, shapes, device, direct)
 
     @lazy
-    def runtime(self) -> Runtime:
+    def runtime(self) -> StepRuntime:
         return runtime_of(self.graph, self.compile, self.device, self.direct, self.backend)
 
     @property
@@ -100,9 +100,9 @@ class Workload:
     def estimate(self, batch_size: int) -> Estimate:
         """For one device."""
         blocks = self._sizing.blocks(self.share(batch_size))
-        tape = self._tape(blocks, self.runtime)
-        peak, usage = self._peak(tape)
-        omissions = tape.omissions | ({} if self.weights.known else {UNKNOWN_SIZES: None})
+        step = self._lower(blocks, self.runtime)
+        peak, usage = self._peak(step)
+        omissions = step.omissions | ({} if self.weights.known else {UNKNOWN_SIZES: None})
         return Estimate(
             batch_size,
             peak=peak,
@@ -110,7 +110,7 @@ class Workload:
             weights=sum(self.weights.sizes.values()),
             optimizer=self._slot_bytes,
             activations=usage.held.total(),
-            largest=max(tape.tensors, key=lambda tensor: tensor.bytes, default=None),
+            largest=max(step.tensors, key=lambda tensor: tensor.bytes, default=None),
             inputs={t: blocks[t].bytes for t in self.graph.inputs if t in blocks},
             outputs={
                 call: sum(blocks[tensor].bytes for tensor in call.outputs)
@@ -122,30 +122,30 @@ class Workload:
         )
 
     def peak(self, batch_size: int) -> int:
-        """As that of `estimate`, in half the time."""
-        return self._peak(self._tape(self._sizing.blocks(self.share(batch_size)), self.runtime))[0]
+        """The same as `estimate(batch_size).peak`, in half the time."""
+        return self._peak(self._lower(self._sizing.blocks(self.share(batch_size)), self.runtime))[0]
 
-    def _tape(self, blocks: dict[Tensor, Block], runtime: Runtime) -> Tape:
+    def _lower(self, blocks: dict[Tensor, Block], runtime: StepRuntime) -> LoweredStep:
         mixed = self.add_mixed_precision
-        tape = Tape(self.graph, blocks, self.weights, self.training, runtime, mixed)
-        tape.finish(self.compile)
+        step = LoweredStep(self.graph, blocks, self.weights, self.training, runtime, mixed)
+        step.finish(self.compile)
         if runtime.compiled:
-            fuse(tape.batch, tape.instructions)
-        return tape
+            fuse(step.batch, step.instructions)
+        return step
 
-    def _peak(self, tape: Tape) -> tuple[int, Usage]:
-        usage = Timeline(self.optimizer).run(tape.batch, tape.instructions)
+    def _peak(self, step: LoweredStep) -> tuple[int, Usage]:
+        usage = Timeline(self.optimizer).run(step.batch, step.instructions)
         peak = usage.peak
         if self.device == "cpu" and self.training:
-            # Which of a layer's two gradients comes first is a toss-up there.
-            late = Timeline(self.optimizer, lazy=True).run(tape.batch, tape.instructions)
+            # On a CPU either of a layer's two gradients may come first, so take the mean.
+            late = Timeline(self.optimizer, lazy=True).run(step.batch, step.instructions)
             peak = (peak + late.peak) / 2
         elif self.device == "gpu" and self.training and not self.direct:
-            peak += sum(value.size for value in tape.batch)  # the next is copied in meanwhile
+            peak += sum(value.size for value in step.batch)  # the next batch is copied in early
         return round(sum(self.weights.sizes.values()) + self._slot_bytes + peak), usage
 
     def ceiling(self, batch_size: int) -> float:
-        """Quick to work out, and above the estimate."""
+        """An upper bound on the peak that is quick to work out."""
         calls = self.graph.calls
         # These keep tensors that are much larger than their inputs and outputs.
         if any(call.role in ("attention", "recurrent") or call.layer.sublayers for call in calls):
@@ -158,8 +158,8 @@ class Workload:
         if self.training and not weights.surely_trained:
             return replace(self, training=False)._lower_bound(batch_size)
         samples = 1 if isinstance(self.replicas, Unknown) else self.share(batch_size)
-        tape = self._tape(self._sizing.blocks(samples), _OP_BY_OP)
-        floor = Timeline(self.optimizer).run(tape.batch, tape.instructions).floor
+        step = self._lower(self._sizing.blocks(samples), _OP_BY_OP)
+        floor = Timeline(self.optimizer).run(step.batch, step.instructions).floor
         if any(isinstance(call.layer.policy, Unknown) for call in self.graph.calls):
             floor /= 2  # it may be half precision
         return round(self.certain_bytes(weights.certain) + floor)

@@ -8,7 +8,7 @@ from kerlint.model.span import Span
 from kerlint.model.training import Run
 from kerlint.oom.failure import Failure
 from kerlint.oom.matching import Match
-from kerlint.oom.program import Program
+from kerlint.oom.program import LintedProgram
 
 _LARGE_WEIGHT, _DOES_NOT_FIT, _EMBEDDED, _MODELS_PILE_UP = "KL401", "KL402", "KL405", "KL408"
 _INFLATED_BATCH = ("KL403", "KL404")
@@ -16,7 +16,7 @@ _HOST_MEMORY = ("KL404", _EMBEDDED, "KL406", "KL407")
 CAUSES = (_LARGE_WEIGHT, _DOES_NOT_FIT, _MODELS_PILE_UP, *_INFLATED_BATCH, *_HOST_MEMORY)
 
 
-def causes_of_data(failure: Failure, programs: Sequence[Program]) -> list[Finding]:
+def causes_of_data(failure: Failure, programs: Sequence[LintedProgram]) -> list[Finding]:
     """Findings on a line of the traceback, or else of just the size that failed."""
     findings = [f for program in programs for f in program.findings if f.code in _HOST_MEMORY]
     traced = [
@@ -56,7 +56,11 @@ def _embedded_arguments(failure: Failure) -> list[Finding]:
 
 
 def causes_in_model(
-    program: Program, match: Match | None, run: Run | None, weights_dominate: bool, should_fit: bool
+    program: LintedProgram,
+    match: Match | None,
+    run: Run | None,
+    weights_dominate: bool,
+    should_fit: bool,
 ) -> list[Finding]:
     """The most specific findings that bear on the tensor."""
 

@@ -6,7 +6,7 @@ from functools import cache
 
 from kerlint.layers.builder import GraphBuilder
 from kerlint.layers.registry import layer_specs
-from kerlint.oom.failure import Failure, Role
+from kerlint.oom.failure import Failure, TensorRole
 
 _GRADIENT = re.compile(r"gradient_tape|\bgradients(?:_\d+)?/|_grad/|Backprop|Grad(?:V\d)?\b")
 _OPTIMIZER = re.compile(
@@ -36,7 +36,7 @@ _LAYERS_OF_OP = {
 
 @dataclass(frozen=True)
 class Clues:
-    role: Role | None
+    role: TensorRole | None
     names: tuple[str, ...]  # possible names of the layer and of those around it
     layer_name: str | None
     layer_type: str | None
@@ -78,7 +78,7 @@ def _types_by_stem() -> dict[str, str]:
     return {GraphBuilder().fresh_name(each): each for each in types}
 
 
-def _role(failure: Failure, where: str) -> Role | None:
+def _role(failure: Failure, where: str) -> TensorRole | None:
     if failure.kind in ("copy", "array", "graph"):
         return None if failure.passes_through("add_weight") else "data"
     if _GRADIENT.search(where) or failure.passes_through("gradient"):

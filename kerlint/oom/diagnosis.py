@@ -13,9 +13,9 @@ from kerlint.model.training import Run
 from kerlint.model.unknown import or_none
 from kerlint.oom.causes import causes_in_model, causes_of_data
 from kerlint.oom.clues import Clues, clues_in
-from kerlint.oom.failure import Failure, Role
+from kerlint.oom.failure import Failure, TensorRole
 from kerlint.oom.matching import Match, best_matches
-from kerlint.oom.program import Program, in_traceback, is_traced, likeliest_run
+from kerlint.oom.program import LintedProgram, in_traceback, is_traced, likeliest_run
 
 
 @dataclass(frozen=True)
@@ -32,7 +32,7 @@ class Diagnosis:
     clues: Clues
     capacity: Capacity
     searched: bool  # source was given
-    role: Role | None
+    role: TensorRole | None
     matches: Sequence[Match] = ()  # the likeliest first; several are equally likely
     run: Run | None = None
     batch_size: int | None = None
@@ -53,7 +53,7 @@ class Diagnosis:
         return self.estimate is not None and self.estimate.peak <= self.capacity.bytes
 
 
-def diagnose(failure: Failure, programs: Sequence[Program], capacity: Capacity) -> Diagnosis:
+def diagnose(failure: Failure, programs: Sequence[LintedProgram], capacity: Capacity) -> Diagnosis:
     clues = clues_in(failure)
     known = Diagnosis(failure, clues, capacity, bool(programs), clues.role)
     if failure.kind == "warning":
@@ -63,7 +63,7 @@ def diagnose(failure: Failure, programs: Sequence[Program], capacity: Capacity) 
 
     known = replace(known, matches=best_matches(failure, clues, programs))
     if match := known.match:
-        program: Program | None = match.program
+        program: LintedProgram | None = match.program
         run = likeliest_run(match.program.runs_of(match.graph), failure, match.batch_size)
         known = replace(known, failure=_with_dtype(failure, match), role=_role(known, match))
         batch_size = match.batch_size
@@ -88,7 +88,7 @@ def diagnose(failure: Failure, programs: Sequence[Program], capacity: Capacity) 
     return replace(known, findings=findings)
 
 
-def _role(known: Diagnosis, match: Match) -> Role | None:
+def _role(known: Diagnosis, match: Match) -> TensorRole | None:
     if len({each.role for each in known.matches}) > 1:
         return None
     fills = known.failure.op in ("Fill", "ZerosLike") and len(match.layout.shape) > 1
@@ -104,8 +104,8 @@ def _with_dtype(failure: Failure, match: Match) -> Failure:
 
 
 def _suspect(
-    failure: Failure, clues: Clues, programs: Sequence[Program]
-) -> tuple[Program | None, Run | None]:
+    failure: Failure, clues: Clues, programs: Sequence[LintedProgram]
+) -> tuple[LintedProgram | None, Run | None]:
     """The program and the run that failed, when no tensor leads to them."""
 
     def possible(run: Run) -> bool:
@@ -123,7 +123,7 @@ def _suspect(
     return suspects[0], likeliest_run(runs, failure, clues.batch_size)
 
 
-def _workload(program: Program, graph: Graph, run: Run | None, failure: Failure) -> Workload:
+def _workload(program: LintedProgram, graph: Graph, run: Run | None, failure: Failure) -> Workload:
     device = failure.device or "gpu"
     if run and (workload := Workload.of(run, device)):
         return workload

@@ -6,7 +6,7 @@ from typing import Literal, TypeAlias
 
 from kerlint.memory import Device
 
-Role: TypeAlias = Literal["activation", "weight", "optimizer", "gradient", "data"]
+TensorRole: TypeAlias = Literal["activation", "weight", "optimizer", "gradient", "data"]
 
 # "tensor": a framework's own allocation. "step": XLA's, which may be one buffer for a whole step.
 # "copy": of data to the device. "array": NumPy's or Python's. "graph": protobuf's limit of 2 GB.
@@ -15,7 +15,7 @@ Kind: TypeAlias = Literal["tensor", "step", "copy", "array", "graph", "warning"]
 
 
 @dataclass(frozen=True)
-class Frame:
+class LogFrame:
     """One step of a traceback."""
 
     path: str | None  # None in a notebook
@@ -52,11 +52,11 @@ class Failure:
     layer_type: str | None = None  # of the layer that Keras says it was calling
     layer_name: str | None = None
     layer_input: tuple[int, ...] | None = None
-    frames: tuple[Frame, ...] = ()  # outermost first
+    frames: tuple[LogFrame, ...] = ()  # outermost first
     others: int = 0  # how many different failures the log has besides
 
     @property
-    def own_frames(self) -> list[Frame]:
+    def own_frames(self) -> list[LogFrame]:
         return [frame for frame in self.frames if not frame.library]
 
     @property

@@ -3,7 +3,7 @@
 import re
 from itertools import pairwise
 
-from kerlint.oom.failure import Frame
+from kerlint.oom.failure import LogFrame
 
 _HEADING = re.compile(r"Traceback\s\(most\srecent")
 _REVERSED = re.compile(r"Exception\shas\soccurred|most\srecent\scall\sfirst")
@@ -26,14 +26,14 @@ _LONGEST_CODE = 300
 _REACH = 100_000  # characters on each side of a message that its traceback may take
 
 
-def frames_around(text: str, position: int) -> tuple[Frame, ...]:
+def frames_around(text: str, position: int) -> tuple[LogFrame, ...]:
     """Those of the traceback that the message at `position` ends, or else of the next one."""
     start = max(position - _REACH, 0)
     near, position = text[start : position + _REACH], position - start
     headings = [heading.start() for heading in _HEADING.finditer(near)]
     before = [heading for heading in headings if heading <= position]
     bounds = [before[-1] if before else 0, *headings[len(before) :][:3], len(near)]
-    frames: list[Frame] = []
+    frames: list[LogFrame] = []
     for first, last in pairwise(bounds):
         # TensorFlow 1 follows the message with the stack in which the op was made.
         frames += _frames(near[first:last])
@@ -42,14 +42,14 @@ def frames_around(text: str, position: int) -> tuple[Frame, ...]:
     return tuple(frames)
 
 
-def _frames(text: str) -> list[Frame]:
+def _frames(text: str) -> list[LogFrame]:
     matches = list(_FRAME.finditer(text))
     ends = [match.start() for match in matches[1:]] + [len(text)]
     frames = [_frame(m, text[m.end() : end]) for m, end in zip(matches, ends, strict=False)]
     return frames[::-1] if frames and _is_innermost_first(text, frames) else frames
 
 
-def _is_innermost_first(text: str, frames: list[Frame]) -> bool:
+def _is_innermost_first(text: str, frames: list[LogFrame]) -> bool:
     """As VS Code's debugger and `faulthandler` print them."""
     if _HEADING.match(text):
         return False
@@ -57,7 +57,7 @@ def _is_innermost_first(text: str, frames: list[Frame]) -> bool:
     return outermost == [False, True] or (not outermost[0] and bool(_REVERSED.search(text)))
 
 
-def _frame(match: re.Match[str], body: str) -> Frame:
+def _frame(match: re.Match[str], body: str) -> LogFrame:
     path = (match["quoted"] or match["path"] or match["old"] or "").replace("\n", "")
     line = match["line"] or match["line2"] or match["line3"]
     function = match["name"] or match["name2"] or match["name3"] or match["name4"] or ""
@@ -66,7 +66,7 @@ def _frame(match: re.Match[str], body: str) -> Frame:
         code = "".join(body.split("\n", 2)[1:2])[:_LONGEST_CODE]
     elif arrow := _ARROW.search(body):
         line, code = arrow[1], _statement(body[arrow.start(2) : arrow.start(2) + _LONGEST_CODE])
-    return Frame(
+    return LogFrame(
         None if _NOTEBOOK.search(path) else path or None,
         int(line) if line else None,
         function.rpartition(".")[2],

@@ -11,22 +11,22 @@ from kerlint.model.nodes import Call, Layer
 from kerlint.model.span import Span
 from kerlint.model.unknown import Maybe, or_none
 from kerlint.oom.clues import Clues, stem
-from kerlint.oom.failure import Failure, Role
+from kerlint.oom.failure import Failure, TensorRole
 from kerlint.oom.layouts import Layout, batch_layouts, inner_layouts, weight_layouts
-from kerlint.oom.program import Program, in_traceback, is_traced, likeliest_run
+from kerlint.oom.program import LintedProgram, in_traceback, is_traced, likeliest_run
 
 _INPUT, _WIDENED = "the input", "the float32 copy of the output"
 
 
 @dataclass(frozen=True)
 class Match:
-    program: Program
+    program: LintedProgram
     graph: Graph
     call: Call
     part: str  # of the layer: "the output", "the kernel"
     layout: Layout
     dtype: Maybe[str]
-    role: Role
+    role: TensorRole
     batch_size: int | None = None
 
     @property
@@ -43,7 +43,7 @@ class Match:
         return self.layout.batch_axis is None
 
 
-def best_matches(failure: Failure, clues: Clues, programs: Sequence[Program]) -> list[Match]:
+def best_matches(failure: Failure, clues: Clues, programs: Sequence[LintedProgram]) -> list[Match]:
     """The likeliest first. There are several when the log cannot tell them apart."""
     scored = [
         (_score(match, agreeing, failure, clues), _preference(match, clues), match)
@@ -64,7 +64,7 @@ def best_matches(failure: Failure, clues: Clues, programs: Sequence[Program]) ->
     return list(distinct.values())
 
 
-def _candidates(program: Program, graph: Graph) -> Iterator[Match]:
+def _candidates(program: LintedProgram, graph: Graph) -> Iterator[Match]:
     for call in graph.calls:
         for weight in used_by(call):
             for layout in weight_layouts(weight.shape):
@@ -76,7 +76,7 @@ def _candidates(program: Program, graph: Graph) -> Iterator[Match]:
         parts = [("the output", call.outputs), (_INPUT, call.inputs)]
         for part, tensors in parts:
             for tensor in tensors:
-                role: Role = "data" if tensor in graph.inputs else "activation"
+                role: TensorRole = "data" if tensor in graph.inputs else "activation"
                 for layout in batch_layouts(tensor.shape) if not tensor.weight else ():
                     yield Match(program, graph, call, part, layout, tensor.dtype, role)
         for tensor in call.outputs:
@@ -88,7 +88,7 @@ def _candidates(program: Program, graph: Graph) -> Iterator[Match]:
 
 
 def _fitting(
-    program: Program, graph: Graph, failure: Failure, clues: Clues
+    program: LintedProgram, graph: Graph, failure: Failure, clues: Clues
 ) -> Iterator[tuple[Match, int]]:
     """The candidates that the log allows, each with the number of its axes that agree."""
     run = likeliest_run(program.runs_of(graph), failure, None)

@@ -13,7 +13,7 @@ from kerlint.oom.failure import Failure
 
 
 @dataclass(frozen=True, eq=False)
-class Program:
+class LintedProgram:
     path: str
     facts: Facts
     findings: Sequence[Finding]

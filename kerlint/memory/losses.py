@@ -32,22 +32,22 @@ _PLAIN_METRIC = 2
 
 
 @dataclass(frozen=True)
-class Objective:
+class LossCost:
     targets: int = 0  # bytes
     temporaries: float = 0
     fused: bool = False  # the loss takes the logits, so the softmax is not differentiated
     guessed: bool = False
 
 
-def objective_of(
+def loss_cost(
     compile: Compile | None, index: int, output: Block, activation: Maybe[str], compiled: bool
-) -> Objective | None:
+) -> LossCost | None:
     """`None` for an output that has no loss."""
     if compile is None:
-        return Objective()
+        return LossCost()
     loss = compile.loss_for(index)
     if loss is None:
-        return Objective(guessed=True) if compile.loss is None else None
+        return LossCost(guessed=True) if compile.loss is None else None
     kind = "custom" if isinstance(loss, Unknown) else loss.kind
     sparse = kind.startswith("sparse")
     labels = output.count // max(output.shape[-1], 1) if sparse and output.shape else output.count
@@ -64,7 +64,7 @@ def objective_of(
     if compiled:  # a formula is fused, but a softmax has to finish before its gradient starts
         copies = (1 if sparse else 2) if kind.endswith("categorical_crossentropy") else 0
     temporaries = copies * output.count * max(output.item, _LABEL_BYTES)
-    return Objective(labels * _LABEL_BYTES, temporaries, fused, guessed=kind not in _LOSSES)
+    return LossCost(labels * _LABEL_BYTES, temporaries, fused, guessed=kind not in _LOSSES)
 
 
 def _metric_factor(metric: Maybe[Component]) -> float:

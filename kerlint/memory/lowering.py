@@ -11,10 +11,10 @@ from kerlint.layers.cost_slices import slicing
 from kerlint.layers.registry import spec_of
 from kerlint.layers.spec import Refused, Untraceable
 from kerlint.memory.estimate import Largest
-from kerlint.memory.objectives import objective_of
+from kerlint.memory.losses import loss_cost
 from kerlint.memory.outline import running_order
-from kerlint.memory.runtime import Runtime
-from kerlint.memory.timeline import Instruction, Value
+from kerlint.memory.runtime import StepRuntime
+from kerlint.memory.timeline import Instruction, StepValue
 from kerlint.memory.weights import Weights, used_by
 from kerlint.model.graph import Graph
 from kerlint.model.nodes import Call, Tensor, Weight
@@ -24,19 +24,19 @@ from kerlint.model.unknown import UNKNOWN, Maybe, Unknown
 UNKNOWN_SIZES = "some sizes are unknown"
 
 
-class Tape:
+class LoweredStep:
     def __init__(
         self,
         graph: Graph,
         blocks: Mapping[Tensor, Block],
         weights: Weights,
         training: bool,
-        runtime: Runtime,
+        runtime: StepRuntime,
         mixed: bool,
     ) -> None:
         self._graph, self._blocks, self._weights = graph, blocks, weights
         self._training, self._runtime, self._mixed = training, runtime, mixed
-        self._values = {tensor: Value(self._bytes(tensor)) for tensor in graph.inputs}
+        self._values = {tensor: StepValue(self._bytes(tensor)) for tensor in graph.inputs}
         self._makers: dict[Tensor, Instruction] = {}
         self._used: set[Weight] = set()
         self.batch = list(self._values.values())
@@ -57,15 +57,15 @@ class Tape:
                 continue
             activation = _visible_activation(tensor)
             block, compiled = self._blocks[tensor], self._runtime.compiled
-            objective = objective_of(compile, index, block, activation, compiled)
-            if objective is None:
+            loss = loss_cost(compile, index, block, activation, compiled)
+            if loss is None:
                 continue
-            if objective.guessed:
+            if loss.guessed:
                 self.omissions["the loss has no cost rule"] = None
-            if objective.fused and tensor in self._makers:
+            if loss.fused and tensor in self._makers:
                 self._makers[tensor].stage = IN_PLACE
-            self.batch.append(Value(objective.targets))
-            stage = Stage(keeps_input=True, gradient="over", forward=objective.temporaries)
+            self.batch.append(StepValue(loss.targets))
+            stage = Stage(keeps_input=True, gradient="over", forward=loss.temporaries)
             self.instructions.append(Instruction(stage, [output], [], None, output.learns))
 
     def _record(self, call: Call) -> None:
@@ -86,7 +86,7 @@ class Tape:
             sizes = output_sizes
             if index + 1 < len(stages):
                 sizes = [output_sizes[0] if stage.size is None else stage.size]
-            results = [Value(size, flows, slices) for size in sizes]
+            results = [StepValue(size, flows, slices) for size in sizes]
             if slices > 1:
                 stage = replace(
                     stage, forward=stage.forward / slices, backward=stage.backward / slices
@@ -134,7 +134,7 @@ class Tape:
             self.omissions[f"{call.layer.type} has no cost rule"] = None
         return [replace(stage, certain=False) for stage in stages] if call.conditional else stages
 
-    def _cut_into_slices(self, call: Call, sources: list[Value]) -> None:
+    def _cut_into_slices(self, call: Call, sources: list[StepValue]) -> None:
         """Where a `TimeDistributed` around a model cuts up its input, add what that costs."""
         scope = call.scope
         if not scope or scope.layer.type != "TimeDistributed" or self._runtime.compiled:
@@ -142,7 +142,7 @@ class Tape:
         if sources and sources[0].learns and call.inputs[0] in scope.inputs:
             block = self._blocks.get(call.inputs[0])
             stage = slicing(call.inputs[0], block, self._runtime.device == "cpu") if block else COPY
-            sliced = Value(sources[0].size, learns=True)
+            sliced = StepValue(sources[0].size, learns=True)
             self.instructions.append(Instruction(stage, sources[:1], [sliced], call, taped=True))
             sources[0] = sliced
 
@@ -180,7 +180,7 @@ def _costs(call: Call, sizes: Sizes) -> list[Stage]:
 
 
 def _visible_activation(output: Tensor) -> Maybe[str]:
-    """As the loss sees it. `TimeDistributed` stacks its slices, which hides their logits."""
+    """The activation that the loss sees. `TimeDistributed` hides it by stacking its slices."""
     call = output.producer
     return UNKNOWN if call is None or call.layer.type == "TimeDistributed" else call.activation
 
