@@ -23,7 +23,7 @@ from kerlint.oom.diagnosis import Capacity, diagnose
 from kerlint.oom.failure import Failure
 from kerlint.oom.log import read_log
 from kerlint.oom.notebook import notebook_cells, read_outputs
-from kerlint.oom.program import Program
+from kerlint.oom.program import LintedProgram
 from kerlint.report.oom import oom_json, oom_text
 from kerlint.rules.context import Machine
 from kerlint.runner.analysis import facts_for, findings_for
@@ -118,7 +118,7 @@ def _capacity(failure: Failure, settings: Settings) -> Capacity:
 
 def _programs(
     sources: dict[str, str | None], settings: Settings, failure: Failure, errors: list[str]
-) -> list[Program]:
+) -> list[LintedProgram]:
     """`sources` has the text of those that are not to be read from their paths."""
     programs = []
     for path, text in sources.items():
@@ -127,7 +127,7 @@ def _programs(
             facts = facts_for(path, settings) if text is None else _read_text(text, path, target)
             if failure.from_tensorflow1 and settings.keras_version is None:
                 target = Target(2, tensorflow1=True)
-            programs.append(Program(path, facts, findings_for(facts, settings, target)))
+            programs.append(LintedProgram(path, facts, findings_for(facts, settings, target)))
         except KerlintError as error:
             errors.append(str(error))
         except Exception as error:

@@ -65,11 +65,13 @@ def explain_one(seed, programs):
 
 
 def sample_programs():
-    from kerlint.oom.program import Program
+    from kerlint.oom.program import LintedProgram
     from tests.oom.programs import CLASSIFIER, SEQUENCES
     from tests.support import facts_of, lint
 
-    return [Program("program.py", facts_of(each), lint(each)) for each in (CLASSIFIER, SEQUENCES)]
+    return [
+        LintedProgram("program.py", facts_of(each), lint(each)) for each in (CLASSIFIER, SEQUENCES)
+    ]
 
 
 if __name__ == "__main__":
