@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from kerlint.memory.lowering import UNKNOWN_SIZES
@@ -147,7 +147,7 @@ def main_graphs(facts: Facts) -> list[Graph]:
     return []
 
 
-def _trainings(facts: Facts, graph: Graph, device: Device) -> Iterator[tuple[Workload, int]]:
+def _trainings(facts: Facts, graph: Graph, device: Device) -> list[tuple[Workload, int]]:
     """Each way in which the model is trained, with its batch size. There is always one."""
     runs = [run for run in facts.runs if run.graph and run.graph.layer is graph.layer]
     trainings = {}
@@ -156,13 +156,12 @@ def _trainings(facts: Facts, graph: Graph, device: Device) -> Iterator[tuple[Wor
             given = (run.data.batch_size, run.option("batch_size"), DEFAULT_BATCH_SIZE)
             size = next(size for size in given if isinstance(size, int) and size > 0)
             trainings[run.span, size] = replace(workload, graph=graph), size
-    yield from trainings.values()
     if trainings:
-        return
+        return list(trainings.values())
     plain = Workload(graph, device=device)
     if runs and (used := Workload.of(runs[0])):
         plain = replace(plain, sample_shapes=used.sample_shapes)
     for compile in facts.compiles:
         if compile.graph and compile.graph.layer is graph.layer:
             plain = replace(plain, compile=compile, frozen=compile.frozen)
-    yield plain, DEFAULT_BATCH_SIZE
+    return [(plain, DEFAULT_BATCH_SIZE)]

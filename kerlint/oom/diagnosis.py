@@ -2,13 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from math import prod
 from typing import Literal
 
 from kerlint.memory import Estimate, Workload
 from kerlint.model.finding import Finding
 from kerlint.model.graph import Graph
-from kerlint.model.shape import ITEM_BYTES
+from kerlint.model.shape import byte_count
 from kerlint.model.training import Run
 from kerlint.model.unknown import or_none
 from kerlint.oom.causes import causes_in_model, causes_of_data
@@ -97,10 +96,10 @@ def _role(known: Diagnosis, match: Match) -> TensorRole | None:
 
 def _with_dtype(failure: Failure, match: Match) -> Failure:
     """Early TensorFlow's messages give no dtype, so it is taken from the model."""
-    dtype = or_none(match.dtype)
-    if failure.dtype or failure.shape is None or dtype not in ITEM_BYTES:
+    size = None if failure.shape is None else or_none(byte_count(failure.shape, match.dtype))
+    if failure.dtype or size is None:
         return failure
-    return replace(failure, dtype=dtype, bytes=prod(failure.shape) * ITEM_BYTES[dtype])
+    return replace(failure, dtype=or_none(match.dtype), bytes=size)
 
 
 def _suspect(

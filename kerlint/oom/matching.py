@@ -73,8 +73,7 @@ def _candidates(program: LintedProgram, graph: Graph) -> Iterator[Match]:
                 )
         if not call.inputs or not call.outputs or call.role == "choice":
             continue
-        parts = [("the output", call.outputs), (_INPUT, call.inputs)]
-        for part, tensors in parts:
+        for part, tensors in (("the output", call.outputs), (_INPUT, call.inputs)):
             for tensor in tensors:
                 role: TensorRole = "data" if tensor in graph.inputs else "activation"
                 for layout in batch_layouts(tensor.shape) if not tensor.weight else ():

@@ -119,15 +119,15 @@ class View(KerasLayer):
 
 
 def weight(call: Call, name: str, *dims: Dim, trainable: bool = True) -> Weight:
-    policy = call.layer.policy
-    dtype = "float32" if isinstance(policy, str) and policy.startswith("mixed_") else policy
-    return Weight(name, tuple([UNKNOWN if dim is None else dim for dim in dims]), trainable, dtype)
+    return weight_of_shape(call, name, dims, trainable)
 
 
 def weight_of_shape(call: Call, name: str, shape: Maybe[Shape], trainable: bool = True) -> Weight:
-    if isinstance(shape, Unknown):
-        return Weight(name, shape, trainable, weight(call, name).dtype)
-    return weight(call, name, *shape, trainable=trainable)
+    policy = call.layer.policy
+    dtype = "float32" if isinstance(policy, str) and policy.startswith("mixed_") else policy
+    if not isinstance(shape, Unknown):
+        shape = tuple([UNKNOWN if dim is None else dim for dim in shape])
+    return Weight(name, shape, trainable, dtype)
 
 
 def bias(call: Call, *dims: Dim, name: str = "bias") -> list[Weight]:
