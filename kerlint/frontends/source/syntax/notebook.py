@@ -33,26 +33,37 @@ def code_cells(text: str) -> Iterator[tuple[int, str | None]]:
 def raw_lines(text: str) -> dict[int, list[int]]:
     """For each cell of a sound notebook, the line of the file that holds each of its lines."""
     lines: dict[int, list[int]] = {}
+    line, counted = 1, 0
+    for number, strings in source_strings(text).items():
+        lines[number], line_is_open = [], False
+        for match in strings:
+            line += text.count("\n", counted, match.start())
+            counted = match.start()
+            *closed, rest = with_plain_line_ends(json.loads(match[0], strict=False)).split("\n")
+            lines[number] += [line] * (len(closed) + bool(rest) - line_is_open)
+            line_is_open = bool(rest)
+    return lines
+
+
+def source_strings(text: str) -> dict[int, list[re.Match[str]]]:
+    """For each cell of a sound notebook, the JSON strings that hold its source."""
+    strings: dict[int, list[re.Match[str]]] = {}
     trail: list[str | None] = []  # the key in each open object; None in a list
-    key_is_next, line_is_open, line, counted = False, False, 1, 0
+    key_is_next = False
     for match in re.finditer(_JSON_TOKEN, text):
         token = match[0]
         if token in ("{", "["):
             if token == "{" and trail[:-1] in _CELL_LISTS:
-                lines[len(lines) + 1], line_is_open = [], False
+                strings[len(strings) + 1] = []
             trail.append("" if token == "{" else None)
         elif token in ("}", "]"):
             del trail[-1:]
         elif token != "," and key_is_next:
             trail[-1] = token[1:-1]
-        elif token != "," and lines and _in_source(trail):
-            line += text.count("\n", counted, match.start())
-            counted = match.start()
-            *closed, rest = with_plain_line_ends(json.loads(token, strict=False)).split("\n")
-            lines[len(lines)] += [line] * (len(closed) + bool(rest) - line_is_open)
-            line_is_open = bool(rest)
+        elif token != "," and strings and _in_source(trail):
+            strings[len(strings)].append(match)
         key_is_next = token in ("{", ",") and bool(trail) and trail[-1] is not None
-    return lines
+    return strings
 
 
 def _in_source(trail: list[str | None]) -> bool:
