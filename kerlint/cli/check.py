@@ -10,6 +10,7 @@ from kerlint.cli.options import FINDING_OPTIONS, OUTPUT_OPTIONS, add_settings, s
 from kerlint.cli.output import print_error, print_outcome
 from kerlint.frontends.source.syntax.document import size_limit
 from kerlint.frontends.source.syntax.sources import Sources
+from kerlint.model.errors import KerlintError
 from kerlint.model.paths import relative
 from kerlint.model.wording import plural
 from kerlint.report.progress import progress_bar
@@ -30,13 +31,21 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--stdin-filename", metavar="NAME", help="the file that stdin stands for")
     add_settings(parser, "baseline")
     parser.add_argument("--write-baseline", metavar="FILE", help="accept today's findings in FILE")
-    add_settings(parser, *OUTPUT_OPTIONS, "jobs")
+    parser.add_argument("--fix", action="store_true", help="make the safe edits, in place")
+    parser.add_argument("--diff", action="store_true", help="show those edits, and write nothing")
+    add_settings(parser, "unsafe-fixes", *OUTPUT_OPTIONS, "jobs")
 
 
 def run(arguments: Namespace) -> int:
     paths = arguments.paths or [_STDIN if arguments.stdin_filename else "."]
     stdin_name = relative(arguments.stdin_filename or "stdin")
     settings = settings_from(arguments, [stdin_name if path == _STDIN else path for path in paths])
+    if arguments.fix or arguments.diff:
+        if arguments.write_baseline is not None:
+            raise KerlintError("--write-baseline cannot go with --fix or --diff; fix first")
+        from kerlint.cli.fix import run_fixes
+
+        return run_fixes(paths, stdin_name, settings, writes=not arguments.diff)
     if arguments.write_baseline is not None:
         return _write_baseline(arguments.write_baseline, paths, stdin_name, settings)
     outcome, sources = _lint(paths, stdin_name, settings)

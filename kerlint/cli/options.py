@@ -25,6 +25,7 @@ _OPTIONS: dict[str, tuple[str | None, str]] = {
     "extend-exclude": ("PATTERNS", "skip these as well as those in the settings"),
     "force-exclude": (None, "skip excluded files even when they are named"),
     "baseline": ("FILE", "report only the findings that are not in FILE"),
+    "unsafe-fixes": (None, "let --fix and --diff make edits that change training or files too"),
     "fail-on": ("LEVEL", "exit 1 from this level up: advice (default), warning or error"),
     "exit-zero": (None, "exit 0 even if there are findings"),
     "statistics": (None, "count the findings of each rule"),

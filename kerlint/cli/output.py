@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from kerlint.frontends.source.syntax.sources import Sources
 from kerlint.model.finding import SEVERITIES
 from kerlint.report.report import Report
-from kerlint.report.totals import closing_line, statistics
+from kerlint.report.totals import closing_line, fixable, statistics
 from kerlint.report.words import one_line, wants_colour
 from kerlint.runner.outcome import Outcome
 from kerlint.runner.settings import Settings
@@ -41,7 +41,8 @@ def print_outcome(outcome: Outcome, settings: Settings, sources: Sources | None 
     if not settings.quiet and (outcome.files or not outcome.errors):
         shown = any(finding.code == "KL003" for finding in outcome.findings)
         hint = " (--extend-select KL003 shows where)" if outcome.partial and not shown else ""
-        print_error(closing_line(report) + hint)
+        edits = fixable(outcome.findings, settings.unsafe_fixes)
+        print_error(closing_line(report) + hint + (f"; {edits}" if edits else ""))
     return _exit_code(outcome, settings)
 
 

@@ -18,6 +18,28 @@ class Related:
 
 
 @dataclass(frozen=True)
+class Edit:
+    """Text in place of a range, which is empty for an insertion. "\\n" stands for any line end."""
+
+    path: str
+    cell: int | None
+    line: int
+    column: int
+    end_line: int
+    end_column: int
+    text: str
+
+
+@dataclass(frozen=True)
+class Fix:
+    """A safe one keeps what the program computes. Its edits are in order, and never touch."""
+
+    safety: Literal["safe", "unsafe"]
+    message: str
+    edits: tuple[Edit, ...]
+
+
+@dataclass(frozen=True)
 class Finding:
     """One fault, at the place to edit. What is unknown or does not apply is `None`."""
 
@@ -33,3 +55,4 @@ class Finding:
     end_column: int | None = None
     memory_bytes: int | None = None
     related: tuple[Related, ...] = ()
+    fix: Fix | None = None

@@ -4,13 +4,15 @@ from collections.abc import Iterator
 from dataclasses import replace
 from unicodedata import combining, east_asian_width
 
-from kerlint.model.finding import Finding
+from kerlint.model.finding import Finding, Fix, Related
 from kerlint.model.wording import format_bytes
+from kerlint.report.diff import fix_diff
 from kerlint.report.report import Report
 from kerlint.report.text import finding_line
 from kerlint.report.words import one_line, paint, place
 
 _MOST_LINES = 5
+_MOST_DIFF_LINES = 30
 _MOST_COLUMNS = 200
 
 
@@ -44,9 +46,25 @@ def _block(finding: Finding, report: Report) -> Iterator[str]:
             yield row(at.line, "|", _visible(text[:_MOST_COLUMNS]))
     if finding.memory_bytes is not None:
         yield row(None, "=", f"memory: {format_bytes(finding.memory_bytes)}")
+    if fix := finding.fix:
+        option = "--fix" if fix.safety == "safe" else "--fix --unsafe-fixes"
+        yield row(None, "=", one_line(f"fix: {fix.message} ({option})"))
+        for line in _diff(fix, finding, report):
+            yield row(None, "|", line)
     rule = report.catalogue()[finding.code]
     more = f"`kerlint rule {rule.name}` explains this {finding.severity}"
     yield row(None, "=", f"help: {rule.summary.rstrip('.')}; {more}")
+
+
+def _diff(fix: Fix, finding: Finding, report: Report) -> Iterator[str]:
+    here = place(Related(finding.path, finding.cell, None, ""))
+    lines = []
+    for where, changed in fix_diff(fix, report.sources):
+        lines += changed if where == here else [f"@@ {where}", *changed]
+    for line in lines[:_MOST_DIFF_LINES]:
+        yield paint(line[0] + _visible(line[1:_MOST_COLUMNS]), line[0], report.colour)
+    if len(lines) > _MOST_DIFF_LINES:
+        yield "... --diff shows the rest"
 
 
 def _underlined(text: str, start: int, end: int) -> tuple[str, str]:

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from kerlint.frontends.source.syntax.sources import Sources
-from kerlint.model.finding import Finding, Related
+from kerlint.model.finding import Edit, Finding, Related
 
 if TYPE_CHECKING:
     from kerlint.catalogue import Rule
@@ -39,7 +39,7 @@ class Report:
         return prints
 
 
-def repository_path(at: Finding | Related) -> str:
+def repository_path(at: Finding | Related | Edit) -> str:
     """From the root of the checkout, as code hosts want it, wherever kerlint was started."""
     if at.path is None:
         return "<model>"

@@ -3,11 +3,15 @@
 import json
 import os
 import re
+from collections.abc import Callable
+from functools import cache
+from itertools import groupby
 from urllib.parse import quote
 
 from kerlint import __version__
 from kerlint.catalogue import Rule
-from kerlint.model.finding import Finding, Related
+from kerlint.frontends.source.syntax.stored import Stored
+from kerlint.model.finding import Edit, Finding, Fix, Related
 from kerlint.report.report import Report, message_with_cell, repository_path
 from kerlint.report.rule_help import rule_markdown, rule_text
 
@@ -19,11 +23,13 @@ _LONGEST_DESCRIPTION = 1024
 def render(report: Report) -> str:
     catalogue = report.catalogue()
     codes = list(catalogue)
+    stored = cache(lambda path: Stored(path, report.sources.text(path)))
     results = [
         {
             "ruleId": finding.code,
             "ruleIndex": codes.index(finding.code),
             **_result(finding, report),
+            **_fixes(finding.fix, stored),
             "partialFingerprints": {"kerlint/v1": fingerprint},
         }
         for finding, fingerprint in zip(report.findings, report.fingerprints(), strict=True)
@@ -77,8 +83,41 @@ def _location(at: Finding | Related, report: Report) -> dict[str, object]:
     if isinstance(at, Finding) and at.column and not at.cell:
         region["endLine"] = at.end_line or line
         region |= {"startColumn": at.column, "endColumn": at.end_column or at.column + 1}
-    uri = quote(os.fsencode(repository_path(at)))
-    return {"physicalLocation": {"artifactLocation": {"uri": uri}, "region": region}}
+    return {"physicalLocation": {"artifactLocation": _artifact(at), "region": region}}
+
+
+def _artifact(at: Finding | Related | Edit) -> dict[str, str]:
+    return {"uri": quote(os.fsencode(repository_path(at)))}
+
+
+def _fixes(fix: Fix | None, stored: Callable[[str], Stored]) -> dict[str, object]:
+    if fix is None:
+        return {}
+    by_file = [list(edits) for _, edits in groupby(fix.edits, lambda edit: edit.path)]
+    try:
+        changes = [
+            {
+                "artifactLocation": _artifact(edits[0]),
+                "replacements": [_replacement(edit, stored(edit.path)) for edit in edits],
+            }
+            for edits in by_file
+        ]
+    except LookupError:  # the file has changed, or is a notebook of a very early form
+        return {}
+    description, properties = {"text": _literal(fix.message)}, {"safety": fix.safety}
+    return {
+        "fixes": [
+            {"description": description, "artifactChanges": changes, "properties": properties}
+        ]
+    }
+
+
+def _replacement(edit: Edit, file: Stored) -> dict[str, object]:
+    """In the file as it is stored: for a notebook, in its JSON."""
+    start, end, text = file.splice(edit)
+    keys = ("startLine", "startColumn", "endLine", "endColumn")
+    region = dict(zip(keys, (*file.position(start), *file.position(end)), strict=True))
+    return {"deletedRegion": region, "insertedContent": {"text": text}}
 
 
 def _literal(text: str, in_link: bool = False) -> str:

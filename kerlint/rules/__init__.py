@@ -1,11 +1,12 @@
 """The rules. Each is a module named after it, with a function `check(context)` that yields hits."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache, partial
 from importlib import import_module
 
 from kerlint.catalogue import Rule
+from kerlint.model.changes import Occurrence, Remedy
 from kerlint.model.facts import Facts
 from kerlint.model.finding import SEVERITIES, Finding, Related
 from kerlint.model.target import Target
@@ -19,47 +20,74 @@ _MOST_RELATED = 50
 def run_rules(
     facts: Facts, rules: Iterable[Rule], target: Target, machine: Machine
 ) -> list[Finding]:
-    """The findings of the given rules: one for each code and place."""
+    """The findings of the given rules: one for each code and place, or spelling and file."""
+    groups = find_occurrences(facts, rules, target, machine)
+    return [as_one([each.finding for each in group]) for group in groups]
+
+
+def find_occurrences(
+    facts: Facts, rules: Iterable[Rule], target: Target, machine: Machine
+) -> list[list[Occurrence]]:
+    """As `run_rules`, but with every place of each finding, and the remedy there."""
     context = Context(facts, target, machine)
     found = [(rule, hits) for rule in rules if (hits := _hits(rule, context))]
     # Few programs have both a finding and an assumption, so few are read twice.
     second = facts.without_assumptions() if facts.without_assumptions and found else None
     sure_context = second and Context(second, target, machine)
-    findings = []
+    groups = []
     for rule, hits in found:
         sure = _hits(rule, sure_context) if sure_context else hits
-        passed = (gate.reported(rule, hit, sure.get(place)) for place, hit in hits.items())
-        findings += [_finding(rule, hit) for hit in _together(filter(None, passed))]
-    return findings
+        passed = [
+            replace(reported, remedy=sure[place].remedy if place in sure else None)
+            for place, hit in hits.items()
+            if (reported := gate.reported(rule, hit, sure.get(place)))
+        ]
+        groups += [
+            [Occurrence(_finding(rule, hit), hit.remedy) for hit in group]
+            for group in _by_spelling(passed)
+        ]
+    return groups
+
+
+def as_one(repeats: Sequence[Finding]) -> Finding:
+    """The first, with the others among its places."""
+    first, *others = repeats
+    lines = {(each.cell, each.line): None for each in others}
+    lines.pop((first.cell, first.line), None)
+    same = [Related(first.path, cell, line, "the same here") for cell, line in lines if line]
+    return replace(first, related=(*first.related, *same[:_MOST_RELATED])) if same else first
 
 
 def _hits(rule: Rule, context: Context) -> dict[object, Hit]:
-    """The first that the gate admits at each place."""
+    """The first that the gate admits at each place, with a remedy that suits all that are there."""
     context.thresholds, context.admits = rule.thresholds, partial(gate.admits, rule)
     hits: dict[object, Hit] = {}
+    remedies: dict[object, Remedy | None] = {}
     for hit in _check_of(rule.code, rule.name)(context):
-        if context.admits(hit):
-            # Without a column, only the message tells two places apart.
-            hits.setdefault((hit.span, hit.message if hit.span.column is None else None), hit)
-    return hits
+        # Without a column, only the message tells two places apart.
+        place = hit.span, hit.message if hit.span.column is None else None
+        if admitted := context.admits(hit):
+            hits.setdefault(place, hit)
+        remedy = hit.remedy if admitted and _may_be_fixed(hit) else None
+        remedies[place] = remedy if remedies.get(place, remedy) == remedy else None
+    return {place: replace(hit, remedy=remedies[place]) for place, hit in hits.items()}
 
 
-def _together(hits: Iterable[Hit]) -> Iterator[Hit]:
-    """One hit for each spelling in a file: the first sure one, with the others as its places."""
+def _may_be_fixed(hit: Hit) -> bool:
+    """Not on an assumption, nor in code that may be meant for another release."""
+    places = (hit.span, *hit.remedy.places) if hit.remedy else ()
+    return hit.assumes is None and not any(at.origin.version_test for at in places)
+
+
+def _by_spelling(hits: Iterable[Hit]) -> Iterator[list[Hit]]:
+    """Those of each spelling in a file, with the sure ones first."""
     groups: dict[object, list[Hit]] = {}
     for hit in hits:
         groups.setdefault(
             id(hit) if hit.spelling is None else (hit.span.path, hit.spelling), []
         ).append(hit)
     for group in groups.values():
-        first, *others = sorted(
-            group, key=lambda h: (bool(h.assumes), h.span.cell or 0, h.span.line or 0)
-        )
-        lines = {(hit.span.cell, hit.span.line): hit.span for hit in others}
-        lines.pop((first.span.cell, first.span.line), None)
-        yield replace(
-            first, related=[*first.related, *((at, "the same here") for at in lines.values())]
-        )
+        yield sorted(group, key=lambda h: (bool(h.assumes), h.span.cell or 0, h.span.line or 0))
 
 
 def module_name(code: str, name: str) -> str:

@@ -6,6 +6,7 @@ from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
+from kerlint.model.changes import Remedy
 from kerlint.model.facts import Facts
 from kerlint.model.finding import Severity
 from kerlint.model.origin import Branch
@@ -33,6 +34,7 @@ class Hit:
     memory_bytes: int | None = None
     level: Severity | None = None  # where this case is milder than the rule's level
     spelling: Hashable = None  # those of one spelling in a file are reported together
+    remedy: Remedy | None = None  # the edit, where there is one right way to make it
     # What it rests on; see `kerlint.rules.gate`.
     assumes: str | None = None  # about data that is unknown; completes "this assumes that"
     branches: Sequence[Branch] = ()  # of facts that show a fault only if they hold together

@@ -4,14 +4,13 @@ import json
 import os
 from collections import Counter
 from collections.abc import Iterable
-from contextlib import suppress
-from pathlib import Path
 
 from kerlint.frontends.source.syntax.sources import Sources
 from kerlint.model.errors import KerlintError
 from kerlint.model.finding import Finding
 from kerlint.runner.discovery import SAVED_SUFFIXES, SOURCE_SUFFIXES
 from kerlint.runner.settings import read_small_file
+from kerlint.workspace.writing import replace_file
 
 VERSION = 1
 MAX_BASELINE_BYTES = 64 * 2**20
@@ -62,27 +61,11 @@ def write_baseline(findings: Iterable[Finding], path: str, sources: Sources) -> 
     counts = Counter(_key(finding, path, sources) for finding in findings)
     entries = (dict(zip(_FIELDS, key, strict=True), count=counts[key]) for key in sorted(counts))
     rows = ",".join(f"\n    {json.dumps(entry)}" for entry in entries)
+    text = f'{{\n  "version": {VERSION},\n  "findings": [{rows}\n  ]\n}}\n'
     try:
-        _replace(
-            Path(path).resolve(), f'{{\n  "version": {VERSION},\n  "findings": [{rows}\n  ]\n}}\n'
-        )
+        replace_file(path, text.encode())
     except OSError as error:
         raise KerlintError(f"{path}: {error.strerror}") from error
-
-
-def _replace(file: Path, text: str) -> None:
-    """Whatever happens, the file is either the old one or the new one."""
-    draft = file.with_name(f".{file.name}.{os.getpid()}.tmp")
-    try:
-        with open(draft, "w", encoding="utf-8", newline="\n") as stream:
-            stream.write(text)
-            stream.flush()
-            os.fsync(stream.fileno())
-        with suppress(FileNotFoundError):
-            draft.chmod(file.stat().st_mode)
-        draft.replace(file)
-    finally:
-        draft.unlink(missing_ok=True)
 
 
 def _key(finding: Finding, baseline_path: str, sources: Sources) -> tuple[str, ...]:

@@ -23,6 +23,12 @@ def lint_files(
     on_progress: Callable[[int], None] = lambda done: None,
 ) -> Outcome:
     """`files` are sorted and relative to the working directory."""
+    return join_results(lint_each(files, settings, sources, on_progress), settings, sources)
+
+
+def lint_each(
+    files: Sequence[str], settings: Settings, sources: Sources, on_progress: Callable[[int], None]
+) -> list[FileResult]:
     if settings.changes_the_rules:  # bad selectors are refused before any work
         from kerlint.runner.selection import selected_rules
 
@@ -31,8 +37,10 @@ def lint_files(
     for result in _results(files, settings, sources):
         results.append(result)
         on_progress(len(results))
-    results.sort(key=lambda result: result.path)
+    return sorted(results, key=lambda result: result.path)
 
+
+def join_results(results: Sequence[FileResult], settings: Settings, sources: Sources) -> Outcome:
     followed = _models(results)
     errors = [result.error for result in results if result.error]
     # Joining reads the catalogue: if that is what failed each file, it is raised here, once.
@@ -42,7 +50,7 @@ def lint_files(
         from kerlint.runner.baseline import new_findings
 
         findings = new_findings(findings, settings.baseline, sources)
-    return Outcome(findings, len(files), sum(followed), followed.count(False), errors)
+    return Outcome(findings, len(results), sum(followed), followed.count(False), errors)
 
 
 def _results(files: Sequence[str], settings: Settings, sources: Sources) -> Iterator[FileResult]:
@@ -81,25 +89,19 @@ def _closed_gaps(results: Sequence[FileResult]) -> set[Place]:
 
 
 def _findings(results: Sequence[FileResult], settings: Settings, sources: Sources) -> list[Finding]:
+    from kerlint.runner.repeats import Joiner
     from kerlint.runner.selection import selected_rules
     from kerlint.runner.suppression import UNUSED_SUPPRESSION, Silencer
 
     selected = {rule.code for rule in selected_rules(settings)}
     silencer = Silencer(settings, sources)
-    linted = {result.path for result in results}
-    own, imported = [], []
+    joiner = Joiner([result.path for result in results], sources, silencer)
+    own: list[Finding] = []
+    imported: list[Finding] = []
     for result in results:
-        for finding in result.findings:
-            if finding.path in (result.path, None):
-                if not silencer.silences(finding.code, finding):
-                    own.append(finding)
-                continue
-            # It lies in an imported file, and can be silenced there or where this file leads to it.
-            ways_in = [at for at in finding.related if at.path == result.path]
-            silenced = [silencer.silences(finding.code, at) for at in ways_in]
-            silenced.append(silencer.silences(finding.code, finding))
-            if (ways_in or finding.path in linted) and not any(silenced):
-                imported.append(finding)
+        for group in result.occurrences:
+            if finding := joiner.finding(group, result.path):
+                (own if finding.path in (result.path, None) else imported).append(finding)
     closed = _closed_gaps(results)
     findings = [
         each

@@ -5,14 +5,16 @@ from __future__ import annotations
 import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from functools import cache
 from typing import TYPE_CHECKING, TypeAlias
 
 from kerlint.frontends.source.syntax.document import read_document
+from kerlint.model.changes import Occurrence
 from kerlint.model.errors import KerlintError
 from kerlint.model.finding import Finding
 from kerlint.model.lazy import lazy
 from kerlint.model.span import Span
-from kerlint.runner.analysis import all_findings, facts_for, is_saved_model
+from kerlint.runner.analysis import all_occurrences, facts_for, is_saved_model
 from kerlint.runner.garbage import Collector
 from kerlint.runner.pins import Pins
 from kerlint.runner.relevance import Relevance
@@ -35,7 +37,7 @@ class FileResult:
     """Before suppression. Findings and models may lie in the files that this one imports."""
 
     path: str
-    findings: list[Finding] = field(default_factory=list)
+    occurrences: list[list[Occurrence]] = field(default_factory=list)  # a list a finding
     followed: dict[Place, bool] = field(default_factory=dict)  # by where each model is made
     reached: set[Place] = field(default_factory=set)  # the models that its own lines lead to
     gaps: set[tuple[Place, Place]] = field(default_factory=set)  # a model, and where it was lost
@@ -43,12 +45,17 @@ class FileResult:
     dependencies: set[Dependency] = field(default_factory=set)
     error: str | None = None
 
+    @property
+    def findings(self) -> list[Finding]:
+        return [each.finding for group in self.occurrences for each in group]
+
 
 class Linter:
     """What the files of one run share, in one process."""
 
     def __init__(self, settings: Settings, texts: Mapping[str, str]) -> None:
-        self.settings, self.workspace = settings, Workspace(texts, settings.folders)
+        self.settings, self.texts = settings, texts
+        self.workspace = Workspace(texts, settings.folders)
         self.resolver = Resolver(self.workspace)
         self.relevance, self.pins = Relevance(self.resolver), Pins(self.workspace, settings)
 
@@ -64,7 +71,7 @@ _linter: Linter | None = None
 
 def lint_file(path: str, settings: Settings, texts: Mapping[str, str]) -> FileResult:
     global _linter
-    if _linter is None or _linter.settings is not settings:
+    if _linter is None or _linter.settings is not settings or _linter.texts is not texts:
         _linter = Linter(settings, texts)
     try:
         with _COLLECTOR.afterwards(), _linter.workspace.recording() as dependencies:
@@ -101,7 +108,30 @@ def _lint(path: str, linter: Linter) -> FileResult:
     target = linter.pins.target_for(path, document)
     if document:
         facts = read_source(document, target, trees=linter.trees)
-    return _result(path, facts, all_findings(facts, settings, target))
+    groups = all_occurrences(facts, settings, target)
+    return _result(path, facts, _with_fixes(groups, document, workspace) if document else groups)
+
+
+def _with_fixes(
+    groups: list[list[Occurrence]], document: Document, workspace: Workspace
+) -> list[list[Occurrence]]:
+    """A remedy that renames a file has to wait until all the files of the run are known."""
+    if not any(each.remedy for group in groups for each in group):
+        return groups
+    from kerlint.fixing.changes import fix_for
+    from kerlint.fixing.editor import Editor
+
+    @cache
+    def editor(path: str) -> Editor:
+        return Editor(document if path == document.path else read_document(path, workspace))
+
+    def fixed(occurrence: Occurrence) -> Occurrence:
+        finding, remedy = occurrence.finding, occurrence.remedy
+        if remedy is None or finding.path is None or remedy.renames_a_file:
+            return occurrence
+        return Occurrence(replace(finding, fix=fix_for(remedy, editor(finding.path))))
+
+    return [list(map(fixed, group)) for group in groups]
 
 
 def _unreadable(path: str, reason: str) -> Facts:
@@ -112,8 +142,8 @@ def _unreadable(path: str, reason: str) -> Facts:
     return Facts(events=(Unreadable(reason, span),))
 
 
-def _result(path: str, facts: Facts, findings: list[Finding]) -> FileResult:
-    result = FileResult(path, findings)
+def _result(path: str, facts: Facts, groups: list[list[Occurrence]]) -> FileResult:
+    result = FileResult(path, groups)
     for span, followed in facts.followed_places().items():
         result.followed[place_of(span, path)] = followed
     for span in (*(graph.span for graph in facts.graphs), *(gap.span for gap in facts.abandoned)):

@@ -36,6 +36,7 @@ class Settings:
     force_exclude: bool = False
     rules: str | None = None
     baseline: str | None = None
+    unsafe_fixes: bool = False
     fail_on: Severity = "advice"
     exit_zero: bool = False
     statistics: bool = False
@@ -67,6 +68,7 @@ _CHECKS: dict[str, Callable[[object], object]] = {
     "force_exclude": values.flag,
     "rules": values.file_name,
     "baseline": values.file_name,
+    "unsafe_fixes": values.flag,
     "fail_on": values.one_of(*SEVERITIES),
     "exit_zero": values.flag,
     "statistics": values.flag,

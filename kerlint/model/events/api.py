@@ -34,6 +34,7 @@ class ApiCall(Event):
     keywords: Mapping[str, object] = field(default_factory=dict)
     spans: Mapping[str | int, Span] = field(default_factory=dict)  # by keyword or position
     complete: bool = True  # False after `*args` or `**options` that could not be read
+    symbolic: bool = False  # of the old backend: it is given a symbolic tensor, outside any layer
 
 
 @dataclass(eq=False)
@@ -43,6 +44,7 @@ class RawOp(Event):
     name: str  # "tf.reduce_mean"
     package: Package  # of the Keras that made the tensor
     span: Span
+    call: ApiCall  # with a path such as "tensorflow.reduce_mean"
 
 
 @dataclass(eq=False)

@@ -18,6 +18,7 @@ _NEW_OPTIMIZERS = {"tf.keras": 11, "tf_keras": 11, "keras": 13, "bare": 13}
 class CheckedCall:
     def __init__(self, call: ApiCall, keras: Target) -> None:
         self.call, self.keras = call, keras
+        self.same_place = [self]  # an edit there has to suit them all
         self.signature = tables.signature3(call.name, keras)
         # The keywords for which the call surely raises.
         self.rejected = [keyword for keyword in call.keywords if self._rejects(keyword)]
@@ -106,12 +107,15 @@ def registered_names(context: Context) -> set[str | None]:
 def checked_calls(context: Context) -> list[CheckedCall]:
     patched = context.ask(registered_names)
     checked, latest = [], dict[Span, ApiCall]()
+    by_place: dict[Span, list[CheckedCall]] = {}
     for call in context.facts.events_of(ApiCall):
         if call.path in patched or _repeats(call, latest.get(call.span)):
             continue
         latest[call.span] = call
         if keras := tables.keras_behind(call.package, context.target):
-            checked.append(CheckedCall(call, keras))
+            checked.append(new := CheckedCall(call, keras))
+            new.same_place = by_place.setdefault(call.span, [])
+            new.same_place.append(new)
     return checked
 
 

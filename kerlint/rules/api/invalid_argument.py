@@ -2,16 +2,18 @@
 
 from collections.abc import Hashable, Iterator
 
+from kerlint.model.changes import NameArgument, Remedy, unsafe
 from kerlint.model.training import Run
 from kerlint.model.wording import plural
 from kerlint.rules.api import tables
 from kerlint.rules.api.arguments import CheckedCall, checked_calls
 from kerlint.rules.api.names import misspelt_names
-from kerlint.rules.api.values import wrong_values
+from kerlint.rules.api.values import without_input_size, wrong_values
 from kerlint.rules.api.wording import callee, nearest, once_a_file, shown
 from kerlint.rules.context import Context, Hit
 from kerlint.rules.shapes.open_sizes import fixed_size_edit
 
+_SLIP = 0.8
 # Where a keyword that strayed most likely belongs.
 _HOMES = {
     "keras.Model.fit": "fit",
@@ -53,7 +55,16 @@ def _stray_keywords(checked: CheckedCall) -> Iterator[Hit]:
     for keyword in checked.rejected:
         if not checked.once_took(keyword):
             message = f"{callee(checked.call)} takes no argument {keyword}, so this call raises"
-            yield Hit(checked.span_of(keyword), f"{message}; {_edit(checked, keyword)}")
+            at, edit = checked.span_of(keyword), _edit(checked, keyword)
+            yield Hit(at, f"{message}; {edit}", remedy=_respelling(checked, keyword, edit))
+
+
+def _respelling(checked: CheckedCall, keyword: str, edit: str) -> Remedy | None:
+    """Only for a slip of a letter or two, which the message names."""
+    near = nearest(keyword, set(checked.accepted) - set(checked.arguments), _SLIP)
+    if near is None or near not in edit or any(keyword in o.arguments for o in checked.same_place):
+        return None
+    return unsafe(f"write {near}", NameArgument(checked.span_of(keyword), keyword, near))
 
 
 def _edit(checked: CheckedCall, keyword: str) -> str:
@@ -95,7 +106,7 @@ def _miscounted(checked: CheckedCall) -> Iterator[Hit]:
         )
         if twice[0] == "strides" and signature.positional[1] == "kernel_size":
             message += f"; write the kernel size as {shown(call.positional[1:3])}"
-        yield Hit(checked.span_of(twice[0]), message)
+        yield Hit(checked.span_of(twice[0]), message, remedy=without_input_size(checked))
     elif lacking := [
         key for key in signature.positional[count : signature.required] if key not in call.keywords
     ]:

@@ -2,7 +2,9 @@
 
 from collections.abc import Hashable, Iterator
 
+from kerlint.model.changes import Remedy, Substitute
 from kerlint.model.component import Component
+from kerlint.model.span import Span
 from kerlint.model.target import Target
 from kerlint.rules.api import tables
 from kerlint.rules.api.arguments import CheckedCall, checked_calls, registered_names
@@ -18,6 +20,7 @@ _IN_COMPILE = {
 _BY_ENDING = ("activation", "initializer", "regularizer", "constraint")
 _IN_ANY_CASE = ("acc", "accuracy", "ce", "crossentropy")
 _KINDS = ("loss", "metric", "optimizer", *_BY_ENDING)
+_SLIP = 0.8
 # Short forms that people expect to work, and that no likeness of spelling would resolve.
 _MEANT = {
     ("metric", "rmse"): "root_mean_squared_error",
@@ -62,7 +65,9 @@ def _hits(
                 fact = f"{tables.label(checked.keras)} has no {kind} named {shown(name)}"
                 edit = edit or f"pass the {kind} itself, or register the name"
                 old_spelling = name in tables.names(2, kind)
-                hit = Hit(checked.span_of(parameter), f"{fact}, so this raises; {edit}")
+                at = checked.span_of(parameter)
+                remedy = _remedy(checked.keras, kind, name, at)
+                hit = Hit(at, f"{fact}, so this raises; {edit}", remedy=remedy)
                 yield (kind, name) if old_spelling else hit.span, hit
 
 
@@ -94,6 +99,16 @@ def _known(keras: Target, kind: str, name: str) -> bool:
     if keras.major == 3:
         return False
     return (name.lower() if kind == "optimizer" else name) in tables.names(2, kind)
+
+
+def _remedy(keras: Target, kind: str, name: str, at: Span) -> Remedy | None:
+    """Safe for a loss under its old name. A metric's name is also its key in the logs."""
+    known = tables.names(3, kind, keras) & tables.names(keras.major, kind, keras)
+    meant = _MEANT.get((kind, name.lower())) or nearest(name, known, _SLIP)
+    if meant is None or repr(meant) not in (_edit(keras, kind, name) or ""):
+        return None
+    is_old = kind == "loss" and (kind, name) in _MEANT
+    return Remedy(f"write {meant!r}", (Substitute(at, name, meant),), is_old)
 
 
 def _edit(keras: Target, kind: str, name: str) -> str | None:

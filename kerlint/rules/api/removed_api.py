@@ -3,13 +3,19 @@
 from collections.abc import Iterator
 from functools import lru_cache
 
+from kerlint.model.changes import Remedy, RenameAttribute, ReplaceName, safe
 from kerlint.model.events.api import ApiCall, ApiName
+from kerlint.model.span import Span
 from kerlint.model.target import Target
 from kerlint.rules.api import tables
 from kerlint.rules.api.arguments import registered_names
+from kerlint.rules.api.learning_rate import old_rate_uses
+from kerlint.rules.api.method_remedies import method_remedy
 from kerlint.rules.api.moved_names import Use, first_missing, members, new_place
+from kerlint.rules.api.name_remedies import import_remedy, name_remedy
+from kerlint.rules.api.op_remedies import backend_remedy
 from kerlint.rules.api.ops import successor_of
-from kerlint.rules.api.successors import METHOD_EDITS, NAME_EDITS
+from kerlint.rules.api.successors import METHOD_EDITS, NAME_EDITS, full_name
 from kerlint.rules.api.wording import nearest, once_a_file
 from kerlint.rules.context import Context, Hit
 
@@ -21,7 +27,7 @@ _TYPO = 0.85
 
 
 def check(context: Context) -> Iterator[Hit]:
-    found: list[tuple[str, Hit]] = []
+    found = list(old_rate_uses(context))
     patched = tuple(f"{name}." for name in context.ask(registered_names))
     sound = set()
     for event in context.facts.events:
@@ -31,29 +37,53 @@ def check(context: Context) -> Iterator[Hit]:
         if use in sound or f"{event.path}.".startswith(patched):
             continue
         keras = tables.keras_behind(event.package, context.target)
-        if keras and (
-            hit := _method(event, keras) or _legacy(event, keras) or _name(context, event, keras)
-        ):
-            found.append(hit)
-        else:
+        hit = keras and (
+            _method(context, event, keras) or _legacy(event, keras) or _name(context, event, keras)
+        )
+        if not hit:
             sound.add(use)
+        elif not _follows_from_import(context, event, hit[0]):
+            found.append(hit)
     # What is tried under a guard in one place is no surprise to the author in another.
     tried = {(hit.span.path, spelling) for spelling, hit in found if not context.admits(hit)}
     return once_a_file(each for each in found if (each[1].span.path, each[0]) not in tried)
 
 
-def _method(event: ApiName | ApiCall, keras: Target) -> tuple[str, Hit] | None:
+def _follows_from_import(context: Context, event: ApiName | ApiCall, missing: str) -> bool:
+    """Then the import is the line to change, or to silence."""
+    if isinstance(event, ApiName) and event.imported:
+        return False
+    imports = context.ask(_failing_imports).get(event.span.path, {}).values()
+    failing = {first_missing(use) for statement in imports for _, use in statement}
+    return (missing if missing != _BACKEND else event.path) in failing
+
+
+def _failing_imports(context: Context) -> dict[str | None, dict[Span, list[tuple[ApiName, Use]]]]:
+    """By file and statement."""
+    failing: dict[str | None, dict[Span, list[tuple[ApiName, Use]]]] = {}
+    for event in context.facts.events_of(ApiName):
+        keras = event.imported and tables.keras_behind(event.package, context.target)
+        if keras and _verdict(use := Use(event.path, event.package, keras)):
+            failing.setdefault(event.span.path, {}).setdefault(event.span, []).append((event, use))
+    return failing
+
+
+def _method(context: Context, event: ApiName | ApiCall, keras: Target) -> tuple[str, Hit] | None:
     path = event.name if isinstance(event, ApiCall) else event.path
     if path == _METRIC_RESET and keras.major == 3:
         message = "a metric has no reset_states in Keras 3, so this raises AttributeError"
-        return path, Hit(event.span, f"{message}; call reset_state")
+        remedy = safe(
+            "call reset_state", RenameAttribute(event.span, "reset_states", "reset_state")
+        )
+        return path, Hit(event.span, f"{message}; call reset_state", remedy=remedy)
     method = path.removeprefix(_METHOD)
     if method not in METHOD_EDITS or method in tables.model_members3(keras):
         return None
     if keras.major == 2 and not keras.since(2, tables.model_members2()[method]):
         return None
     message = f"a model has no {method} in {tables.label(keras)}, so this raises AttributeError"
-    return method, Hit(event.span, f"{message}; {METHOD_EDITS[method]}")
+    edit = method_remedy(context, event, method) if isinstance(event, ApiCall) else None
+    return method, Hit(event.span, f"{message}; {METHOD_EDITS[method]}", remedy=edit)
 
 
 def _legacy(event: ApiName | ApiCall, keras: Target) -> tuple[str, Hit] | None:
@@ -62,11 +92,14 @@ def _legacy(event: ApiName | ApiCall, keras: Target) -> tuple[str, Hit] | None:
         return None
     name = event.path.rpartition(".")[2]
     message = f"optimizers.legacy.{name} raises ImportError in Keras 3; use keras.optimizers.{name}"
-    return _LEGACY, Hit(event.span, message)
+    change = ReplaceName(event.span, full_name(f"keras.optimizers.{name}", event.package))
+    remedy = Remedy(f"use keras.optimizers.{name}", (change,), "decay" not in event.keywords)
+    known = name in tables.modules3(event.package, keras)["keras.optimizers"]
+    return _LEGACY, Hit(event.span, message, remedy=remedy if known else None)
 
 
 def _name(context: Context, event: ApiName | ApiCall, keras: Target) -> tuple[str, Hit] | None:
-    verdict = _verdict(Use(event.path, event.package, keras))
+    verdict = _verdict(use := Use(event.path, event.package, keras))
     if verdict is None:
         return None
     missing, edit = verdict
@@ -79,7 +112,26 @@ def _name(context: Context, event: ApiName | ApiCall, keras: Target) -> tuple[st
     # The old backend went as a whole, and is ported as a whole.
     if module == _BACKEND and keras.major == 3 and name in tables.modules2()[_BACKEND]:
         missing, edit = _BACKEND, _ported(context, missing, keras) or edit
-    return missing, Hit(event.span, f"{fact}; {edit}")
+    return missing, Hit(event.span, f"{fact}; {edit}", remedy=_remedy(context, event, use))
+
+
+def _remedy(context: Context, event: ApiName | ApiCall, use: Use) -> Remedy | None:
+    if isinstance(event, ApiCall):  # its name has a hit of its own, or stands in a variable
+        return None
+    if event.imported:
+        return import_remedy(context, context.ask(_failing_imports)[event.span.path][event.span])
+    calls = context.ask(_calls_by_path).get(event.path, ())
+    here = [call for call in calls if _start(call.span) == _start(event.span)]
+    if event.path.startswith(f"{_BACKEND}.") and use.keras.major == 3:
+        remedies = {backend_remedy(context, call, use.keras) for call in here}
+        if len(remedies) == 1 and None not in remedies:
+            return remedies.pop()
+    # TensorFlow's copy of the old backend takes no symbolic tensor.
+    return None if any(call.symbolic for call in here) else name_remedy(context, event, use)
+
+
+def _start(span: Span) -> object:
+    return span.path, span.cell, span.line, span.column
 
 
 def _ported(context: Context, path: str, keras: Target) -> str:

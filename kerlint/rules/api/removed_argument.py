@@ -2,39 +2,91 @@
 
 from collections.abc import Hashable, Iterator
 
+from kerlint.model.changes import NameArgument, Remedy, safe
+from kerlint.model.component import Component
 from kerlint.rules.api import tables
+from kerlint.rules.api.argument_remedies import drop, kernel_remedy, keyword_remedy
 from kerlint.rules.api.arguments import CheckedCall, checked_calls
-from kerlint.rules.api.successors import INPUT_KEYWORDS, KEYWORD_EDITS
+from kerlint.rules.api.successors import INPUT_KEYWORDS, KEYWORD_EDITS, NEW_MEANING
 from kerlint.rules.api.wording import callee, once_a_file, shown
 from kerlint.rules.context import Context, Hit
 
-_WITH_OTHER_CHANGES = ("keras.optimizers.", "keras.layers.Layer.add_weight")
+_OF_KERAS_1 = frozenset(
+    {"nb_epoch", "samples_per_epoch", "border_mode", "subsample", "dim_ordering", "init"}
+    | {"output_dim", "W_regularizer", "W_constraint", "input", "output"}
+)
 
 
 def check(context: Context) -> Iterator[Hit]:
-    suspects = filter(_is_suspect, context.ask(checked_calls))
-    return once_a_file(hit for checked in suspects for hit in _hits(checked))
+    calls = context.ask(checked_calls)
+    keras1 = {each.call.span.path for each in calls if _OF_KERAS_1.intersection(each.rejected)}
+    return once_a_file(
+        hit
+        for checked in calls
+        for hit in (*_keywords(context, checked), *_positions(checked, keras1))
+    )
 
 
-def _is_suspect(checked: CheckedCall) -> bool:
-    return bool(checked.rejected) or checked.call.name.startswith(_WITH_OTHER_CHANGES)
-
-
-def _hits(checked: CheckedCall) -> Iterator[tuple[Hashable, Hit]]:
+def _keywords(context: Context, checked: CheckedCall) -> Iterator[tuple[Hashable, Hit]]:
     keras = tables.label(checked.keras)
-    first = next(iter(checked.call.positional), None)
-    if checked.callee == "add_weight" and checked.keras.major == 3 and isinstance(first, str):
-        message = f"add_weight({shown(first)}, ...) raises: {keras} takes the shape first"
-        yield "add_weight", Hit(checked.span_of(0), f"{message}; write name={shown(first)}")
     for keyword, value in checked.call.keywords.items():
-        span = checked.span_of(keyword)
         if keyword in checked.rejected and checked.once_took(keyword):
             written = f"{callee(checked.call)}({keyword}={shown(value)})"
             message = f"{written} raises: {keras} no longer takes {keyword}"
-            yield keyword, Hit(span, f"{message}; {_edit(checked, keyword)}{_kernel_edit(checked)}")
-        elif effect := _effect_of_ignoring(checked, keyword, value):
+            message += f"; {_edit(checked, keyword)}{_kernel_edit(checked)}"
+            remedy = keyword_remedy(context, checked, keyword)
+            yield keyword, Hit(checked.span_of(keyword), message, remedy=remedy)
+        elif checked.family == "optimizers" and (
+            effect := _effect_of_ignoring(checked, keyword, value)
+        ):
             message = f"{keras} ignores {keyword}={shown(value)} in {callee(checked.call)}{effect}"
-            yield (keyword,), Hit(span, f"{message}; {_edit(checked, keyword)}", level="warning")
+            span, message = checked.span_of(keyword), f"{message}; {_edit(checked, keyword)}"
+            remedy = drop(span, keyword)
+            if successor := checked.successor(keyword):  # training changes once it is heeded
+                remedy = Remedy(
+                    f"write {successor}", (NameArgument(span, keyword, successor),), False
+                )
+            yield (keyword,), Hit(span, message, level="warning", remedy=remedy)
+
+
+def _positions(checked: CheckedCall, keras1: set[str | None]) -> Iterator[tuple[Hashable, Hit]]:
+    """Arguments whose places other parameters have taken."""
+    given, keras = checked.call.positional, tables.label(checked.keras)
+    if checked.keras.major != 3 or not given:
+        return
+    if checked.callee == "add_weight" and isinstance(given[0], str):
+        message = f"add_weight({shown(given[0])}, ...) raises: {keras} takes the shape first"
+        remedy = _named(checked, 0, ["name", "shape", "dtype", "initializer"])
+        hit = Hit(checked.span_of(0), f"{message}; write name={shown(given[0])}", remedy=remedy)
+        yield "add_weight", hit
+    elif checked.call.name == "keras.Model.compile" and len(given) > 2 and _are_metrics(given[2]):
+        message = f"compile takes loss_weights third in {keras}, so with metrics there fit raises"
+        remedy = _named(checked, 2, ["metrics", "loss_weights"])
+        yield "compile", Hit(checked.span_of(2), f"{message}; write metrics=", remedy=remedy)
+    elif (
+        _kernel_edit(checked)
+        and checked.call.span.path in keras1
+        and checked.call.package == "keras"
+    ):
+        message = (
+            f"this file is written for Keras 1, and {keras} takes the {given[2]} in "
+            f"{callee(checked.call)}({shown(given[0])}, {given[1]}, {given[2]}) for the strides; "
+            f"write the kernel size as {shown(given[1:3])}"
+        )
+        hit = Hit(checked.span_of(2), message, level="warning", remedy=kernel_remedy(checked))
+        yield "kernel", hit
+
+
+def _are_metrics(value: object) -> bool:
+    items = value if isinstance(value, (list, tuple)) else ()
+    return any(isinstance(item, (str, Component)) for item in items)
+
+
+def _named(checked: CheckedCall, first: int, names: list[str]) -> Remedy | None:
+    """Each argument from a position on gets the name that Keras 2 had for its place."""
+    spans = [checked.call.spans.get(index) for index in range(first, len(checked.call.positional))]
+    changes = [NameArgument(at, None, name) for at, name in zip(spans, names, strict=False) if at]
+    return safe(f"write {names[0]}=", *changes) if len(changes) == len(spans) else None
 
 
 def _effect_of_ignoring(checked: CheckedCall, keyword: str, value: object) -> str | None:
@@ -63,17 +115,6 @@ def _edit(checked: CheckedCall, keyword: str) -> str:
     if successor is None:
         of_inputs = keyword in INPUT_KEYWORDS and checked.family != "layers"
         return "remove it" if of_inputs else KEYWORD_EDITS.get(keyword, "remove it")
-    if keyword in _NEW_MEANING:
-        return f"use {successor}, {_NEW_MEANING[keyword]}"
+    if keyword in NEW_MEANING:
+        return f"use {successor}, {NEW_MEANING[keyword]}"
     return f"write {successor}={shown(checked.call.keywords[keyword])}"
-
-
-_NEW_MEANING = {
-    "nb_row": "as (rows, columns)",
-    "nb_col": "as (rows, columns)",
-    "dim_ordering": "with 'channels_last' or 'channels_first'",
-    "forget_bias_init": "with True or False",
-    "samples_per_epoch": "which counts batches",
-    "nb_val_samples": "which counts batches",
-    "val_samples": "which counts batches",
-}

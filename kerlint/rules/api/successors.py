@@ -22,6 +22,27 @@ RENAMED = {
     )
 }
 
+# Renamed keywords whose value has to change too.
+NEW_MEANING = {
+    "nb_row": "as (rows, columns)",
+    "nb_col": "as (rows, columns)",
+    "dim_ordering": "with 'channels_last' or 'channels_first'",
+    "forget_bias_init": "with True or False",
+    "samples_per_epoch": "which counts batches",
+    "nb_val_samples": "which counts batches",
+    "val_samples": "which counts batches",
+}
+DATA_FORMATS = {"tf": "channels_last", "th": "channels_first"}
+
+# A call works without these, though it may be slower, log less or train otherwise.
+DISPENSABLE = frozenset(
+    """
+    decay schedule_decay workers use_multiprocessing max_queue_size nb_worker pickle_safe max_q_size
+    write_grads show_accuracy class_mode experimental_run_tf_function sample_weight_mode options
+    fused consume_less implementation mesh
+    """.split()  # noqa: SIM905
+)
+
 _INPUT = "start the model with keras.Input({})"
 _WORKERS = "remove it, or give it to the constructor of a keras.utils.PyDataset"
 _SCHEDULE = "pass a schedule such as keras.optimizers.schedules.InverseTimeDecay as learning_rate"
@@ -100,3 +121,36 @@ NAME_EDITS = {
     }.items()
     for name in names.split()
 }
+
+# Other names for the very same thing, and for much the same.
+SYNONYMS = {
+    name: tuple(other for other in names.split() if other != name)
+    for names in (
+        "mean_squared_error mse MSE",
+        "mean_absolute_error mae MAE",
+        "mean_absolute_percentage_error mape MAPE",
+        "mean_squared_logarithmic_error msle MSLE",
+        "kl_divergence kld KLD kullback_leibler_divergence",
+        "log_cosh logcosh",
+        "MaxNorm maxnorm",
+        "NonNeg nonneg",
+        "UnitNorm unitnorm",
+        "set_global_policy set_policy",
+    )
+    for name in names.split()
+}
+NEAR_ENOUGH = {
+    "CuDNNLSTM": ("LSTM",),
+    "CuDNNGRU": ("GRU",),
+    "Deconvolution2D": ("Conv2DTranspose",),
+    "Deconv2D": ("Conv2DTranspose",),
+    "TimeDistributedDense": ("Dense",),
+    "activity_l1": ("L1",),
+    "activity_l2": ("L2",),
+    "plot": ("plot_model",),
+}
+
+
+def full_name(path: str, package: str) -> str:
+    """A name under `keras`, as a program that uses this package imports it."""
+    return f"tensorflow.{path}" if package == "tf.keras" and path.startswith("keras") else path

@@ -5,8 +5,10 @@ from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from functools import lru_cache
 
+from kerlint.model.changes import DropArgument, Remedy, Rewrite, Substitute, safe, unsafe
 from kerlint.model.component import Component
 from kerlint.model.nodes import Layer
+from kerlint.model.span import Span
 from kerlint.model.target import Release, Target
 from kerlint.rules.api import tables
 from kerlint.rules.api.arguments import CheckedCall
@@ -103,6 +105,13 @@ def _not_a_number(value: object) -> str | None:
     return "it must be a name or a function; Dense takes no input size" if wrong else None
 
 
+_WRAPPERS: dict[Callable[[object], str | None], tuple[str, str]] = {
+    _listed: ("put it in a list", "[{it}]"),
+    _sizes: ("make it a tuple", "({it},)"),
+    _whole: ("make it a whole number", "int({it})"),
+    _rate: ("make it a float", "float({it})"),
+}
+
 _CONV = "layers.Conv?D layers.Conv?DTranspose layers.SeparableConv?D layers.DepthwiseConv?D"
 _POOL = "layers.MaxPool*D layers.AveragePooling?D layers.AvgPool?D"
 _RECURRENT = "layers.LSTM layers.GRU layers.SimpleRNN"
@@ -163,6 +172,37 @@ def wrong_values(checked: CheckedCall) -> Iterator[tuple[Hashable, Hit]]:
                 version = f" in {tables.label(checked.keras)}" if len(limit.majors) == 1 else ""
                 message = f"{written} {limit.effect or 'raises'}{version}; {edit}"
                 span = checked.span_of(name)
-                hit = Hit(span, message, level="warning" if limit.effect else None)
+                hit = Hit(
+                    span,
+                    message,
+                    level="warning" if limit.effect else None,
+                    remedy=_remedy(checked, limit, name, span),
+                )
                 yield span if 2 in limit.majors else (limit, name), hit
                 break
+
+
+def _remedy(checked: CheckedCall, limit: Limit, name: str, at: Span) -> Remedy | None:
+    """Safe where Keras 2 made the same change to the value itself."""
+    value = checked.arguments[name]
+    others = (each.arguments.get(name) for each in checked.same_place)
+    if at == checked.call.span or limit.effect or not all(map(limit.edit, others)):
+        return None
+    if limit.edit is _not_a_number:
+        return without_input_size(checked)
+    if isinstance(value, str) and not limit.edit(value.lower()):
+        return safe(f"write {value.lower()!r}", Substitute(at, value, value.lower()))
+    if limit.edit is _whole and name.startswith("steps"):
+        return safe("round it up", Rewrite(at, "{math.ceil}({it})"))
+    if limit.edit not in _WRAPPERS or (limit.edit is _rate and isinstance(value, str)):
+        return None
+    message, template = _WRAPPERS[limit.edit]
+    return Remedy(message, (Rewrite(at, template, by_value=True),), 2 not in limit.majors)
+
+
+def without_input_size(checked: CheckedCall) -> Remedy | None:
+    """The first Keras had `Dense(inputs, units)`."""
+    at, given = checked.call.spans.get(0), checked.call.positional
+    if at is None or checked.callee != "Dense" or list(map(type, given)) != [int, int]:
+        return None
+    return unsafe("remove the size of the input", DropArgument(at, None))

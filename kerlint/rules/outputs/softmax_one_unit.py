@@ -2,14 +2,19 @@
 
 from collections.abc import Iterator
 
+from kerlint.model.changes import AddArgument, Remedy, ReplaceName, Substitute, unsafe
 from kerlint.model.nodes import Call
 from kerlint.model.unknown import Unknown
+from kerlint.rules.api.successors import full_name
 from kerlint.rules.context import Context, Hit
 from kerlint.rules.outputs.head_edits import classifier_edit, regression_edit
 from kerlint.rules.outputs.objectives import Objective, objectives
 from kerlint.rules.outputs.output_activations import softmax_size
 from kerlint.rules.structure.flow import ELEMENTWISE, origin, width
 from kerlint.rules.structure.labels import activation_label
+from kerlint.rules.training.arguments import calls_by_place
+
+_USE_SIGMOID = 'use "sigmoid" for two classes, or one unit for each class'
 
 
 def check(context: Context) -> Iterator[Hit]:
@@ -22,12 +27,14 @@ def check(context: Context) -> Iterator[Hit]:
         if scores is None and objective is None:
             continue
         related = [(scores.span, "this has one unit")] if scores and scores is not call else []
+        edit = _edit(call, objective)
         yield Hit(
             call.span,
             f"{activation_label(call)} is taken over a single value, so it is "
             f"{'1.0' if call.activation == 'softmax' else '0.0'} whatever the input; "
-            f"{_edit(call, objective)}",
+            f"{edit}",
             related,
+            remedy=_sigmoid(context, call) if edit == _USE_SIGMOID else None,
             branches=(call.branch, scores.branch if scores else call.inputs[0].branch),
         )
 
@@ -55,4 +62,20 @@ def _edit(call: Call, objective: Objective | None) -> str:
         return measuring
     if objective and objective.family == "binary" and objective.from_logits is True:
         return "remove the activation, as the loss takes logits"
-    return 'use "sigmoid" for two classes, or one unit for each class'
+    return _USE_SIGMOID
+
+
+def _sigmoid(context: Context, call: Call) -> Remedy | None:
+    """Not where the same line also makes a softmax over several classes."""
+    at = call.layer.span
+    made_there = (each for each in context.facts.calls if each.layer.span == at)
+    if call.activation != "softmax" or any(softmax_size(each) != 1 for each in made_there):
+        return None
+    made = context.ask(calls_by_place).get(at)
+    if call.layer.type != "Softmax":
+        given = made.spans.get("activation", at) if made else at
+        return unsafe("use a sigmoid", Substitute(given, "softmax", "sigmoid"))
+    if made is None or made.positional or made.keywords:
+        return None
+    layer = ReplaceName(at, full_name("keras.layers.Activation", made.package))
+    return unsafe("use a sigmoid", layer, AddArgument(at, "activation", '"sigmoid"'))

@@ -13,6 +13,7 @@ from kerlint.model.unknown import or_none
 from kerlint.model.wording import format_bytes, plural
 from kerlint.rules.context import Context, Hit
 from kerlint.rules.shapes.retrace import Edit, builds
+from kerlint.rules.structure.chaining import adding, chaining, is_a_row
 from kerlint.rules.structure.dead_calls import DeadChain, dead_chains, live_calls
 from kerlint.rules.structure.flow import is_unsure, scopes_of
 from kerlint.rules.structure.labels import label
@@ -60,11 +61,12 @@ def _never_added(facts: Facts) -> Iterator[Hit]:
     stacks = [graph for graph in facts.graphs if graph.style == "sequential"]
     for event in facts.events_of(LayerDropped):
         layer = event.layer
-        if any(_amid(graph, layer.span) for graph in stacks):
+        if around := [graph for graph in stacks if _amid(graph, layer.span)]:
             yield Hit(
                 layer.span,
                 f"{label(layer)} is made and never added to the model, so it has no effect; pass "
                 "it to add(), or delete it",
+                remedy=adding(facts, around[0], layer),
             )
 
 
@@ -163,19 +165,16 @@ def _hit(
     related = [(call.span, "this takes the earlier tensor instead") for call in later[:1]]
     related += [(each.span, f"{label(each.layer)} is unused too") for each in others]
     message = f"{subject} reaches no model output, so {effect}; {edit}, or delete it"
-    return Hit(span, message, related, size or None)
+    plain = len(chains) == 1 and span == step.span and step is first.calls[-1]
+    remedy = chaining(facts, first, later[0]) if plain and len(later) == 1 else None
+    return Hit(span, message, related, size or None, remedy=remedy)
 
 
 def _can_feed(facts: Facts, chain: DeadChain, taker: Call) -> bool:
     """Whether the model builds with the chain put before a call. Only a plain row is tried."""
-    made = [chain.fork, *(call.output for call in chain.calls)]
-    in_a_row = all(
-        call.layer.kind == "layer" and call.inputs == (tensor,)
-        for call, tensor in zip(chain.calls, made, strict=False)
-    )
     graph = next((each for each in facts.graphs if taker in each and each.certain), None)
     edit = Edit(inserted={(chain.fork, taker): [call.layer for call in chain.calls]})
-    return not in_a_row or builds(graph, edit)
+    return not is_a_row(chain) or builds(graph, edit)
 
 
 def _lost_weights(chains: list[DeadChain], living: _Living) -> tuple[int | None, int | None]:

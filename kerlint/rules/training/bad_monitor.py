@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
+from kerlint.model.changes import AddArgument, Change, Remedy, Substitute, literal
 from kerlint.model.component import Component
 from kerlint.model.events.pipelines import UnusedSource
 from kerlint.model.span import Span
@@ -165,7 +166,35 @@ def _not_logged(context: Context, watch: _Watch) -> Hit | None:
         f"{watch}, but fit logs only {', '.join(dict.fromkeys(names))}, so "
         f"{_without_it(watch)}; {edit}",
         [(compile.span, "the metrics are chosen here"), (watch.run.span, "it is used here")],
+        remedy=_renaming(context, watch, f"{val}{meant}") if meant else None,
     )
+
+
+def _renaming(context: Context, watch: _Watch, name: str) -> Remedy | None:
+    """Safe if the old name is another spelling of one metric, and no slip of the hand."""
+    renamed = replace(watch, name=name)
+    runs = (run for run in context.facts.runs if run.method == "fit")
+    same = (w for run in runs for w in _watches(context, run) if w.span == watch.span)
+    if any(w.logs and w.name == watch.name and not replace(w, name=name).entry for w in same):
+        return None  # another fit logs the old name, or not the new one
+    old, new = (f"{{{each}" if watch.in_path else each for each in (watch.name, name))
+    changes: list[Change] = [Substitute(watch.span, old, new, shared=True, within=watch.in_path)]
+    if not watch.in_path and _decides(renamed) and (hit := _wrong_mode(context, renamed)):
+        changes += hit.remedy.changes if hit.remedy else ()
+    sure = watch.logs and len(_spellings(watch.base, watch.logs)) == 1
+    return Remedy(f"write '{name}'", tuple(changes), bool(sure))
+
+
+def _mode_remedy(context: Context, watch: _Watch) -> Remedy | None:
+    """Safe if it only spells out what Keras 2 took for granted."""
+    mode, wanted = watch.callback.option("mode"), _wanted(watch)
+    if wanted is None:
+        return None
+    change: Change = AddArgument(watch.callback.span, "mode", literal(wanted))
+    if isinstance(mode, str):
+        change = Substitute(argument_span(context, watch.callback, "mode"), mode, wanted)
+    as_before = mode in (None, "auto") and _guess_by_name(watch) == wanted
+    return Remedy(f"pass mode='{wanted}'", (change,), as_before)
 
 
 def _between_batches(context: Context, watch: _Watch) -> Hit | None:
@@ -185,14 +214,22 @@ def _between_batches(context: Context, watch: _Watch) -> Hit | None:
     )
 
 
+def _spellings(name: str, logs: Logs) -> list[Entry]:
+    """The entries that the name is another spelling of."""
+    kind = Component(re.sub(r"^val(id|idation)?[-_ ]?", "", name.lower())).kind
+
+    def is_spelt_so(entry: Entry) -> bool:
+        kinds = (entry.name.lower(), entry.metric.kind if entry.metric else "loss")
+        return any(each == kind or each.endswith(f"_{kind}") for each in kinds)
+
+    return list(filter(is_spelt_so, logs.entries))
+
+
 def _meant(name: str, logs: Logs) -> Entry | None:
     from difflib import get_close_matches
 
-    kind = Component(re.sub(r"^val(id|idation)?[-_ ]?", "", name.lower())).kind
-    for entry in logs.entries:
-        kinds = (entry.name.lower(), entry.metric.kind if entry.metric else "loss")
-        if any(each == kind or each.endswith(f"_{kind}") for each in kinds):
-            return entry
+    if spellings := _spellings(name, logs):
+        return spellings[0]
     by_name = {str(entry): entry for entry in logs.entries}
     nearest = get_close_matches(name, by_name, n=1, cutoff=0.7)
     return by_name[nearest[0]] if nearest else None
@@ -205,7 +242,8 @@ def _wrong_mode(context: Context, watch: _Watch) -> Hit | None:
         if not _has_no_direction(watch):
             return None
         message = f"{watch}, and Keras 3 cannot tell which way is better, so fit raises after the"
-        return Hit(span, f"{message} first epoch; pass {_right_mode(watch)}")
+        message += f" first epoch; pass {_right_mode(watch)}"
+        return Hit(span, message, remedy=_mode_remedy(context, watch))
     chosen = _guess_by_name(watch) if mode == "auto" else mode
     if watch.idle or wanted is None or chosen not in ("min", "max") or chosen == wanted:
         return None
@@ -216,6 +254,7 @@ def _wrong_mode(context: Context, watch: _Watch) -> Hit | None:
         f"{watch} with {how}, but {_WORDS[wanted]} is better, so it "
         f"{_EFFECTS[watch.callback.name][1]}; use mode='{wanted}'",
         [(watch.run.span, "it is used here")],
+        remedy=_mode_remedy(context, watch),
     )
 
 
