@@ -14,6 +14,7 @@ from kerlint.runner.discovery import SAVED_SUFFIXES
 from kerlint.runner.settings import Settings
 
 if TYPE_CHECKING:
+    from kerlint.model.changes import Occurrence
     from kerlint.model.facts import Facts
     from kerlint.model.target import Target
 
@@ -41,15 +42,19 @@ def facts_for(path: str, settings: Settings) -> Facts:
 
 def findings_for(facts: Facts, settings: Settings, target: Target) -> list[Finding]:
     """Of the selected rules, less those that comments or per-file ignores silence, in order."""
+    from kerlint.rules import as_one
     from kerlint.runner.suppression import Silencer
 
     silencer = Silencer(settings, Sources())
-    found = all_findings(facts, settings, target)
-    return in_order(each for each in found if not silencer.silences(each.code, each))
+    heard = (
+        [each.finding for each in group if not silencer.silences(each.finding.code, each.finding)]
+        for group in all_occurrences(facts, settings, target)
+    )
+    return in_order(map(as_one, filter(None, heard)))
 
 
-def all_findings(facts: Facts, settings: Settings, target: Target) -> list[Finding]:
-    from kerlint.rules import run_rules
+def all_occurrences(facts: Facts, settings: Settings, target: Target) -> list[list[Occurrence]]:
+    from kerlint.rules import find_occurrences
     from kerlint.rules.context import Machine
     from kerlint.runner.selection import selected_rules
 
@@ -57,7 +62,7 @@ def all_findings(facts: Facts, settings: Settings, target: Target) -> list[Findi
     machine = Machine(
         settings.device_memory or usual.device_memory, settings.host_memory or usual.host_memory
     )
-    return run_rules(facts, selected_rules(settings), target, machine)
+    return find_occurrences(facts, selected_rules(settings), target, machine)
 
 
 def in_order(findings: Iterable[Finding]) -> list[Finding]:

@@ -24,7 +24,7 @@ class Sources:
 
     def document(self, path: str) -> Document:
         if path not in self._documents:
-            self._documents[path] = document_from_text(self._text(path), path)
+            self._documents[path] = document_from_text(self.text(path), path)
         return self._documents[path]
 
     def line(self, at: Finding | Related) -> str:
@@ -51,11 +51,15 @@ class Sources:
             from .notebook import raw_lines
 
             sound = bool(self.document(at.path).cells)
-            self._raw_lines[at.path] = raw_lines(self._text(at.path)) if sound else {}
+            self._raw_lines[at.path] = raw_lines(self.text(at.path)) if sound else {}
         lines = self._raw_lines[at.path].get(at.cell) or [1]
         return lines[min(at.line or 1, len(lines)) - 1]
 
-    def _text(self, path: str) -> str:
+    def exists(self, path: str) -> bool:
+        return self._workspace.kind(os.path.abspath(path)) is not None
+
+    def text(self, path: str) -> str:
+        """Empty if it cannot be read."""
         if self._workspace.kind(os.path.abspath(path)) != "file":
             return ""  # a pipe can be read only once
         try:
