@@ -10,6 +10,8 @@ from ..python.values.base import Arguments, Handler
 from ..python.values.unknowns import UnknownValue
 from ..syntax.site import Site
 from .convert import written
+from .session import builder_of
+from .tensors import TensorValue, leaves
 
 
 class _Places(Mapping[str | int, Span]):
@@ -33,11 +35,19 @@ class _Places(Mapping[str | int, Span]):
 
 
 def note_call(vm: Runtime, name: str, path: str, package: Package, arguments: Arguments) -> None:
+    vm.emit(call_here(vm, name, path, package, arguments))
+
+
+def call_here(vm: Runtime, name: str, path: str, package: Package, arguments: Arguments) -> ApiCall:
     span = vm.span
     positional = tuple([written(vm, value) for value in arguments.positional])
     keywords = {key: written(vm, value) for key, value in arguments.keywords.items()}
     places: Mapping[str | int, Span] = _Places(vm.site) if arguments.places else {}
-    vm.emit(ApiCall(name, path, package, span, positional, keywords, places, arguments.complete))
+    call = ApiCall(name, path, package, span, positional, keywords, places, arguments.complete)
+    if name.startswith("keras.backend.") and builder_of(vm).scope is None:
+        given = leaves(vm, arguments.values)
+        call.symbolic = any(isinstance(each, TensorValue) and each.package for each in given)
+    return call
 
 
 def noted_method(name: str, package: Package, method: object = None) -> Handler:

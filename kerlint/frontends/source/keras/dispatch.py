@@ -19,7 +19,7 @@ from ..python.values.constants import is_scalar
 from ..python.values.functions import Bound, Function
 from ..python.values.unknowns import UnknownValue
 from . import backend, old_layers
-from .api import note_call
+from .api import call_here, note_call
 from .components import OwnCallback, make_component
 from .convert import COMPONENT_MODULES, plain, written
 from .creations import Creations
@@ -99,13 +99,15 @@ def _call_function(vm: Runtime, callee: KerasName, arguments: Arguments) -> obje
         and not name.endswith((".is_tensor", ".print"))
     )
     if raw and symbolic and builder_of(vm).scope is None:
-        vm.emit(RawOp("tf" + name.removeprefix("tensorflow"), symbolic, vm.span))
+        call = call_here(vm, name, name, symbolic, arguments)
+        vm.emit(RawOp("tf" + name.removeprefix("tensorflow"), symbolic, vm.span, call))
     result = backend.call(vm, name, arguments)
     if result is not NotImplemented:
         return result
     old_backend = name.startswith("keras.backend.") and callee.package_in(vm) == "tf.keras"
     if old_backend and symbolic and builder_of(vm).scope is None and op_at(name):
-        vm.emit(RawOp(f"tf.{name}", symbolic, vm.span))
+        call = call_here(vm, name, name, symbolic, arguments)
+        vm.emit(RawOp(f"tf.{name}", symbolic, vm.span, call))
     if name.endswith(".preprocess_input") and tensors:
         return _preprocess(vm, name, tensors[0])
     in_model = (
