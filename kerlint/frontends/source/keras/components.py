@@ -17,6 +17,7 @@ from .api import noted_method
 from .convert import FactValue, KerasBase, written
 from .layers import LayerValues, in_layer
 from .losses import loss_by_hand
+from .rates import RATES, note_rate
 
 # The leading parameters that programs give by position, by class or else by module.
 _POSITIONAL = {
@@ -41,7 +42,6 @@ _POSITIONAL = {
     "Adam": "learning_rate beta_1 beta_2",
     "optimizers": "learning_rate",
 }
-_RATES = ("learning_rate", "lr")
 
 
 @dataclass(eq=False)
@@ -56,21 +56,23 @@ class ComponentValue(FactValue):
 
     def attribute(self, vm: Runtime, name: str) -> object:
         self.escape(vm)
-        if name in _RATES:
-            self.forget_rate()
+        if name in RATES:
+            self.use_rate(vm, name)
         if self.section == "metrics" and name == "reset_states":
             return noted_method(f"keras.metrics.Metric.{name}", self.package)
         return MISSING if self.section == "callbacks" else UnknownValue(harmless=True)
 
     def assign_attribute(self, vm: Runtime, name: str, value: object) -> None:
         self.component.config = {**self.component.config, name: UNKNOWN}
-        if name in _RATES:
-            self.forget_rate()
+        if name in RATES:
+            self.use_rate(vm, name)
 
-    def forget_rate(self) -> None:
+    def use_rate(self, vm: Runtime, name: str) -> None:
         """Whoever reaches for the learning rate may set it."""
+        if self.section == "optimizers" and self.component.form != "custom":
+            note_rate(vm, name, self.package)
         config = self.component.config
-        self.component.config = {key: UNKNOWN if key in _RATES else config[key] for key in config}
+        self.component.config = {key: UNKNOWN if key in RATES else config[key] for key in config}
 
     def call(self, vm: Runtime, arguments: Arguments) -> object:
         if self.section == "losses":

@@ -13,6 +13,7 @@ from ..python.values.unknowns import UnknownValue
 from . import guesses, training
 from .freezing import Freezing
 from .names import imported
+from .rates import RATES, note_rate, package_of_optimizer
 from .session import builder_of
 
 
@@ -31,6 +32,8 @@ class Hooks:
         return guesses.module_behind(vm, unknown, member) or MISSING
 
     def attribute(self, vm: Runtime, value: object, name: str) -> object:
+        if name in RATES:
+            note_rate(vm, name, package_of_optimizer(vm, value))
         if isinstance(value, UnknownValue) and name in ("shape", "dtype", "ndim", "name"):
             described = UnknownValue(
                 value.gap, (), value.harmless
@@ -44,7 +47,9 @@ class Hooks:
         is_dimension = name == "value" and (value is None or isinstance(value, int))
         return value if is_dimension else MISSING  # of TensorFlow 1
 
-    def assign_attribute(self, vm: Runtime, name: str) -> None:
+    def assign_attribute(self, vm: Runtime, owner: object, name: str) -> None:
+        if name in RATES:
+            note_rate(vm, name, package_of_optimizer(vm, owner))
         if name == "trainable":
             vm.service(Freezing).forget()
 

@@ -226,7 +226,9 @@ class ModelValue(Extensible):
     def get_optimizer(self, vm: Runtime) -> object:
         record = training.in_force(self)
         if record is None or not isinstance(record.optimizer, Component):
-            return UnknownValue(harmless=True)
+            unknown = UnknownValue(harmless=True)
+            unknown.member = (self, "optimizer")
+            return unknown
         return ComponentValue(record.optimizer, "optimizers", self.package)
 
     def get_input(self, vm: Runtime) -> object:

@@ -32,7 +32,7 @@ class Plugins(Protocol):
     def attribute(self, vm: Runtime, value: object, name: str) -> object:
         """Of a constant or an unknown value."""
 
-    def assign_attribute(self, vm: Runtime, name: str) -> None:
+    def assign_attribute(self, vm: Runtime, owner: object, name: str) -> None:
         """An attribute of an unknown object is assigned."""
 
     def method(self, vm: Runtime, receiver: object, name: str, arguments: Arguments) -> object:

@@ -48,7 +48,7 @@ def assign_attribute(vm: Runtime, target: object, name: str, value: object) -> N
     if isinstance(target, Either):
         vm.either(*(partial(vm.assign_attribute, each, name, value) for each in target.present))
         return
-    vm.plugins.assign_attribute(vm, name)
+    vm.plugins.assign_attribute(vm, target, name)
     vm.escape(value)
 
 
