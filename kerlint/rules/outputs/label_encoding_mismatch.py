@@ -6,6 +6,7 @@ from kerlint.model.shape import differ
 from kerlint.rules.context import Context, Hit
 from kerlint.rules.outputs.encodings import class_count, misencoded
 from kerlint.rules.outputs.head_edits import regression_edit
+from kerlint.rules.outputs.loss_remedies import other_encoding
 from kerlint.rules.outputs.objectives import Labels, Objective, objectives
 
 
@@ -26,7 +27,10 @@ def _hit(objective: Objective, labels: Labels) -> Hit:
         edit = f"{encode}, as for training"
         return Hit(labels.model_input.run.span, f"{fact}; {edit}", [objective.loss_place])
     edit = _other_head(objective, labels) or f"use {other_loss}, or {encode}"
-    return Hit(objective.loss_span, f"{fact}; {edit}{_units(objective, labels)}", labels.places)
+    enough = not _other_head(objective, labels) and not _units(objective, labels)
+    message = f"{fact}; {edit}{_units(objective, labels)}"
+    remedy = other_encoding(objective) if enough else None
+    return Hit(objective.loss_span, message, labels.places, remedy=remedy)
 
 
 def _other_head(objective: Objective, labels: Labels) -> str | None:
