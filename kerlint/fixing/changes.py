@@ -80,7 +80,7 @@ def _rewrite(editor: Editor, change: changes.Rewrite) -> Iterator[Edit]:
     filler = Filler(editor, node, change.parts)
     before, it, after = change.template.partition("{it}")
     if it:
-        if before == "(" and after.endswith(")") and _is_in_brackets(editor, change.at):
+        if before == "(" and after.startswith(",") and _is_in_brackets(editor, change.at):
             before, after = "", after[:-1]  # as in `shape=(784)`
         elif not is_atom(node) and not after.startswith((")", "]", ",")):
             before, after = f"{before}(", f"){after}"

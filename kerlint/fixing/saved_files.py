@@ -5,6 +5,7 @@ import os
 import posixpath
 from collections.abc import Iterator, Sequence
 from functools import cache
+from pathlib import Path
 
 from kerlint.frontends.source.syntax.bindings import last_name, variable
 from kerlint.frontends.source.syntax.sources import Sources
@@ -103,11 +104,12 @@ class _Renaming:
             return False
         if set(named).isdisjoint(loads) and self._chosen:
             return False
-        folder = os.path.dirname(names.outline.path)
-        if folder == os.path.dirname(self._home) or any(
-            self._leads_to_it(folder, s) for s in named
-        ):
+        folder, home = os.path.dirname(names.outline.path), os.path.dirname(self._home)
+        if folder == home or any(self._leads_to_it(folder, each) for each in named):
             return True
+        nested = Path(folder).is_relative_to(home) or Path(home).is_relative_to(folder)
+        if not nested and not any("/" in pattern(each) for each in named):
+            return False
         beside = [p for p in self._project.mentioning(self._old) if os.path.dirname(p) == folder]
         has_one = any(self._project.sources.exists(os.path.join(folder, pattern(s))) for s in named)
         return not has_one and not any(self._writes(self._project.names_in(p)) for p in beside)

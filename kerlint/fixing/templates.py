@@ -1,6 +1,7 @@
 """Filling in the templates that `kerlint.model.changes` describes."""
 
 import ast
+import sys
 from collections.abc import Sequence
 from itertools import zip_longest
 from string import Formatter
@@ -91,9 +92,9 @@ def _new_imports(dotted: str) -> list[tuple[str, str, str]]:
     choices = [(f"import {root}", root, root)]
     if alias := _USUAL_ALIASES.get(root):
         choices.insert(0, (f"import {root} as {alias}", alias, root))
-    elif parent:
+    elif parent and name not in sys.stdlib_module_names:  # `random` would mislead
         choices.insert(0, (f"from {parent} import {name}", name, module))
-    else:
+    elif not parent:
         name = dotted.rpartition(".")[2]
         choices.append((f"from {root} import {name}", name, dotted))
     return choices

@@ -89,16 +89,26 @@ def _remedy(context: Context, checked: CheckedCall) -> Remedy | None:
     ]
     at, old, (new,) = _path_span(checked), olds.pop(), news.pop()
     changes: list[Change] = [RenameFile(at, texts, old, new, tuple(dict.fromkeys(loads)))]
-    # TensorFlow's own formats made the folders that they needed, as a checkpoint still does.
-    folder = posixpath.dirname(_stem(texts[0]))
-    if (
-        old not in _HDF5
-        and checked.family != "callbacks"
-        and folder.strip("./")
-        and "*" not in folder
-    ):
+    if (folder := _folder_to_make(checked)) and _is_first_in(context, checked, folder):
         changes.append(InsertStatement(at, f"{{os.makedirs}}({literal(folder)}, exist_ok=True)"))
     return unsafe(f"end the name in {new}, wherever the file is saved or loaded", *changes)
+
+
+def _folder_to_make(checked: CheckedCall) -> str | None:
+    """TensorFlow's own formats made the folders that they needed, as only a checkpoint now does."""
+    path = _refused_path(checked) if checked.call.name in _SAVERS[1:] else None
+    if not isinstance(path, str) or path.endswith(_HDF5):
+        return None
+    folder = posixpath.dirname(_stem(path))
+    return folder if folder.strip("./") else None
+
+
+def _is_first_in(context: Context, save: CheckedCall, folder: str) -> bool:
+    """Of the saves that stand in a row."""
+    at = save.call.span
+    above = (at.path, at.cell, (at.line or 0) - 1)
+    calls = (each for each in context.ask(checked_calls) if _folder_to_make(each) == folder)
+    return all((c.call.span.path, c.call.span.cell, c.call.span.end_line) != above for c in calls)
 
 
 def _endings(checked: CheckedCall) -> tuple[str, ...]:

@@ -14,6 +14,7 @@ from kerlint.rules.api.wording import nearest
 from kerlint.rules.context import Context
 
 _SCIKERAS = ("KerasClassifier", "KerasRegressor")
+_MAKE_VARIABLES = ("variable", "zeros", "ones")  # which a layer of Keras 3 would not train
 _TYPO = 0.85
 
 
@@ -94,19 +95,23 @@ def _home_of_member(use: Use) -> _Home | None:
 
 
 def _find(use: Use, module: str, name: str) -> _Home | None:
-    existed = name in tables.modules2().get(module, ())
+    existed = _existed(f"{module}.{name}")
     if name in _SCIKERAS:
         return _Home(f"scikeras.wrappers.{name}", False)
     if module.startswith("keras.backend") and name not in members(use, "keras.backend"):
-        kept = name in KEPT_BY_TENSORFLOW and use.keras.major == 3
-        return _Home(f"tensorflow.keras.backend.{name}", True) if kept else None
+        kept = (name in KEPT_BY_TENSORFLOW or name in _MAKE_VARIABLES) and use.keras.major == 3
+        return (
+            _Home(f"tensorflow.keras.backend.{name}", name in KEPT_BY_TENSORFLOW) if kept else None
+        )
     for other in SYNONYMS.get(name, ()):
         if other in members(use, module):
             return _Home(full_name(f"{module}.{other}", use.package), True)
     if use.keras.major == 3 and tables.may_have(use.keras, "tf.keras", module, name):
         return _Home(f"tensorflow.{use.path}", True)
     for each in (name, *SYNONYMS.get(name, ()), *NEAR_ENOUGH.get(name, ())):
-        if place := new_place(use, each):
+        place = new_place(use, each)
+        # Where Keras 2 did not have it as well, an old name may stand for something new.
+        if place and (not existed or _existed(place.removeprefix("tensorflow."))):
             return _Home(full_name(place, use.package), existed and name not in NEAR_ENOUGH)
     missing = first_missing(use) or use.path
     parent, _, wrong = missing.rpartition(".")
@@ -115,3 +120,9 @@ def _find(use: Use, module: str, name: str) -> _Home | None:
         if not first_missing(use._replace(path=meant)):
             return _Home(full_name(meant, use.package), existed)
     return None
+
+
+def _existed(path: str) -> bool:
+    """In some Keras 2. The members of a module that went under an alias are not on record."""
+    module, _, name = path.rpartition(".")
+    return name in tables.modules2()[module] if module in tables.modules2() else _existed(module)

@@ -54,6 +54,9 @@ def backend_remedy(context: Context, call: ApiCall, keras: Target) -> Remedy | N
     first = next(iter(call.positional), None)
     if plain and (name, count) == ("int_shape", 1):
         return safe("read its shape", Rewrite(at, "tuple({0}.shape)", parts))
+    if plain and (name, count) == ("dtype", 1):
+        as_text = full_name(f"{_BACKEND}.standardize_dtype", call.package)
+        return safe("read its dtype", Rewrite(at, f"{{{as_text}}}({{0}}.dtype)", parts))
     if plain and (name, count) == ("set_value", 2):
         return safe("call assign", Rewrite(at, "{0}.assign({1})", parts))
     if (

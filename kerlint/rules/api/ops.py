@@ -87,7 +87,7 @@ KEPT_BY_TENSORFLOW = frozenset(
     """
     abs all any arange argmax argmin batch_dot batch_flatten batch_get_value binary_crossentropy
     cast cast_to_floatx categorical_crossentropy clip concatenate constant cos count_params
-    ctc_batch_cost ctc_decode cumprod cumsum elu equal eval exp expand_dims flatten gather get_value
+    ctc_batch_cost cumprod cumsum elu equal eval exp expand_dims flatten gather get_value
     greater greater_equal hard_sigmoid in_top_k int_shape l2_normalize less less_equal log max
     maximum mean min minimum not_equal one_hot ones_like permute_dimensions pow prod random_normal
     random_uniform relu repeat repeat_elements reshape reverse round shape sigmoid sign sin softmax

@@ -15,7 +15,7 @@ from kerlint.rules.api.moved_names import Use, first_missing, members, new_place
 from kerlint.rules.api.name_remedies import import_remedy, name_remedy
 from kerlint.rules.api.op_remedies import backend_remedy
 from kerlint.rules.api.ops import successor_of
-from kerlint.rules.api.successors import METHOD_EDITS, NAME_EDITS, full_name
+from kerlint.rules.api.successors import BACKEND_EDITS, METHOD_EDITS, NAME_EDITS, full_name
 from kerlint.rules.api.wording import nearest, once_a_file
 from kerlint.rules.context import Context, Hit
 
@@ -136,6 +136,8 @@ def _start(span: Span) -> object:
 
 def _ported(context: Context, path: str, keras: Target) -> str:
     """The ways to go on with a function of the old backend; empty if there are none."""
+    if advice := BACKEND_EDITS.get(path.rpartition(".")[2]):
+        return advice
     successor = successor_of(path, keras, context.ask(_calls_by_path).get(path, ()))
     edits = [f"use {successor}"] if successor else []
     if tables.may_have(keras, "tf.keras", _BACKEND, path.rpartition(".")[2]):

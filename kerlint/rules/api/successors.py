@@ -78,6 +78,14 @@ METHOD_EDITS = {
     "get_output_at": "read its output attribute",
 }
 
+# TensorFlow's copy of the old backend has these too, but there they fail on what Keras 3 makes.
+BACKEND_EDITS = {
+    "set_value": "call the variable's assign",
+    "batch_set_value": "call each variable's assign",
+    "dtype": "read its dtype attribute",
+    "gradients": "use tf.GradientTape",
+}
+
 _OWN_LAYER = "use Conv1D or Conv2D if the weights may be shared, or write a layer of your own"
 _CHANNELS = "use keras.config.image_data_format and set_image_data_format"
 _NO_SESSIONS = "remove it: there are no sessions any more"
