@@ -433,6 +433,31 @@ rules:
       model.compile("adam", "mse", metrics=["mae"])
       model.fit(x, y)
 
+  - code: KL111
+    name: argmax-on-one-unit
+    level: error
+    summary: An argmax is taken over predictions that have one value a sample
+    explanation: |
+      A model with one output unit gives shape (N, 1). The position of the largest of one value is
+      always 0, so every sample gets class 0, and accuracy and confusion matrices computed from it
+      are wrong without a word. NumPy's, TensorFlow's and Keras's `argmax` are covered, in metrics
+      of your own too.
+
+      Not reported: axis 0, an `argmax` with no axis over several samples, and a width that is not
+      known.
+    bad: |
+      import keras
+      import numpy as np
+
+      model = keras.Sequential([keras.Input((4,)), keras.layers.Dense(1, "sigmoid")])
+      classes = model.predict(np.random.rand(8, 4)).argmax(axis=-1)
+    good: |
+      import keras
+      import numpy as np
+
+      model = keras.Sequential([keras.Input((4,)), keras.layers.Dense(1, "sigmoid")])
+      classes = model.predict(np.random.rand(8, 4))[:, 0] > 0.5
+
   - code: KL201
     name: unused-layer
     level: warning
@@ -740,6 +765,41 @@ rules:
       model.compile("adam", "binary_crossentropy", metrics=[error_rate])
       model.fit(np.random.rand(8, 4), np.ones((8, 1)))
 
+  - code: KL211
+    name: untracked-weights
+    level: warning
+    summary: A layer of Keras 3 holds a tf.Variable
+    explanation: |
+      Keras 2 counted any `tf.Variable` on a layer among its weights. Keras 3 counts only its own
+      variables, so this one keeps its first value through training, and is left out of saved
+      models.
+
+      Not reported: `trainable=False`, integers, a variable that the program assigns or
+      differentiates itself or that `call` does not use, a class with its own `trainable_variables`,
+      and Keras 2.
+    bad: |
+      import keras
+      import tensorflow as tf
+
+      class Gain(keras.layers.Layer):
+          def __init__(self, **kwargs):
+              super().__init__(**kwargs)
+              self.gain = tf.Variable(1.0)
+
+          def call(self, x):
+              return x * self.gain
+    good: |
+      import keras
+      import tensorflow as tf
+
+      class Gain(keras.layers.Layer):
+          def __init__(self, **kwargs):
+              super().__init__(**kwargs)
+              self.gain = self.add_weight(shape=(), initializer="ones")
+
+          def call(self, x):
+              return x * self.gain
+
   - code: KL301
     name: shape-collapses
     level: error
@@ -927,6 +987,33 @@ rules:
       ])
       model.compile("adam", "mse")
       model.fit(x, y)
+
+  - code: KL307
+    name: dtype-mismatch
+    level: error
+    raises: true
+    summary: TensorFlow is to combine float16 with float32 under mixed precision
+    explanation: |
+      Under a mixed policy, layers give float16 or bfloat16. TensorFlow's operators and functions
+      cast nothing, so a loss that subtracts such predictions from float32 targets raises. So does a
+      `call` that multiplies its input by a float32 tensor.
+
+      Not reported: numbers and NumPy arrays, which take the tensor's dtype, `keras.ops`, Keras's
+      own losses, a loss that is given to `compile`, and a last layer with `dtype="float32"`.
+    bad: |
+      import keras
+      import tensorflow as tf
+
+      keras.mixed_precision.set_global_policy("mixed_float16")
+      model = keras.Sequential([keras.Input((4,)), keras.layers.Dense(2)])
+      error = tf.ones((8, 2)) - model(tf.ones((8, 4)))
+    good: |
+      import keras
+      import tensorflow as tf
+
+      keras.mixed_precision.set_global_policy("mixed_float16")
+      model = keras.Sequential([keras.Input((4,)), keras.layers.Dense(2, dtype="float32")])
+      error = tf.ones((8, 2)) - model(tf.ones((8, 4)))
 
   - code: KL401
     name: oversized-flatten-dense
@@ -1583,6 +1670,124 @@ rules:
       model.compile("adam", "mse")
       model.fit(images, np.random.rand(64, 1))
 
+  - code: KL512
+    name: nothing-is-trained
+    level: warning
+    summary: A fit has no epoch to run, or no weight to change
+    explanation: |
+      `epochs` is the number of the last epoch, not a count: with `initial_epoch=10, epochs=5`,
+      `fit` returns at once. And if every layer with weights is frozen, as after `model.trainable =
+      False` on the whole model and not on its base, each epoch runs and changes nothing.
+
+      Not reported: a model with its own `train_step`, a callback of your own, and flags that
+      changed after `compile`, which are KL504's.
+    bad: |
+      import keras
+      import numpy as np
+
+      model = keras.Sequential([keras.Input((4,)), keras.layers.Dense(1)])
+      model.compile("adam", "mse")
+      model.fit(np.random.rand(8, 4), np.random.rand(8, 1), initial_epoch=10, epochs=5)
+    good: |
+      import keras
+      import numpy as np
+
+      model = keras.Sequential([keras.Input((4,)), keras.layers.Dense(1)])
+      model.compile("adam", "mse")
+      model.fit(np.random.rand(8, 4), np.random.rand(8, 1), initial_epoch=10, epochs=15)
+
+  - code: KL513
+    name: training-flag-missing
+    level: warning
+    summary: A tape loop trains a model in inference mode
+    explanation: |
+      `fit` tells a model that it is in training; a loop or a `train_step` of your own has to.
+      Without `training=True`, Dropout drops nothing, and BatchNormalization goes on using its first
+      mean of 0 and variance of 1.
+
+      Not reported: a call that passes `training` with any value, a `call` whose default is `True`,
+      frozen layers, and a model whose gradients no optimizer is given, such as those with respect
+      to its input.
+    bad: |
+      import keras
+      import tensorflow as tf
+
+      x, y = tf.random.normal((8, 4)), tf.random.normal((8, 1))
+      model = keras.Sequential([keras.Input((4,)), keras.layers.Dropout(0.2), keras.layers.Dense(1)])
+      with tf.GradientTape() as tape:
+          loss = tf.reduce_mean(tf.square(y - model(x)))
+      weights = model.trainable_weights
+      keras.optimizers.SGD().apply_gradients(zip(tape.gradient(loss, weights), weights))
+    good: |
+      import keras
+      import tensorflow as tf
+
+      x, y = tf.random.normal((8, 4)), tf.random.normal((8, 1))
+      model = keras.Sequential([keras.Input((4,)), keras.layers.Dropout(0.2), keras.layers.Dense(1)])
+      with tf.GradientTape() as tape:
+          loss = tf.reduce_mean(tf.square(y - model(x, training=True)))
+      weights = model.trainable_weights
+      keras.optimizers.SGD().apply_gradients(zip(tape.gradient(loss, weights), weights))
+
+  - code: KL514
+    name: optimizer-reused
+    level: error
+    raises: true
+    summary: One optimizer is applied to a second set of weights
+    explanation: |
+      An optimizer makes its slots for the weights of its first update, and raises "Unknown
+      variable" for any other. That happens when it serves both networks of a GAN, each model of a
+      cross-validation, or a model again after more layers are unfrozen.
+
+      Not reported: an optimizer whose `build` was given all the weights first, `optimizers.legacy`,
+      and a Keras 2 that may be older than 2.11.
+    bad: |
+      import keras
+      import numpy as np
+
+      adam = keras.optimizers.Adam()
+      for units in (2, 4):
+          layers = [keras.layers.Dense(units, "relu"), keras.layers.Dense(1)]
+          model = keras.Sequential([keras.Input((4,)), *layers])
+          model.compile(adam, "mse")
+          model.fit(np.random.rand(8, 4), np.random.rand(8, 1))
+    good: |
+      import keras
+      import numpy as np
+
+      for units in (2, 4):
+          adam = keras.optimizers.Adam()
+          layers = [keras.layers.Dense(units, "relu"), keras.layers.Dense(1)]
+          model = keras.Sequential([keras.Input((4,)), *layers])
+          model.compile(adam, "mse")
+          model.fit(np.random.rand(8, 4), np.random.rand(8, 1))
+
+  - code: KL515
+    name: padding-not-masked
+    level: warning
+    summary: Sequences are padded with another value than the one that is masked
+    explanation: |
+      `Embedding(mask_zero=True)` masks only 0, and `Masking` only its `mask_value`. Any other
+      filler from `pad_sequences` is read as data, so a prediction depends on how much padding there
+      is.
+
+      Not reported: a model that masks nothing or is given an explicit mask, and values that are
+      changed after the padding.
+    bad: |
+      import keras
+
+      x = keras.utils.pad_sequences([[3, 1], [2, 4, 1]], maxlen=4, value=9)
+      layers = [keras.layers.Embedding(10, 4, mask_zero=True), keras.layers.GRU(1)]
+      model = keras.Sequential([keras.Input((4,)), *layers])
+      model.predict(x)
+    good: |
+      import keras
+
+      x = keras.utils.pad_sequences([[3, 1], [2, 4, 1]], maxlen=4)
+      layers = [keras.layers.Embedding(10, 4, mask_zero=True), keras.layers.GRU(1)]
+      model = keras.Sequential([keras.Input((4,)), *layers])
+      model.predict(x)
+
   - code: KL601
     name: removed-argument
     level: error
@@ -1705,6 +1910,95 @@ rules:
       model = keras.Sequential([keras.Input((4,)), keras.layers.Dense(1, "sigmoid")])
       model.compile("adam", loss="binary_crossentropy")
       model.fit(np.zeros((8, 4)), np.zeros((8, 1)))
+
+  - code: KL606
+    name: cannot-be-loaded
+    level: error
+    raises: true
+    summary: Loading a saved model will fail
+    explanation: |
+      A file holds only the names of your own layers, losses, metrics, activations and schedules.
+      `load_model` must be given each in `custom_objects`, or find it registered. It then calls a
+      class with its saved config, so `__init__` must take exactly that, `trainable` and `dtype`
+      included. Keras 3 also refuses a `Lambda` with a Python lambda. The same rule reports a path
+      that differs from the saved one only in its suffix, and `load_model` on weights alone. These
+      mostly fail once the training is over.
+
+      The file is one that the program saves, by `save` or a checkpoint, or one that is there. Not
+      reported: `compile=False` for a loss or metric, a custom object scope, a class with its own
+      `from_config`, and a model that is never loaded.
+    bad: |
+      import keras
+
+      def worst(y, p):
+          return keras.ops.max(keras.ops.abs(y - p))
+
+      model = keras.Sequential([keras.Input((4,)), keras.layers.Dense(1)])
+      model.compile("adam", worst)
+      model.save("model.keras")
+      model = keras.models.load_model("model.keras")
+    good: |
+      import keras
+
+      def worst(y, p):
+          return keras.ops.max(keras.ops.abs(y - p))
+
+      model = keras.Sequential([keras.Input((4,)), keras.layers.Dense(1)])
+      model.compile("adam", worst)
+      model.save("model.keras")
+      model = keras.models.load_model("model.keras", custom_objects={"worst": worst})
+
+  - code: KL607
+    name: missing-history-key
+    level: error
+    raises: true
+    summary: The history is asked for a key that fit does not log
+    explanation: |
+      `fit` logs each metric under the name that `compile` was given, with `val_` only if there is
+      validation data. The rate is logged only by a callback that sets it: as `lr` on Keras 2, and
+      `learning_rate` on Keras 3. Any other key raises KeyError, after the training is over.
+
+      Not reported: names that a metric class, a callback or a `train_step` of your own may log, a
+      key that is tested for first, and "acc" for "accuracy" on a Keras 2 that may be older than
+      2.3.
+    bad: |
+      import keras
+      import numpy as np
+
+      model = keras.Sequential([keras.Input((4,)), keras.layers.Dense(1, "sigmoid")])
+      model.compile("adam", "binary_crossentropy", metrics=["accuracy"])
+      history = model.fit(np.random.rand(8, 4), np.random.randint(0, 2, 8))
+      print(history.history["acc"])
+    good: |
+      import keras
+      import numpy as np
+
+      model = keras.Sequential([keras.Input((4,)), keras.layers.Dense(1, "sigmoid")])
+      model.compile("adam", "binary_crossentropy", metrics=["accuracy"])
+      history = model.fit(np.random.rand(8, 4), np.random.randint(0, 2, 8))
+      print(history.history["accuracy"])
+
+  - code: KL608
+    name: backend-mismatch
+    level: warning
+    summary: The backend that runs is not the one that the code is written for
+    explanation: |
+      Keras 3 reads `KERAS_BACKEND` once, when it is first imported, and `import tensorflow` imports
+      it too. A later value is ignored. And on JAX or PyTorch, a `tf.GradientTape` records nothing
+      of a model, and a TensorFlow function in a layer or a loss cannot take its tensors.
+
+      Not reported: a late setting of the backend that runs anyway, TensorFlow in a tf.data
+      pipeline, and code under a test of the backend.
+    bad: |
+      import os
+      import keras
+
+      os.environ["KERAS_BACKEND"] = "jax"
+    good: |
+      import os
+
+      os.environ["KERAS_BACKEND"] = "jax"
+      import keras
 
   - code: KL609
     name: first-step-fails

@@ -170,6 +170,22 @@ class GraphBuilder:
         shape, dtype = either(first.shape, second.shape), agreed(first.dtype, second.dtype)
         return self._link("choice", [first, second], shape, dtype, span)
 
+    def pass_on(
+        self,
+        inputs: Sequence[Tensor],
+        span: Span,
+        shape: Maybe[Shape] = UNKNOWN,
+        dtype: Maybe[str] = UNKNOWN,
+    ) -> Tensor:
+        """A tensor that depends on the inputs, with a gradient for each."""
+        return self._link("reshape", list(inputs), shape, dtype, span)
+
+    def sink(self, name: str, tensor: Tensor, span: Span) -> None:
+        """A use of a tensor whose result goes on outside the graph."""
+        call = self._record(Layer(name, name, span, kind="op"), {"inputs": tensor}, span)
+        self._produce(call, [UNKNOWN], UNKNOWN)
+        call.output.escaped = True
+
     @contextmanager
     def inside(
         self,

@@ -78,6 +78,7 @@ class Array:
     mixed: bool = False  # the rows are in no order, so a run of them is a fair sample
     trail: Trail = Trail()
     top: Unknown | None = None  # the highest id, as the very object that the program holds
+    filler: tuple[float, Span] | None = None  # what short sequences were padded with, and where
 
     @property
     def raw_pixels(self) -> bool:

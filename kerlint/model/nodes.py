@@ -74,6 +74,7 @@ class Layer:
     built_for: tuple[Maybe[Shape], ...] | None = None  # the input shapes of its first call
     application: str | None = None  # the keras.applications model that it is, or is a part of
     branch: Branch = ALWAYS  # where it was made
+    original: Layer | None = None  # of one that was saved and loaded again
 
     def family(self) -> Iterator[Layer]:
         """This layer and all below it, each once."""

@@ -103,6 +103,8 @@ class Loop:
     span: Span
     rounds: Maybe[float]  # `math.inf` for `while True`
     over: str | None = None  # what it goes through, where that matters: "folds"
+    branch: Branch = ALWAYS  # where it began
+    surely_repeats: bool = False  # one round stands for several, which nothing cuts short
 
 
 def skipped_rounds(loops: Sequence[Loop], span: Span) -> Gap:

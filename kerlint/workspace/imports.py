@@ -69,6 +69,13 @@ class ImportPath:
     def __init__(self, resolver: Resolver, script: str) -> None:
         self._locate, self._home = resolver.locate, os.path.dirname(os.path.abspath(script))
         self._folders = list(resolver.search_path(self._home))
+        self._workspace = resolver.workspace
+
+    def data_file(self, path: str) -> str | None:
+        """Where a file or folder that the script names is, if it is there."""
+        places = (os.path.abspath(os.path.join(start, path)) for start in (self._home, os.curdir))
+        found = next(filter(self._workspace.kind, places), None)
+        return found and self._workspace.opened_elsewhere(found)
 
     def extend(self, folder: str) -> None:
         """As `sys.path.append`. A script is taken to be run in its own folder, or in this one."""

@@ -12,8 +12,8 @@ from tests.support import lint
 RULES = list(load_catalogue().values())
 # These two are about the text of a file, which the runner reads.
 RUNNERS_OWN = ("KL001", "KL002")
-# These need a trial step, so tests/built/test_trial.py checks their examples.
-NEED_A_STEP = ("KL210", "KL609")
+# This needs a trial step, so tests/built/test_trial.py checks its examples.
+NEED_A_STEP = ("KL609",)
 every_rule = pytest.mark.parametrize("rule", RULES, ids=lambda rule: rule.code)
 rules_on_facts = pytest.mark.parametrize(
     "rule",

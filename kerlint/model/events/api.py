@@ -50,6 +50,7 @@ class Registration(Event):
     """The program gives Keras a name of its own; `None` if the name is not known."""
 
     name: str | None
+    lasting: bool = True  # False for one that holds only while a model is loaded
 
 
 @dataclass(frozen=True)

@@ -27,9 +27,12 @@ _SYMPTOMS = {
     "KL302": _SHAPES,
     "KL303": _SHAPES,
     "KL304": _SHAPES,
-    "KL305": rf"{_SHAPES}|expects? \d+ input",
+    "KL305": rf"{_SHAPES}|expects? \d+ input|state|list index out of range|leaves",
     "KL306": "is not in|out of range|the loss of a trial step",
-    "KL605": "Could not interpret|Unknown (loss|metric)",
+    "KL307": "(?i)half|float16",
+    "KL514": "Unknown variable|cannot recognize variable",
+    "KL605": "Could not interpret|Unknown (loss|metric)|positional|call\\(\\)|`metrics`|arity|loss",
+    "KL608": "(?i)tracer|tensorflow|numpy",
 }
 
 

@@ -6,6 +6,8 @@ from kerlint.model.training import Run
 from kerlint.model.wording import plural
 from kerlint.rules.api import tables
 from kerlint.rules.api.arguments import CheckedCall, checked_calls
+from kerlint.rules.api.fitting import unsuitable_arguments
+from kerlint.rules.api.members import misused_members
 from kerlint.rules.api.names import misspelt_names
 from kerlint.rules.api.values import wrong_values
 from kerlint.rules.api.wording import callee, nearest, once_a_file, shown
@@ -33,6 +35,8 @@ def check(context: Context) -> Iterator[Hit]:
         values += () if miscounted else wrong_values(checked)
     hits += once_a_file(values)
     yield from hits
+    yield from misused_members(context)
+    yield from unsuitable_arguments(context)
     for run in context.facts.runs:
         yield from _split_of_a_stream(run)
     reported = {(hit.span.path, hit.span.cell, hit.span.line) for hit in hits}

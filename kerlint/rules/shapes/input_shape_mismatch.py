@@ -8,6 +8,7 @@ from kerlint.model.wording import plural
 from kerlint.rules.context import Context, Hit
 from kerlint.rules.shapes.declarations import misdeclared
 from kerlint.rules.shapes.faults import faults_of, refusal, sources_of
+from kerlint.rules.shapes.initial_states import wrong_states
 from kerlint.rules.shapes.input_edits import input_edit
 from kerlint.rules.shapes.model_inputs import ModelInput, checks_sizes, input_names, model_inputs
 from kerlint.rules.structure.cuts import overwritten_inputs
@@ -20,6 +21,7 @@ def check(context: Context) -> Iterator[Hit]:
             f"{refusal(fault)}; give it the size that it was built for, or make a new one",
             sources_of(fault),
         )
+    yield from wrong_states(context)
     # A model that Keras refuses, or that starts in the wrong place, has a finding of its own.
     broken = {graph for graph, _, _ in context.ask(overwritten_inputs)}
     broken.update(
@@ -79,6 +81,8 @@ def _wrong_shapes(model_input: ModelInput) -> Iterator[tuple[object, Hit]]:
         if isinstance(found, Unknown) or isinstance(wanted, Unknown):
             continue
         which = f"the input '{tensor.name}'" if len(model_input.graph.inputs) > 1 else "the model"
+        if file := model_input.graph.layer.config.get("file"):
+            which += f" in {file}"
         shapes = f"{model_input.subject} has shape {found} and {which} takes {wanted}"
         hit = Hit(
             model_input.run.span,

@@ -13,6 +13,7 @@ from kerlint.model.training import Run
 from kerlint.model.unknown import Unknown
 from kerlint.rules.context import Context, Hit
 from kerlint.rules.training.pixels import Entrance, entrance, fed_inputs
+from kerlint.rules.training.pretrained import unsuited_to_weights
 
 _SCALING_LAYERS = ("Rescaling", "Normalization")
 # A finding, and the scaling step whose removal would mend it from afar.
@@ -22,6 +23,7 @@ _Traced: TypeAlias = tuple[Hit, Span | None]
 def check(context: Context) -> Iterator[Hit]:
     yield from _once_a_step(_scaled_twice(context.facts))
     yield from _once_a_step(_inconsistent(context.facts.runs))
+    yield from unsuited_to_weights(context.facts)
 
 
 def _once_a_step(found: Iterable[_Traced]) -> Iterator[Hit]:
@@ -54,12 +56,17 @@ def _twice(array: Array, way_in: Entrance) -> Iterator[_Traced]:
     steps = (*array.scalings, *way_in.scalings)
     if not steps or not _from_raw(steps[0], array):
         return
+    if steps[0].factor == 1 and len(steps) > 1 and not steps[1].how.endswith("preprocess_input"):
+        return  # centred pixels may well be scaled afterwards
     first, then = steps[0], way_in.then
     scaled = f"pixels are scaled by {_quoted(first)}"
     if len(steps) > 1 and _expects_raw(second := steps[1]):
+        effect = f"{_spread(steps[:2])}: the model sees almost one colour"
+        if first.factor == 1:  # it only takes the mean off
+            effect = ": the model sees shifted colours"
         message = (
-            f"{scaled} and again by {_quoted(second)}, which expects 0 to 255{_spread(steps[:2])}: "
-            "the model sees almost one colour; remove one of the two"
+            f"{scaled} and again by {_quoted(second)}, which expects 0 to 255{effect}; "
+            "remove one of the two"
         )
         if len(array.scalings) > 1:
             here, other, text = second.span, first.span, "they were scaled here already"
@@ -78,7 +85,7 @@ def _twice(array: Array, way_in: Entrance) -> Iterator[_Traced]:
 def _from_raw(step: Scaling, array: Array) -> bool:
     """It takes pixels to about one."""
     by_name = step.how in ("MinMaxScaler", "StandardScaler") and array.encoding == "pixels"
-    return by_name or shrinks_pixels(step.factor) or (_expects_raw(step) and step.factor != 1)
+    return by_name or shrinks_pixels(step.factor) or _expects_raw(step)
 
 
 def _expects_raw(step: Scaling) -> bool:
@@ -103,7 +110,8 @@ def _images(feed: Feed | None) -> Array | None:
 def _inconsistent(runs: Sequence[Run]) -> Iterator[_Traced]:
     trained: dict[object, list[Array | None]] = {}
     for run in runs:
-        seen = trained.setdefault(run.graph.layer if run.graph else run, [])
+        model = run.graph and (run.graph.layer.original or run.graph.layer)
+        seen = trained.setdefault(model or run, [])
         if run.trains:
             seen.append(_images(run.data))
         held_out = _images(run.validation if run.trains else run.data)

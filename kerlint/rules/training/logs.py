@@ -52,6 +52,11 @@ class Entry:
     def __str__(self) -> str:
         return f"{self.output}_{self.name}" if self.output else self.name
 
+    @property
+    def is_certain(self) -> bool:
+        """It is logged under exactly the name that `str` gives."""
+        return self.output != _ANY_OUTPUT and set(self.variants) <= {self.name}
+
     def answers_to(self, name: str) -> bool:
         """Keras numbers the names that repeat, and marks weighted metrics."""
         names = "|".join(map(re.escape, (self.name, *self.variants)))
@@ -67,6 +72,22 @@ class Logs:
 
     def find(self, name: str) -> Entry | None:
         return next((entry for entry in self.entries if entry.answers_to(name)), None)
+
+    def alike(self, name: str) -> list[Entry]:
+        """Those that measure what the name stands for, or else those spelt much like it."""
+        from difflib import get_close_matches
+
+        kind = Component(re.sub(r"^(val(id|idation)?|train)[-_ ]", "", name.lower())).kind
+        same = [
+            entry
+            for entry in self.entries
+            if any(
+                each == kind or each.endswith(f"_{kind}")
+                for each in (entry.name.lower(), entry.metric.kind if entry.metric else "loss")
+            )
+        ]
+        near = get_close_matches(name, list(map(str, self.entries)), cutoff=0.8)
+        return same or [entry for entry in self.entries if str(entry) in near]
 
 
 def oldest_target(context: Context, graph: Graph | None) -> Target:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from kerlint.layers.applications.pixels import input_range
 from kerlint.model.data import Array, Feed, Scaling
 from kerlint.model.graph import Graph
 from kerlint.model.nodes import Call, Tensor
@@ -22,6 +23,10 @@ def entrance(graph: Graph, tensor: Tensor) -> Entrance:
         call = consumers[0]
         if call.branch is not tensor.branch:  # in the other arm, something else comes first
             break
+        if step := _preprocessing(call):
+            scalings.append(step)
+            tensor = call.output
+            continue
         line = linear_map(call)
         passes = keeps_scale(call) or call.layer.type in ("RandomBrightness", "Dropout")
         if not (passes or (line and not call.layer.application)):
@@ -30,6 +35,18 @@ def entrance(graph: Graph, tensor: Tensor) -> Entrance:
             scalings.append(scaling_by(call, line[0]))
         tensor = call.output
     return Entrance(tuple(scalings), None)
+
+
+def _preprocessing(call: Call) -> Scaling | None:
+    """An application's `preprocess_input` on a tensor. Some of them do nothing."""
+    path = call.config.get("preprocess_input")
+    if not isinstance(path, str):
+        return None
+    how = ".".join(path.split(".")[-2:])
+    scale = input_range(how)
+    if isinstance(scale, Unknown) or scale.rescales_itself:
+        return None
+    return Scaling(how, call.span, min((scale.high - scale.low) / 255, 1))
 
 
 def fed_inputs(graph: Graph | None, feed: Feed | None) -> Iterator[tuple[Array, Tensor | None]]:

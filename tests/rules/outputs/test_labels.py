@@ -86,7 +86,7 @@ def test_labels_out_of_range(layers, loss, y, words):
         ("Dense(1, 'sigmoid')", BCE, BINARY + " + 0.05 * np.random.rand(64)"),
         ("Dense(1)", "'mse'", PRICES),
         ("Dense(count())", "'mse'", PRICES),
-        ("Dense(3)", "lambda y, p: y * p", PRICES),
+        ("Dense(3)", "lambda y, p: y[:, None] * p", PRICES),
     ],
 )
 def test_labels_that_fit_or_may(layers, loss, y):

@@ -13,6 +13,7 @@ from kerlint.model.span import Span
 
 from ..keras.layers import layer_value
 from ..keras.models import unknown_input
+from ..keras.session import Session
 from ..python.evaluate.imports import forget_settings
 from ..python.values.base import Arguments
 from ..python.values.classes import Class, Descriptor, Instance, Objects
@@ -21,6 +22,7 @@ from ..python.values.functions import Function, Generator
 from ..python.values.unknowns import UnknownValue
 from ..syntax.mentions import Mentions, mentions
 from ..syntax.tree import Unit
+from .sweep import sweep
 from .testing import (
     ModelsMade,
     classes_tested,
@@ -51,6 +53,7 @@ class EntryPoints:
     def __iter__(self) -> Iterator[Entry]:
         """Each is chosen only once those before it have run, and have perhaps called it."""
         vm = self._vm
+        vm.service(Session).numbers_known = False
         # Any of the functions may be called first, and set a global for the others.
         if vm.uncalled_definitions:
             forget_settings(vm, vm.modules.main.namespace, self._mentions.declared)
@@ -70,6 +73,8 @@ class EntryPoints:
                 elif value.node not in tried and self._is_wanted(value):
                     tried.add(value.node)
                     yield partial(self._run, value, None), value.span
+        # Last of all, since finishing a model calls its methods.
+        vm.at_end.append(partial(sweep, vm, self._units))
 
     @lazy
     def _mentions(self) -> Mentions:

@@ -11,10 +11,9 @@ from kerlint.model.unknown import UNKNOWN, Maybe, Unknown
 
 from ..libraries.arrays.arguments import dtype_of
 from ..libraries.arrays.describing import array_of
-from ..libraries.arrays.pairing import Gradients
 from ..libraries.external import Process
 from ..python.runtime import Runtime
-from ..python.values.base import AbstractSequence, Arguments, Native, Value
+from ..python.values.base import AbstractSequence, Arguments, Handler, Native, Value
 from ..python.values.classes import Class
 from ..python.values.constants import is_scalar
 from ..python.values.dicts import DictValue
@@ -23,7 +22,8 @@ from ..python.values.lists import ListValue
 from ..python.values.primitives import as_tuple
 from ..python.values.unknowns import UnknownValue, VersionTest, narrowed
 from .convert import FactValue
-from .creations import make_variable
+from .creations import Creations, make_variable
+from .gradients.tapes import GradientTape
 from .layers import in_layer
 from .names import imported
 from .ops import operate
@@ -90,6 +90,7 @@ def _floatx(vm: Runtime) -> object:
 
 @_models("K.backend")
 def _backend(vm: Runtime) -> object:
+    vm.unreached.backend_reads += 1
     chosen = vm.service(Process).environment.get("KERAS_BACKEND")
     return "tensorflow" if chosen is None else chosen if isinstance(chosen, str) else VersionTest()
 
@@ -173,7 +174,19 @@ def _tensor_shape(vm: Runtime, dims: object) -> object:
     return as_tuple(vm, vm.elements(dims))
 
 
-@_models("tf.Variable keras.Variable K.variable")
+@_models("tf.Variable")
+def _tensorflow_variable(vm: Runtime, *positional: object, **options: object) -> object:
+    start, trainable = vm.arguments.get(0, "initial_value"), vm.arguments.get(1, "trainable")
+    rest = {key: value for key, value in options.items() if key != "initial_value"}
+    variable = _variable(vm, start, *positional[1:], **rest)
+    if isinstance(variable, TensorValue):
+        counts = isinstance(start, int) or "int" in str(variable.tensor.dtype)
+        learnt = trainable in (None, True) and not counts
+        vm.service(Creations).of_tensorflow[variable] = vm.span if learnt else None
+    return variable
+
+
+@_models("keras.Variable K.variable")
 def _variable(
     vm: Runtime, initial_value: object = UNKNOWN, *more: object, **options: object
 ) -> object:
@@ -247,13 +260,17 @@ def _identifier(vm: Runtime, identifier: object) -> object:
     )
 
 
-class GradientTape(Value):
-    def enter(self, vm: Runtime) -> object:
-        vm.service(Gradients).tapes += 1
-        return UnknownValue(harmless=True)
+@_models("tf.custom_gradient keras.ops.custom_gradient")
+def _custom_gradient(vm: Runtime, f: object) -> Handler:
+    def call(vm: Runtime, arguments: Arguments) -> object:
+        result, inputs = vm.item(vm.call(f, arguments), 0), vm.tensors_under(arguments.values)
+        if not isinstance(result, TensorValue):
+            return vm.unknown("a function with a gradient of its own", result, arguments.values)
+        first = result.tensor
+        joined = builder_of(vm).pass_on([first, *inputs], vm.span, first.shape, first.dtype)
+        return TensorValue(joined, result.package)
 
-    def exit(self, vm: Runtime) -> None:
-        vm.service(Gradients).tapes -= 1
+    return Handler(call)
 
 
 @_models("tf.GradientTape")
@@ -289,6 +306,8 @@ def _serializable(vm: Runtime, package: object = "Custom", name: object = None) 
         own = target.name if isinstance(target, (Function, Class)) else None
         label = own if name is None else name
         vm.emit(Registration(label if isinstance(label, str) else None))
+        if label != own:
+            vm.emit(Registration(own))
         return target
 
     return Native(register)

@@ -10,13 +10,14 @@ from kerlint.model.unknown import UNKNOWN, Maybe
 
 from ..python.heap import MISSING
 from ..python.runtime import Runtime
-from ..python.values.base import Arguments
+from ..python.values.base import Arguments, Handler
 from ..python.values.classes import Instance
 from ..python.values.unknowns import UnknownValue
 from .api import noted_method
 from .convert import FactValue, KerasBase, written
+from .gradients import optimizers
 from .layers import LayerValues, in_layer
-from .losses import loss_by_hand
+from .losses import loss_by_hand, loss_of
 
 # The leading parameters that programs give by position, by class or else by module.
 _POSITIONAL = {
@@ -56,6 +57,10 @@ class ComponentValue(FactValue):
 
     def attribute(self, vm: Runtime, name: str) -> object:
         self.escape(vm)
+        if self.section == "optimizers" and name in optimizers.METHODS:
+            return Handler(
+                lambda vm, given: optimizers.call_method(vm, self.component, name, given)
+            )
         if name in _RATES:
             self.forget_rate()
         if self.section == "metrics" and name == "reset_states":
@@ -75,6 +80,8 @@ class ComponentValue(FactValue):
     def call(self, vm: Runtime, arguments: Arguments) -> object:
         if self.section == "losses":
             loss_by_hand(vm, self.component, arguments)
+            if (loss := loss_of(vm, arguments)) is not None:
+                return loss
         return vm.unknown_call(f"{self.component.name}, called by hand", arguments, harmless=True)
 
     def is_a(self, name: str) -> Maybe[bool]:
@@ -83,6 +90,10 @@ class ComponentValue(FactValue):
     def escape(self, vm: Runtime) -> None:
         if self.made:
             self.made.escaped = True
+
+    def taint(self, vm: Runtime) -> None:
+        if self.section == "optimizers":  # whoever has it may build it
+            optimizers.note_update(vm, self.component, ())
 
     offered = escape  # of a menu to choose from, nothing is forgotten
 

@@ -25,7 +25,7 @@ from ..python.values.unknowns import (
     UnknownString,
     UnknownValue,
 )
-from .session import builder_of
+from .session import Session, builder_of
 from .tensors import TensorValue, as_tensor
 
 _SECTIONS = "losses metrics optimizers callbacks initializers regularizers constraints"
@@ -133,6 +133,8 @@ def _operand(vm: Runtime, value: object) -> object:
         tensor = Tensor(array.shape, array.dtype, "data", span=vm.span, branch=vm.facts.branch)
         if builder_of(vm).scope:
             tensor.source = "constant"
+        else:
+            vm.service(Session).arrays[tensor] = array
         return tensor
     if isinstance(value, (UnknownValue, ListValue, DictValue)) and vm.tensors_under(value):
         return as_tensor(vm, value)

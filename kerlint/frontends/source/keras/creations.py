@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, TypeAlias
 
 from kerlint.model.events.structure import MadeInCall
+from kerlint.model.events.training import UntrackedVariable
 from kerlint.model.nodes import Layer, Tensor, Weight
 from kerlint.model.shape import Shape
 from kerlint.model.span import Span
@@ -14,6 +15,7 @@ from ..libraries.arrays.arguments import dtype_of
 from ..python.runtime import Runtime
 from ..syntax.idioms import is_guarded
 from .layers import LayerValue, LayerValues
+from .session import Session
 from .tensors import TensorValue
 
 if TYPE_CHECKING:
@@ -28,6 +30,8 @@ class Creations:
     def __init__(self, vm: Runtime) -> None:
         self._vm, self._layers = vm, vm.service(LayerValues).made
         self.variables: list[tuple[TensorValue, Span]] = []
+        # Each `tf.Variable`, with where it was made if it is meant to be trained.
+        self.of_tensorflow: dict[object, Span | None] = {}
         self.conditional: set[object] = set()
         self.accounted: set[object] = set()  # made in a `build`, or already reported
 
@@ -51,6 +55,19 @@ class Creations:
         ]
         made += [(variable, None, span) for variable, span in self.variables[mark[1] :]]
         return [entry for entry in made if entry[0] not in self.accounted]
+
+    def note_untracked(self, owner: Layer, variable: TensorValue) -> None:
+        """Unless the program updates it by hand, which shows only once it has been followed."""
+        vm, tensor, span = self._vm, variable.tensor, self.of_tensorflow[variable]
+
+        def report() -> None:
+            by_hand = tensor.weight in vm.service(Session).assigned
+            if span and tensor.consumers and not by_hand:
+                vm.emit(UntrackedVariable(owner, span))
+
+        if span:
+            self.of_tensorflow[variable] = None
+            vm.at_end.append(report)
 
     def watch(self, owner: LayerValue, call: object, arguments: Arguments) -> object:
         """Run a layer's `call`, and note the weights that it would make anew each time."""

@@ -9,16 +9,27 @@ from ..python.heap import MISSING
 from ..python.runtime import Runtime
 from ..python.values.base import Arguments, Handler
 from ..python.values.classes import Instance
+from ..python.values.dicts import DictValue
 from ..python.values.functions import Function
 from ..python.values.unknowns import UnknownValue
 from .api import noted_method
 from .attention import AttentionParts
 from .convert import plain
 from .creations import Creations, make_variable
-from .layers import BuiltinLayer, LayerValue, LayerValues, apply_inlined, new_layer, shapes_of
+from .layers import (
+    BuiltinLayer,
+    InheritedMode,
+    LayerValue,
+    LayerValues,
+    apply_inlined,
+    new_layer,
+    shapes_of,
+)
 from .names import imported
-from .session import builder_of
+from .session import builder_of, is_keras3
 from .tensors import TensorValue
+
+_LISTS_OF_WEIGHTS = ("trainable_variables", "trainable_weights", "weights")
 
 
 class Extensible(LayerValue):
@@ -33,6 +44,17 @@ class Extensible(LayerValue):
     def own_method(self, name: str) -> Function | None:
         method = self.instance.of.find(name) if self.instance else None
         return method if isinstance(method, Function) else None
+
+    def overrides(self, name: str) -> bool:
+        """With a method, a property or anything else."""
+        if self.instance is None:
+            return name in self.state
+        return name in self.instance.attributes or self.instance.of.find(name) is not MISSING
+
+    def extends_only(self, *bases: str) -> bool:
+        """Its class is the program's own, on no other base than these."""
+        foreign = self.instance.of.foreign_bases if self.instance else [None]
+        return all(getattr(each, "name", None) in bases for each in foreign)
 
     def configure(self, vm: Runtime, arguments: Arguments) -> None:
         """Take `name`, `trainable` and the like from the base class's constructor."""
@@ -56,16 +78,40 @@ class Extensible(LayerValue):
     def _run(self, vm: Runtime, arguments: Arguments) -> object:
         call = self.own_method("call")
         self._build(vm, arguments, call)
+        self._note_mode(vm, arguments, call)
         if call is None:
             return self.forward(vm, arguments)
         keywords = dict(arguments.keywords)
         if not call.takes("training") and not call.takes_any_keyword:
             keywords.pop("training", None)
         elif "training" not in call.parameters[: len(arguments.positional) + 1]:
-            keywords.setdefault("training", UnknownValue(harmless=True))
+            keywords.setdefault("training", InheritedMode(harmless=True))
         given = arguments.after(self.instance)
         given.keywords = keywords
         return vm.service(Creations).watch(self, call, given)
+
+    def _note_mode(self, vm: Runtime, arguments: Arguments, call: Function | None) -> None:
+        """`training` may also come by position, or from a default."""
+        positions = range(1, len(arguments.positional))
+        given = [arguments.positional[n] for n in positions if self.parameter_at(n) == "training"]
+        default = call.defaults.get("training") if call else None
+        told = any(type(each) is not InheritedMode for each in given)
+        scope = builder_of(vm).scope
+        if scope and scope.training is None and (told or default not in (None, False)):
+            scope.training = UNKNOWN
+
+    def parameter_at(self, position: int) -> str | None:
+        call = self.own_method("call")
+        if call is None:
+            return super().parameter_at(position)
+        return next(iter(call.parameters[position + 1 :]), None)
+
+    def takes_only_tensors(self) -> bool:
+        if self.instance is None:
+            return self.layer.type == "Sequential"
+        lenient = any(map(self.overrides, ("_allow_non_tensor_positional_args", "__call__")))
+        plain = self.extends_only("keras.Model", "keras.layers.Layer")
+        return plain and not lenient and self.overrides("call")
 
     def _build(self, vm: Runtime, arguments: Arguments, call: Function | None) -> None:
         build = self.own_method("build")
@@ -103,7 +149,14 @@ class Extensible(LayerValue):
             each.layer for each in held if isinstance(each, LayerValue) and each is not self
         ]
         layer.sublayers = list(dict.fromkeys([*layer.sublayers, *sublayers]))
-        weights = [each.tensor.weight for each in held if isinstance(each, TensorValue)]
+        variables = [each for each in held if isinstance(each, TensorValue)]
+        creations = vm.service(Creations)
+        if creations.of_tensorflow and is_keras3(vm, self.package):
+            untracked = [each for each in variables if each in creations.of_tensorflow]
+            variables = [each for each in variables if each not in untracked]
+            for each in () if any(map(self.overrides, _LISTS_OF_WEIGHTS)) else untracked:
+                creations.note_untracked(layer, each)
+        weights = [each.tensor.weight for each in variables]
         layer.weights = list(dict.fromkeys([*layer.weights, *filter(None, weights)]))
 
     def attribute(self, vm: Runtime, name: str) -> object:
@@ -114,6 +167,15 @@ class Extensible(LayerValue):
 
     def get_built(self, vm: Runtime) -> object:
         return self.layer.built_for is not None
+
+    def do_get_config(self, vm: Runtime) -> object:
+        """What `super().get_config()` gives. Without an override, Keras adds the arguments."""
+        modern = is_keras3(vm, self.package) and self.overrides("call")
+        plain = self.extends_only("keras.layers.Layer", *["keras.Model"] * modern)
+        if not plain or not self.overrides("get_config"):
+            return UnknownValue(harmless=True)
+        keys = ("name", "trainable", "dtype")
+        return DictValue(vm, {key: UnknownValue(harmless=True) for key in keys})
 
     def do_build(self, vm: Runtime, *shapes: object, **named: object) -> None:
         return None
@@ -134,6 +196,7 @@ class Extensible(LayerValue):
             options.get("dtype"),
         )
         assert variable.tensor.weight is not None
+        vm.service(LayerValues).adds_losses |= options.get("regularizer") is not None
         self.layer.weights.append(variable.tensor.weight)
         if not self.layer.branch.implies(vm.facts.branch) or vm.frame.repeats != 1:
             self.layer.weights_known = False
@@ -143,8 +206,10 @@ class Extensible(LayerValue):
 
     def do_add_loss(self, vm: Runtime, *losses: object, **options: object) -> None:
         vm.escape(losses)
+        vm.service(LayerValues).adds_losses = True
 
-    do_add_update = do_add_loss
+    def do_add_update(self, vm: Runtime, *updates: object, **options: object) -> None:
+        vm.escape(updates)
 
     def do_add_metric(self, vm: Runtime, *values: object, **options: object) -> None:
         vm.escape(values)

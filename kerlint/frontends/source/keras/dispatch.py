@@ -17,6 +17,7 @@ from ..python.values.base import Arguments
 from ..python.values.classes import Core, Instance
 from ..python.values.constants import is_scalar
 from ..python.values.functions import Bound, Function
+from ..python.values.lists import ListValue
 from ..python.values.unknowns import UnknownValue
 from . import backend, old_layers
 from .api import note_call
@@ -25,11 +26,14 @@ from .convert import COMPONENT_MODULES, plain, written
 from .creations import Creations
 from .custom import CustomLayer
 from .data.results import result_of
+from .gradients.optimizers import Optimizers
 from .layers import BuiltinLayer, LayerValue, in_layer, layer_value, new_layer, note_misplaced
-from .losses import loss_by_hand, tensorflow_loss
-from .models import LoadedModel, ModelValue
+from .losses import OwnLoss, loss_by_hand, tensorflow_loss
+from .models import ModelValue
 from .names import KerasName
 from .ops import op_at, operate
+from .saving import files
+from .saving.loading import UnknownModel, load_model
 from .sequential import Sequential
 from .session import Session, builder_of, target_of
 from .tensors import TensorValue, leaves, map_leaves, package_of
@@ -71,15 +75,26 @@ def _call_keras(vm: Runtime, callee: KerasName, arguments: Arguments) -> object:
         model = _new_model(vm, name, builder_of(vm).composite(kind, {}, vm.span), package, None)
         model.initialize(vm, arguments)
         return model
-    if name in ("keras.models.load_model", "keras.models.model_from_json"):
+    if name == "keras.models.load_model":
+        return load_model(vm, arguments, package)
+    if name in ("keras.models.model_from_json", "keras.models.clone_model"):
         backend.register_names(vm, arguments.keywords.get("custom_objects"))
-        return LoadedModel(vm, Layer("Model", UNKNOWN, vm.span, weights_known=False), package)
+        vm.escape(arguments.values)
+        return UnknownModel(vm, package)
+    if name in ("keras.models.save_model", "keras.saving.save_model"):
+        _save_model(vm, arguments)
+        return None
     if module == "keras.layers":
         return _call_layers(vm, callee, last, arguments)
     if module == "keras.applications":
         return _application(vm, last, arguments, package)
     if name.startswith(COMPONENT_MODULES) and last[0].isupper():
-        return make_component(vm, name, package, arguments)
+        made = make_component(vm, name, package, arguments)
+        if last == "ModelCheckpoint":
+            files.note_possible_write(vm, made.component.option("filepath"))
+        if module == "keras.optimizers" and "legacy" not in callee.path:
+            vm.service(Optimizers).add(vm, made.component)
+        return made
     if module == "keras.losses":
         options = {key: written(vm, value) for key, value in arguments.keywords.items()}
         known = arguments.complete and len(arguments.positional) <= 2
@@ -87,6 +102,13 @@ def _call_keras(vm: Runtime, callee: KerasName, arguments: Arguments) -> object:
     elif loss := tensorflow_loss(vm, name):
         loss_by_hand(vm, loss, arguments)
     return _call_function(vm, callee, arguments)
+
+
+def _save_model(vm: Runtime, arguments: Arguments) -> None:
+    model = layer_value(arguments.get(0, "model"))
+    keywords = {key: value for key, value in arguments.keywords.items() if key != "model"}
+    rest = Arguments(arguments.positional[1:], keywords, arguments.complete)
+    files.save(vm, model if isinstance(model, ModelValue) else None, rest, whole=True)
 
 
 def _call_function(vm: Runtime, callee: KerasName, arguments: Arguments) -> object:
@@ -111,7 +133,7 @@ def _call_function(vm: Runtime, callee: KerasName, arguments: Arguments) -> obje
     in_model = (
         tensors
         or builder_of(vm).scope
-        or any(isinstance(v, UnknownValue) and v.tensors for v in given)
+        or any(isinstance(v, (UnknownValue, ListValue)) and vm.tensors_under(v) for v in given)
     )
     if in_model or (in_layer(vm) and op_at(name) and all(map(is_scalar, given))):
         return operate(vm, name, arguments)
@@ -221,6 +243,8 @@ def core_for(vm: Runtime, base: KerasName, instance: Instance) -> Core | None:
         layer = builder_of(vm).composite(instance.of.name, {}, span)
         return _new_model(vm, base.name, layer, base.package_in(vm) or "tf.keras", instance)
     module, _, last = base.name.rpartition(".")
+    if base.name == "keras.losses.Loss":
+        return OwnLoss(instance)
     if module == "keras.callbacks":
         return OwnCallback(vm, instance)
     return (

@@ -12,8 +12,13 @@ from ..python.values.lists import ListValue
 from ..python.values.unknowns import UnknownValue
 from . import guesses, training
 from .freezing import Freezing
+from .gradients import optimizers
+from .gradients.tapes import unrecorded
 from .names import imported
-from .session import builder_of
+from .precision import note_operands
+from .session import Session, builder_of
+
+_HYPERPARAMETERS = ("Int", "Choice")
 
 
 class Hooks:
@@ -47,8 +52,15 @@ class Hooks:
     def assign_attribute(self, vm: Runtime, name: str) -> None:
         if name == "trainable":
             vm.service(Freezing).forget()
+        vm.service(Session).names_known &= name not in ("name", "_name")
 
     def method(self, vm: Runtime, receiver: object, name: str, arguments: Arguments) -> object:
+        if name == "apply_gradients":
+            return optimizers.call_method(vm, None, name, arguments)
+        if name in _HYPERPARAMETERS and type(receiver) is UnknownValue:
+            from .tuning import on_unknown_object
+
+            return on_unknown_object(vm, name, arguments)
         result = training.on_unknown_object(vm, receiver, name, arguments)
         if result is not MISSING or builder_of(vm).scope:
             return result
@@ -57,12 +69,16 @@ class Hooks:
     def arithmetic(self, vm: Runtime, operator: str, left: object, right: object) -> object:
         return MISSING if builder_of(vm).scope else arithmetic_on_unknown(vm, operator, left, right)
 
+    def operands(self, vm: Runtime, operator: str, left: object, right: object) -> None:
+        note_operands(vm, operator, (left, right))
+
     @contextmanager
     def at_import(self, vm: Runtime) -> Iterator[None]:
         builder, gradients = builder_of(vm), vm.service(Gradients)
         outer = builder.scope, gradients.tapes
         builder.scope, gradients.tapes = None, 0
         try:
-            yield
+            with unrecorded(vm):
+                yield
         finally:
             builder.scope, gradients.tapes = outer

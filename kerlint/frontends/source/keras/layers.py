@@ -1,10 +1,12 @@
 """What all layers have in common, and Keras's own."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 from kerlint.layers.registry import layer_specs, spec_of
 from kerlint.layers.signature import parameters
 from kerlint.layers.spec import Spec, compute_dtype
+from kerlint.model.events.members import SettingByPosition
 from kerlint.model.events.structure import Misplaced
 from kerlint.model.nodes import Gap, Layer, Tensor
 from kerlint.model.shape import Shape
@@ -24,8 +26,11 @@ from ..python.values.unknowns import UnknownValue
 from .api import note_call
 from .convert import FactValue, KerasBase, operand, plain
 from .data.results import result_of
+from .eager import note_results
 from .freezing import Freezing
-from .session import builder_of, target_of
+from .gradients.tapes import is_recording
+from .gradients.variables import Variables, trainable_layers
+from .session import Session, builder_of, target_of
 from .tensors import TensorValue, as_tensor, leaves, map_leaves, outputs_of, package_of, shape_value
 
 
@@ -36,6 +41,13 @@ class LayerValues:
         self.values: dict[Layer, LayerValue] = {}
         self.made: list[LayerValue] = []
         self.logs_more = False  # some layer calls `add_metric`
+        self.adds_losses = False  # or `add_loss`
+
+
+class InheritedMode(UnknownValue):
+    """The `training` that Keras gives a `call` when its caller passes none."""
+
+    __slots__ = ()
 
 
 class LayerValue(FactValue, KerasBase):
@@ -48,6 +60,9 @@ class LayerValue(FactValue, KerasBase):
         registry = vm.service(LayerValues)
         registry.values[layer] = self
         registry.made.append(self)
+        if vm.loops:
+            always = tuple(loop for loop in vm.loops if loop.branch is vm.facts.branch)
+            vm.service(Session).loops_around[layer] = always
 
     @property
     def public(self) -> Value:
@@ -87,16 +102,47 @@ class LayerValue(FactValue, KerasBase):
         for each in given:
             if type(each) is not TensorValue:
                 note_misplaced(vm, each, self.layer.type, expects="tensor")
+        if len(arguments.positional) > 1:
+            self.note_positional(vm, arguments)
+        if type(arguments.keywords.get("training")) is InheritedMode:  # as if it were not passed
+            keywords = {key: v for key, v in arguments.keywords.items() if key != "training"}
+            arguments = replace(arguments, keywords=keywords)
         result = self.apply(vm, arguments)
         if arguments.positional:
             self.note_use(vm, arguments.positional[0], result)
+        if is_recording(vm) and not package_of(given) and self.joins_tape(vm, arguments):
+            note_results(vm, result, None)
+            return result
         if not is_concrete(vm, given):
             return result
         return map_leaves(vm, result, lambda each: _concrete(vm, each, given))
 
+    def joins_tape(self, vm: Runtime, arguments: Arguments) -> bool:
+        """A step that only prepares data has no part in the gradient."""
+        weighted = any(each.weights or not each.weights_known for each in self.layer.family())
+        return weighted or bool(vm.tensors_under(arguments.values))
+
+    def takes_only_tensors(self) -> bool:
+        """By position, in Keras 3."""
+        return self.layer.type == "BatchNormalization" or "Dropout" in self.layer.type
+
+    def note_positional(self, vm: Runtime, arguments: Arguments) -> None:
+        for position, value in enumerate(arguments.positional):
+            plain = type(value) in (bool, int, float, InheritedMode)
+            if position and plain and self.takes_only_tensors():
+                name, package = self.parameter_at(position), getattr(self, "package", None)
+                span = vm.site.argument_span(position)
+                vm.emit(SettingByPosition(self.layer, name, package, span))
+                return
+
+    def parameter_at(self, position: int) -> str | None:
+        return "training" if position == 1 else None
+
     def attribute(self, vm: Runtime, name: str) -> object:
         if name in self.state:
             return self.state[name]
+        if name == "losses":  # they may depend on any weight
+            vm.unfollowed += 1
         if name == "__call__":
             return Handler(self.call)
         if name in _RESETTING:  # as loops do to start afresh
@@ -109,6 +155,7 @@ class LayerValue(FactValue, KerasBase):
             )
         found = super().attribute(vm, name)
         if found is MISSING and name.startswith(_READ_ONLY):
+            vm.service(Session).loose_weights |= name in ("weights", "non_trainable_weights")
             return UnknownValue(harmless=True)
         return found
 
@@ -162,6 +209,13 @@ class LayerValue(FactValue, KerasBase):
 
     def get_trainable(self, vm: Runtime) -> object:
         return vm.service(Freezing).is_trainable(self.layer)
+
+    def get_trainable_weights(self, vm: Runtime) -> object:
+        layers = trainable_layers(vm, self.layer) if builder_of(vm).scope is None else ()
+        vm.service(Session).loose_weights |= not layers
+        return Variables(layers) if layers else UnknownValue(harmless=True)
+
+    get_trainable_variables = get_trainable_weights
 
     def get_compute_dtype(self, vm: Runtime) -> object:
         return compute_dtype(self.layer)
@@ -327,7 +381,8 @@ def apply_inlined(
     arguments = Arguments(positional, keywords, arguments.complete, starred=arguments.starred)
     inputs, span = vm.tensors_under(arguments.values), vm.span
     package = package_of(leaves(vm, arguments.values))
-    training = vm.truth(keywords["training"]) if keywords.get("training") is not None else None
+    mode = arguments.get(None, "training")
+    training = None if mode is None else vm.truth(mode)
     with builder_of(vm).inside(layer, inputs, span, training) as scope:
         try:
             result = body(arguments)

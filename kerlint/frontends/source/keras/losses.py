@@ -4,17 +4,23 @@ from contextlib import suppress
 from dataclasses import replace
 
 from kerlint.model.component import Component
+from kerlint.model.data import Array
 from kerlint.model.training import Compile, Run
-from kerlint.model.unknown import UNKNOWN
+from kerlint.model.unknown import UNKNOWN, Maybe
 
 from ..libraries.arrays.describing import array_of
+from ..libraries.arrays.values import ArrayValue
 from ..libraries.external import External
 from ..python.runtime import Runtime
-from ..python.values.base import Arguments, Raised
+from ..python.values.base import Arguments, Raised, Value
+from ..python.values.classes import Core, Instance
 from ..python.values.functions import Function
 from ..python.values.unknowns import UnknownValue
 from ..syntax.idioms import computes
-from .session import note_runtime
+from .eager import is_eager, note_results
+from .gradients.tapes import is_recording
+from .session import builder_of, note_runtime
+from .tensors import TensorValue, leaves
 
 _ON_LOGITS = {
     "tensorflow.nn.softmax_cross_entropy_with_logits": "categorical_crossentropy",
@@ -31,6 +37,40 @@ class Predictions:
         # What a loss function is tried out on, and the losses that it passes them to.
         self.probe = UnknownValue(), UnknownValue()
         self.probed: list[Component] = []
+
+
+class OwnLoss(Core):
+    """The core of a subclass of `Loss`."""
+
+    def __init__(self, instance: Instance) -> None:
+        self._instance = instance
+
+    def call(self, vm: Runtime, arguments: Arguments) -> object:
+        call = self._instance.method(vm, "call")
+        if call is None or len(arguments.values) != 2:
+            return super().call(vm, arguments)
+        each = vm.invoke(call, arguments.get(0, "y_true"), arguments.get(1, "y_pred"))
+        return loss_of(vm, Arguments((each,))) or vm.unknown("a loss", each)
+
+    def may_have(self, name: str) -> bool:
+        return True
+
+    def is_a(self, name: str) -> Maybe[bool]:
+        return UNKNOWN
+
+
+def loss_of(vm: Runtime, arguments: Arguments) -> Value | None:
+    """What a loss object gives for data: all that matters of it is what it depends on."""
+    given = leaves(vm, arguments.values)
+    tensors = [each for each in given if isinstance(each, TensorValue)]
+    if builder_of(vm).scope or not all(is_eager(vm, each) for each in tensors):
+        return None
+    vm.escape(tuple(each for each in given if not isinstance(each, TensorValue)))
+    if not tensors:
+        return ArrayValue(vm, Array(span=vm.span), tensor=True) if is_recording(vm) else None
+    loss = TensorValue(builder_of(vm).pass_on([each.tensor for each in tensors], vm.span))
+    note_results(vm, loss, None)
+    return loss
 
 
 def tensorflow_loss(vm: Runtime, name: str) -> Component | None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from functools import partial
 
 from kerlint.model.component import Component
@@ -14,6 +15,7 @@ from kerlint.model.span import Span
 from kerlint.model.training import Compile
 from kerlint.model.unknown import UNKNOWN, Maybe, Unknown
 
+from ..libraries.arrays.describing import described
 from ..python import limits
 from ..python.heap import MISSING
 from ..python.runtime import Runtime
@@ -21,23 +23,29 @@ from ..python.values.base import Arguments, Handler, Raised, Value
 from ..python.values.classes import Instance
 from ..python.values.dicts import DictValue
 from ..python.values.lists import ListValue
-from ..python.values.unknowns import UnknownValue
-from . import training
+from ..python.values.unknowns import UnknownValue, narrowed
+from . import members, training
 from .api import noted_method
 from .components import ComponentValue
 from .convert import plain
 from .creations import Creations
 from .custom import Extensible
+from .eager import as_array, as_eager, note_results
 from .freezing import Freezing
-from .layers import as_inputs, is_concrete, layer_value, note_misplaced, value_of
-from .session import Session, builder_of
-from .tensors import TensorValue, as_tensor, leaves, map_leaves, wrap
+from .gradients.paths import has_penalties
+from .gradients.tapes import is_recording, unrecorded
+from .layers import LayerValues, as_inputs, is_concrete, layer_value, note_misplaced, value_of
+from .losses import Predictions, loss_of
+from .saving import files
+from .session import Session, builder_of, is_keras3, on_tensorflow
+from .tensors import TensorValue, as_tensor, leaves, map_leaves, package_of, wrap
 from .wiring import Wiring, scope_of, wire
 
 _NOTED = (
     "summary", "save", "save_weights", "load_weights", "set_weights", "to_json", "to_yaml",
     "export", "reset_states", "get_output_at", "get_input_at",
 )  # fmt: skip
+_ON_FILES = ("save", "save_weights", "export", "load_weights")
 
 
 class Models:
@@ -47,9 +55,15 @@ class Models:
         self.open: list[ModelValue] = []
         self.order: dict[Layer, int] = {}
 
+    def add(self, model: ModelValue) -> None:
+        self.open.append(model)
+        self.order[model.layer] = len(self.order)
+
 
 class ModelValue(Extensible):
     style: Style = "subclassed"
+    was_loaded = False
+    is_surely_subclassed = False  # `Model.__init__` was seen to get no inputs and outputs
 
     def __init__(
         self, vm: Runtime, layer: Layer, package: Package, instance: Instance | None = None
@@ -66,9 +80,7 @@ class ModelValue(Extensible):
 
     def announce(self, vm: Runtime) -> ModelValue:
         vm.spend(limits.MODEL_STEPS)
-        models = vm.service(Models)
-        models.open.append(self)
-        models.order[self.layer] = len(models.order)
+        vm.service(Models).add(self)
         vm.emit(ModelMade(self.layer, vm.loops))
         return self
 
@@ -84,6 +96,19 @@ class ModelValue(Extensible):
         """A subclass without `call` only trains the models that it holds."""
         return self.wired is not None or self.own_method("call") is not None
 
+    @property
+    def has_own_steps(self) -> bool:
+        return any(map(self.overrides, (*training.OWN_STEPS, "predict_step", *training.METHODS)))
+
+    @property
+    def has_only_keras_methods(self) -> bool:
+        """Beside those that its class is seen to define."""
+        return self.instance is None or self.extends_only("keras.Model", "keras.Sequential")
+
+    def compiled(self) -> training.Compiled | None:
+        compiled = narrowed(self.state["compiled"])
+        return compiled if isinstance(compiled, training.Compiled) else None
+
     def initialize(self, vm: Runtime, arguments: Arguments) -> None:
         keywords = dict(arguments.keywords)
         inputs = keywords.pop("inputs", keywords.pop("input", MISSING))
@@ -97,6 +122,8 @@ class ModelValue(Extensible):
         elif self.instance is None:
             unknown = vm.unknown_call("arguments of Model that are not known", arguments, True)
             self.connect(vm, UnknownValue(), unknown)
+        else:
+            self.is_surely_subclassed = arguments.complete
         self.configure(vm, Arguments((), keywords, arguments.complete))
 
     def connect(self, vm: Runtime, inputs: object, outputs: object) -> None:
@@ -157,13 +184,36 @@ class ModelValue(Extensible):
 
     def call(self, vm: Runtime, arguments: Arguments) -> object:
         given = leaves(vm, arguments.positional[:1])
-        if is_concrete(vm, given):
-            return training.run(vm, self, "call", arguments)
-        result = super().call(vm, arguments)
-        if builder_of(vm).scope is None and not any(
-            getattr(each, "package", None) for each in given
-        ):
-            training.note_unknown_call(vm, self, arguments, result)
+        if builder_of(vm).scope or package_of(given):
+            return super().call(vm, arguments)
+        if is_recording(vm):
+            return self._call_recorded(vm, arguments)
+        if not is_concrete(vm, given):
+            return super().call(vm, arguments)
+        self.note_positional(vm, arguments)
+        return training.run(vm, self, "call", arguments)
+
+    def _call_recorded(self, vm: Runtime, arguments: Arguments) -> object:
+        """Under a tape: a run for the rules on data, and calls for the way to the loss."""
+        first, others = arguments.positional[:1], arguments.positional[1:]
+        data = tuple(map_leaves(vm, each, partial(as_array, vm)) for each in first)
+        if is_concrete(vm, leaves(vm, data)):
+            with unrecorded(vm):
+                arrays = training.run(
+                    vm, self, "call", replace(arguments, positional=data + others)
+                )
+            record = vm.facts.runs[-1]
+            if not self.joins_tape(vm, arguments):
+                return arrays
+            # Data that does not fit has a finding as a run, and needs none for each layer.
+            fits = all(isinstance(described(vm, e).shape, tuple) for e in leaves(vm, arrays))
+            first = (map_leaves(vm, first[0], partial(as_eager, vm, sized=fits)),)
+            result = super().call(vm, replace(arguments, positional=first + others))
+        else:
+            result = super().call(vm, arguments)
+            record = training.note_unknown_call(vm, self, arguments)
+        note_results(vm, result, record.span)
+        vm.service(Predictions).runs[id(result)] = (result, record)
         return result
 
     def apply(self, vm: Runtime, arguments: Arguments) -> object:
@@ -194,15 +244,33 @@ class ModelValue(Extensible):
         if name in training.METHODS:
             return Handler(lambda vm, arguments: training.method(vm, self, name, arguments))
         if name in _NOTED:
-            return noted_method(f"keras.Model.{name}", self.package)
-        return MISSING if name == "compiled" else super().attribute(vm, name)
+            method = Handler(partial(self._use_file, name)) if name in _ON_FILES else None
+            return noted_method(f"keras.Model.{name}", self.package, method)
+        found = MISSING if name == "compiled" else super().attribute(vm, name)
+        if found is MISSING or (type(found) is UnknownValue and name not in self.state):
+            members.note_method(vm, self, name)
+        return found
+
+    def _use_file(self, name: str, vm: Runtime, arguments: Arguments) -> object:
+        if name == "load_weights":
+            files.note_read(vm, name, arguments.get(0, "filepath"))
+        else:
+            files.save(vm, None if name == "export" else self, arguments, whole=name == "save")
+        return UnknownValue(harmless=True)
 
     def assign_attribute(self, vm: Runtime, name: str, value: object) -> None:
         if name in ("optimizer", "loss", "outputs"):
             vm.heap.write(self.state, "compiled", UNKNOWN)
         elif name in training.OWN_STEPS and (record := training.in_force(self)):
             record.own_step = True
+        elif name == "trainable" and value is self.get_trainable(vm) and self._skips_repeats(vm):
+            return
         super().assign_attribute(vm, name, value)
+
+    def _skips_repeats(self, vm: Runtime) -> bool:
+        """Keras 3 on TensorFlow ignores an assignment of the value that an attribute has."""
+        known = isinstance(self.get_trainable(vm), bool)
+        return known and is_keras3(vm, self.package) and on_tensorflow(vm)
 
     def is_a(self, name: str) -> Maybe[bool]:
         if name == "keras.Sequential":
@@ -211,6 +279,7 @@ class ModelValue(Extensible):
 
     def taint(self, vm: Runtime) -> None:
         vm.heap.write(self.state, "compiled", UNKNOWN)
+        vm.heap.write(self.state, "<tainted>", True)
         super().taint(vm)
 
     def _end(self, vm: Runtime, outputs: bool, listed: bool) -> object:
@@ -228,6 +297,16 @@ class ModelValue(Extensible):
         if record is None or not isinstance(record.optimizer, Component):
             return UnknownValue(harmless=True)
         return ComponentValue(record.optimizer, "optimizers", self.package)
+
+    def get_compiled_loss(self, vm: Runtime) -> object:
+        def compute(vm: Runtime, arguments: Arguments) -> object:
+            plain = not (has_penalties(self.layer) or vm.service(LayerValues).adds_losses)
+            loss = loss_of(vm, arguments) if plain else None
+            return loss or vm.unknown_call("the loss of compile", arguments, harmless=True)
+
+        return Handler(compute)
+
+    get_compute_loss = get_compiled_loss
 
     def get_input(self, vm: Runtime) -> object:
         return self._end(vm, outputs=False, listed=False)
@@ -251,6 +330,9 @@ class ModelValue(Extensible):
         vm.spend(len(self._layers) // 20)
         return ListValue(vm, self._layers)
 
+    def _lists_every_layer(self) -> bool:
+        return self.style != "subclassed" and "<tainted>" not in self.state
+
     def do_get_layer(self, vm: Runtime, name: object = None, index: object = None) -> object:
         layers = self.get_layers(vm)
         if name is None:
@@ -261,6 +343,10 @@ class ModelValue(Extensible):
             core = layer_value(each)
             if core and core.layer.name == name and (core.layer.named or core.layer.application):
                 return each
+        if isinstance(listed, tuple) and isinstance(name, str) and self._lists_every_layer():
+            cores = list(map(layer_value, listed))
+            if None not in cores:
+                members.note_missing_layer(vm, self, name, [each.layer for each in cores if each])
         return vm.unknown("get_layer() with a name that is not known")
 
     def do_build(self, vm: Runtime, *shapes: object, **named: object) -> None:
@@ -268,22 +354,6 @@ class ModelValue(Extensible):
         in_own_build = vm.frame.receiver is self.instance
         if not in_own_build and isinstance(shape, (tuple, list)) and all(map(_is_size, shape)):
             self.build_for(vm, TensorValue(builder_of(vm).input(as_shape(shape), span=vm.span)))
-
-
-class LoadedModel(ModelValue):
-    """The result of `load_model`: surely a Keras model, but nothing else is known."""
-
-    def forward(self, vm: Runtime, arguments: Arguments) -> object:
-        return vm.unknown_call("a model that is loaded from a file", arguments, harmless=True)
-
-    def get_layers(self, vm: Runtime) -> object:
-        return vm.unknown("a model that is loaded from a file")
-
-    def _end(self, vm: Runtime, outputs: bool, listed: bool) -> object:
-        return self.get_layers(vm)
-
-    def is_a(self, name: str) -> Maybe[bool]:
-        return UNKNOWN
 
 
 def too_long(span: Span) -> Gap:

@@ -10,6 +10,8 @@ from ..python.heap import MISSING
 from ..python.runtime import Runtime
 from ..python.values.base import Arguments
 from ..python.values.classes import Core, Instance
+from .environment import Imports, os_name
+from .hosts import host_name, is_host
 from .session import Session
 from .spellings import resolve
 
@@ -28,7 +30,11 @@ _SUBMODULES = frozenset({
 def imported(dotted: str, guessed: Package | None = None) -> External:
     """`guessed` replaces the package of a name that no import of Keras leads to."""
     builds_models = dotted.startswith(("keras", "tf_keras", "tensorflow", "einops"))
-    return KerasName(dotted, guessed) if builds_models else external(dotted)
+    if builds_models:
+        return KerasName(dotted, guessed)
+    if dotted.partition(".")[0] == "os":
+        return os_name(dotted)
+    return host_name(dotted) if is_host(dotted) else external(dotted)
 
 
 class KerasName(External):
@@ -42,6 +48,10 @@ class KerasName(External):
     def is_code(self) -> bool:
         return self.package is not None or self.name.startswith("tensorflow.nn.")
 
+    @property
+    def modelled(self) -> bool:
+        return self.name.endswith(".custom_gradient") or super().modelled
+
     def package_in(self, vm: Runtime) -> Package | None:
         if self.package != "tf.keras":
             return self.package
@@ -52,6 +62,8 @@ class KerasName(External):
 
     def note_use(self, vm: Runtime, module: str | None = None) -> None:
         package = self.package_in(vm)
+        if module:
+            vm.service(Imports).note(vm, module)
         if package and (module or vm.service(Session).is_first_time(vm, self.dotted)):
             needed = resolve(module) if module else None
             path = needed.path if needed and needed.package else None
@@ -64,6 +76,7 @@ class KerasName(External):
         member = self.member(name).name
         vm.facts.distributed |= member.startswith(_DISTRIBUTING)
         vm.facts.rematerializes |= member in _REMATERIALIZING
+        vm.service(Session).promotes |= name == "experimental_enable_numpy_behavior"
         return super().attribute(vm, name)
 
     def exported(self, name: str) -> object:

@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING
 
 from ..python.runtime import Runtime
 from .convert import operand
+from .eager import note_op
+from .precision import STRICT_OPS, note_operands
 from .session import builder_of
 from .tensors import leaves, outputs_of, package_of
 
@@ -36,4 +38,9 @@ def operate(vm: Runtime, path: str, arguments: Arguments) -> object:
         bound["data_format"] = builder_of(vm).data_format
     call = builder_of(vm).operate(op.name, bound, vm.span)
     call.layer.config["function"] = path  # several functions may share one op
-    return outputs_of(vm, call, package_of(leaves(vm, arguments.values)))
+    given = leaves(vm, arguments.values)
+    if op.of_tensorflow and op.name in STRICT_OPS:
+        note_operands(vm, "tf" + path.removeprefix("tensorflow"), given)
+    if call.scope is None:
+        note_op(vm, call, given)
+    return outputs_of(vm, call, package_of(given))

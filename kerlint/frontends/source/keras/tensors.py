@@ -19,7 +19,7 @@ from ..python.values.constants import SCALAR_TYPES
 from ..python.values.dicts import DictValue
 from ..python.values.lists import ListValue
 from ..python.values.unknowns import Either, RunTimeSize, UnknownValue, is_integer, narrowed
-from .session import builder_of
+from .session import Session, builder_of
 
 _OPERATORS = {
     "+": "add", "-": "subtract", "*": "multiply", "/": "divide", "//": "floor_divide",
@@ -44,10 +44,23 @@ class TensorValue(Value):
         if name in _METHODS:
             path = f"keras.ops.{_METHODS[name]}"
             return Handler(lambda vm, arguments: _operate(vm, path, arguments.after(self)))
+        if name == "numpy" and (method := self._to_numpy(vm)):
+            return method
+        if name.startswith("assign") and self.tensor.weight:
+            vm.service(Session).assigned.add(self.tensor.weight)
         found = super().attribute(vm, name)
         return (
             vm.unknown(f"the attribute '{name}' of a tensor", self) if found is MISSING else found
         )
+
+    def _to_numpy(self, vm: Runtime) -> Handler | None:
+        from .eager import is_eager, to_numpy  # which is built on this module
+
+        if not is_eager(vm, self):
+            return None
+        if vm.site.is_member_of_call:  # `model(x).numpy()` does more than look at the result
+            self.tensor.escaped = False
+        return Handler(lambda vm, arguments: to_numpy(vm, self))
 
     def get_shape(self, vm: Runtime) -> object:
         return shape_value(self.tensor.shape)
@@ -65,7 +78,12 @@ class TensorValue(Value):
         return UnknownValue() if isinstance(shape, Unknown) else len(shape)
 
     def get_dtype(self, vm: Runtime) -> object:
-        return self.tensor.dtype
+        from .precision import is_mixed, real_dtype  # which is built on this module
+
+        dtype = self.tensor.dtype
+        if is_mixed(vm) and builder_of(vm).scope and "float" in str(dtype):
+            return real_dtype(vm, self.tensor) or UNKNOWN
+        return dtype
 
     def get_name(self, vm: Runtime) -> object:
         return UnknownValue(harmless=True)

@@ -7,28 +7,40 @@ from typing import TYPE_CHECKING
 
 from kerlint.model.component import Component
 from kerlint.model.data import Feed
+from kerlint.model.events.saving import ModelLoaded
 from kerlint.model.nodes import Tensor
 from kerlint.model.origin import Assumption, Branch
 from kerlint.model.training import Compile, Method, Run
 from kerlint.model.unknown import UNKNOWN, Maybe, Unknown
 
+from ..libraries.arrays.describing import described
 from ..libraries.arrays.pairing import is_taped
+from ..libraries.arrays.values import ArrayValue
 from ..python import limits
 from ..python.heap import MISSING
 from ..python.runtime import Runtime
 from ..python.values.base import Arguments, Value
 from ..python.values.dicts import DictValue
 from ..python.values.lists import ListValue
-from ..python.values.unknowns import Undefined, UnknownValue, narrowed
+from ..python.values.unknowns import Either, Undefined, UnknownValue
+from . import members
 from .api import note_call
 from .components import components
 from .convert import written
+from .custom import Extensible
 from .data.feeds import feeds_of
 from .data.results import result_of
 from .freezing import Freezing
-from .layers import LayerValues
+from .gradients.objectives import follow_objectives
+from .gradients.optimizers import note_update
+from .gradients.own_step import follow_step
+from .gradients.tapes import unrecorded
+from .gradients.variables import unfrozen
+from .history import History
+from .layers import LayerValues, layer_value
 from .losses import Predictions, underlying_loss
-from .session import note_runtime, target_of
+from .saving.files import save, save_checkpoints
+from .session import Session, note_runtime, target_of
 from .tensors import TensorValue, leaves, map_leaves
 
 if TYPE_CHECKING:
@@ -67,6 +79,10 @@ OWN_STEPS = ("train_step", "test_step", "compute_loss", "compute_metrics")
 class Compiled(Value):
     compile: Compile
     branch: Branch
+    loss: object = UNKNOWN  # as the program holds them
+    metrics: object = UNKNOWN
+    load: ModelLoaded | None = None  # that brought it back
+    has_trained: bool = False  # Keras keeps the step that it made the first time
 
     def merge(self, vm: Runtime, other: object) -> object:
         """When each arm of a condition has its own `compile`, only what they share is sure."""
@@ -103,6 +119,10 @@ def method(vm: Runtime, model: ModelValue, name: str, arguments: Arguments) -> o
 
 def on_unknown_object(vm: Runtime, receiver: object, name: str, arguments: Arguments) -> object:
     """Record a call that its name or keywords show to be Keras's; `MISSING` for any other."""
+    if isinstance(receiver, Either) and name in METHODS:
+        _note_on_any(vm, receiver, name, arguments)
+    if name.startswith("save") and isinstance(arguments.get(0, "filepath"), str):
+        save(vm, None, arguments, whole=True)
     marked = name == "fit" and _MARKS_OF_FIT & arguments.keywords.keys()
     if not marked and name not in _ONLY_KERAS:
         return MISSING
@@ -110,6 +130,15 @@ def on_unknown_object(vm: Runtime, receiver: object, name: str, arguments: Argum
     if isinstance(receiver, Undefined):
         note_call(vm, f"keras.Model.{name}", f"keras.Model.{name}", "bare", arguments)
     return run(vm, None, name, arguments)
+
+
+def _note_on_any(vm: Runtime, models: Either, name: str, arguments: Arguments) -> None:
+    """Whichever model it is, the method is Keras's."""
+    cores = [layer_value(each) for each in models.present]
+    plain = [e for e in cores if isinstance(e, Extensible) and e.layer.kind == "model"]
+    packages = [each.package for each in plain if not each.overrides(name)]
+    if len(packages) == len(cores) and len(set(packages)) == 1:
+        note_call(vm, f"keras.Model.{name}", f"keras.Model.{name}", packages.pop(), arguments)
 
 
 def _compile(vm: Runtime, model: ModelValue, arguments: Arguments) -> None:
@@ -141,7 +170,9 @@ def _compile(vm: Runtime, model: ModelValue, arguments: Arguments) -> None:
     if record.graph is None:
         model.waiting.append(record)
     vm.facts.compiles.append(record)
-    vm.heap.write(model.state, "compiled", Compiled(record, vm.facts.branch))
+    metrics = UNKNOWN if by_position else arguments.get(2, "metrics")
+    compiled = Compiled(record, vm.facts.branch, arguments.get(1, "loss"), metrics)
+    vm.heap.write(model.state, "compiled", compiled)
 
 
 def run(vm: Runtime, model: ModelValue | None, name: str, arguments: Arguments) -> object:
@@ -163,14 +194,18 @@ def run(vm: Runtime, model: ModelValue | None, name: str, arguments: Arguments) 
     feed, validation = feeds_of(vm, kind, x, y, options)
     callbacks = _callbacks(vm, options.pop("callbacks", None))
     options.pop("validation_data", None)
-    wiring = _build(vm, model, kind, x, feed) if model else None
+    if kind == "fit" and model and model.instance and model.own_method("train_step"):
+        plain = all(options.get(key) is None for key in ("sample_weight", "class_weight"))
+        follow_step(vm, model.instance.method(vm, "train_step"), x, y, feed, plain)
+    with unrecorded(vm):
+        wiring = _build(vm, model, kind, x, feed) if model else None
     record = Run(
         kind,
         wiring.graph if wiring else None,
         in_force(model),
         feed,
         validation,
-        {key: written(vm, value) for key, value in options.items()},
+        {key: _option(vm, key, value) for key, value in options.items()},
         arguments.complete,
         callbacks,
         vm.service(Freezing).frozen(model.layer) if model else UNKNOWN,
@@ -181,8 +216,12 @@ def run(vm: Runtime, model: ModelValue | None, name: str, arguments: Arguments) 
         branch=vm.facts.branch,
     )
     vm.facts.runs.append(record)
+    if model:
+        members.note_missing_step(vm, model, record)
     if kind not in ("predict", "predict_on_batch", "call"):
-        return UnknownValue(harmless=True)
+        if model:
+            _take_step(vm, model, record)
+        return _fitted(vm, model, record, x, y) if kind == "fit" else UnknownValue(harmless=True)
     given = leaves(vm, x)
     if wiring is None or name == "predict_classes":
         return result_of(vm, Tensor(UNKNOWN), given, record)
@@ -197,6 +236,37 @@ def run(vm: Runtime, model: ModelValue | None, name: str, arguments: Arguments) 
     result = map_leaves(vm, outputs, predicted)
     vm.service(Predictions).runs[id(result)] = (result, record)
     return result
+
+
+def _fitted(vm: Runtime, model: ModelValue | None, record: Run, x: object, y: object) -> object:
+    members.note_lists(vm, record, {"x": x, "y": y})
+    save_checkpoints(vm, model, record)
+    history = History(record)
+    if model:
+        vm.heap.write(model.state, "history", history)
+    return history
+
+
+def _option(vm: Runtime, name: str, value: object) -> object:
+    is_array = name == "class_weight" and type(value) is ArrayValue
+    return described(vm, value) if is_array else written(vm, value)
+
+
+def _take_step(vm: Runtime, model: ModelValue, record: Run) -> None:
+    if (compiled := model.compiled()) is None:
+        return
+    compile = compiled.compile
+    if compiled.load:
+        compiled.load.needs_loss = True
+    if record.method in ("fit", "train_on_batch") and isinstance(compile.optimizer, Component):
+        if not compiled.has_trained:
+            # Keras 2 trains what was trainable at `compile`.
+            frozen = record.frozen if compile.keras_major > 2 else compile.frozen
+            known = not compile.own_step and record.graph and record.graph.certain
+            note_update(vm, compile.optimizer, unfrozen(model.layer, frozen) if known else ())
+        compiled.has_trained = True
+    if vm.service(Session).is_first_time(vm, f"step of {id(compile)}"):
+        follow_objectives(vm, record, compiled)
 
 
 def _build(vm: Runtime, model: ModelValue, kind: Method, x: object, feed: Feed) -> Wiring | None:
@@ -221,8 +291,8 @@ def _options(positions: dict[int, str], arguments: Arguments) -> dict[str, objec
 
 
 def in_force(model: ModelValue | None) -> Compile | None:
-    compiled = narrowed(model.state["compiled"]) if model else None
-    return compiled.compile if isinstance(compiled, Compiled) else None
+    compiled = model.compiled() if model else None
+    return compiled.compile if compiled else None
 
 
 def _callbacks(vm: Runtime, given: object) -> Maybe[tuple[Maybe[Component], ...]]:
@@ -252,12 +322,12 @@ def _inputs_for(vm: Runtime, x: object, feed: Feed) -> object:
     return inputs[0] if len(inputs) == 1 else ListValue(vm, inputs)
 
 
-def note_unknown_call(vm: Runtime, model: ModelValue, arguments: Arguments, result: object) -> None:
-    """`model(x)` outside any model, on something that is not known to be symbolic."""
-    if is_taped(vm):
-        frozen = vm.service(Freezing).frozen(model.layer)
-        record = Run("call", model.graph(vm), in_force(model), Feed(), frozen=frozen)
-        record.span, record.loops, record.taped = vm.span, vm.loops, True
-        record.options = {name: written(vm, v) for name, v in arguments.keywords.items()}
-        vm.facts.runs.append(record)
-        vm.service(Predictions).runs[id(result)] = (result, record)
+def note_unknown_call(vm: Runtime, model: ModelValue, arguments: Arguments) -> Run:
+    """`model(x)` while gradients are recorded, on something that is not known to be symbolic."""
+    frozen = vm.service(Freezing).frozen(model.layer)
+    record = Run("call", model.graph(vm), in_force(model), Feed(), frozen=frozen)
+    record.span, record.loops, record.taped = vm.span, vm.loops, is_taped(vm)
+    record.options = {name: written(vm, v) for name, v in arguments.keywords.items()}
+    record.branch = vm.facts.branch
+    vm.facts.runs.append(record)
+    return record

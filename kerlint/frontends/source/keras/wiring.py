@@ -27,6 +27,15 @@ class Wiring:
     outputs: object
     branch: Branch = ALWAYS  # where it was wired
 
+    @property
+    def is_flat(self) -> bool:
+        """The graph alone tells how its outputs are nested."""
+        outputs = self.outputs
+        parts = outputs.parts() if isinstance(outputs, ListValue) else outputs
+        if isinstance(outputs, (ListValue, tuple)) and isinstance(parts, tuple):
+            return all(isinstance(each, TensorValue) for each in parts)
+        return isinstance(outputs, TensorValue) or self.graph.output_keys is not None
+
     def expect(self, vm: Runtime, given: object) -> object:
         """An unknown argument is taken to have the shape that the model declares."""
         graph = self.graph

@@ -31,6 +31,7 @@ HOMES = {
     "cv2. tensorflow.image. tensorflow.io. keras.applications. keras.utils.": "keras.data.images",
     "keras.utils.timeseries_dataset keras.utils.split_dataset": "libraries.tfdata",
     "tensorflow.distribute. keras.distribution.": "keras.distribution",
+    "keras_tuner. kerastuner. scikeras. keras.wrappers.": "keras.tuning",
     "keras.datasets.": "keras.data.bundled",
     "keras.utils. keras.preprocessing.": "keras.data.encoding keras.data.loaders",
 }

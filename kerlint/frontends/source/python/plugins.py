@@ -41,5 +41,8 @@ class Plugins(Protocol):
     def arithmetic(self, vm: Runtime, operator: str, left: object, right: object) -> object:
         """With an unknown operand."""
 
+    def operands(self, vm: Runtime, operator: str, left: object, right: object) -> None:
+        """An operator is about to be applied to two objects."""
+
     def at_import(self, vm: Runtime) -> AbstractContextManager[None]:
         """For a block that runs as if no call were under way."""

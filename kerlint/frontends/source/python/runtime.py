@@ -19,6 +19,7 @@ from kerlint.workspace.imports import ImportPath
 from . import limits
 from .heap import MISSING, Heap
 from .plugins import Plugins
+from .unreached import Unreached
 from .values import alternatives, merging, primitives
 from .values.base import AbstractSequence, Arguments, Elements, Value
 from .values.constants import SCALAR_TYPES, calculate
@@ -58,6 +59,8 @@ class Runtime(ABC):
         self.origin = PROGRAM
         self.loops: tuple[Loop, ...] = ()
         self.at_end: list[Callable[[], None]] = []  # run once the whole program was followed
+        self.unfollowed = 0  # how many calls were not followed
+        self.unreached = Unreached()
         self._services: dict[object, Any] = {}
 
     @property
@@ -156,12 +159,20 @@ class Runtime(ABC):
 
     def unknown_call(self, what: str, arguments: Arguments, harmless: bool = False) -> UnknownValue:
         """Unless it is harmless, a call that is not followed may change its arguments."""
+        self.unfollowed += 1
         if _are_bare(values := arguments.values):
             return UnknownValue(Gap(self.span, what), (), harmless)
         given = merging.reachable(self, values)
         result = UnknownValue(Gap(self.span, what), _tensors_among(given), harmless)
         self._hand_over(given, not harmless)
         return result
+
+    @contextmanager
+    def accounted_for(self) -> Iterator[None]:
+        """For unknown calls that are known to use nothing but what they are given."""
+        before = self.unfollowed
+        yield
+        self.unfollowed = before
 
     def escape(self, value: object) -> None:
         """Code that is not followed may use the value."""
@@ -254,6 +265,8 @@ class Runtime(ABC):
         if type(left) in SCALAR_TYPES and type(right) in SCALAR_TYPES:
             return calculate(operator, left, right)
         left, right = narrowed(left), narrowed(right)
+        if isinstance(left, Value) and isinstance(right, Value):
+            self.plugins.operands(self, operator, left, right)
         # A tensor absorbs arrays and lists, so it is asked first.
         sides = (left, right, False), (right, left, True)
         for one, other, reflected in (

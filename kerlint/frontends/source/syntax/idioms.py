@@ -218,3 +218,9 @@ def reads_variable(site: Site, name: str) -> bool:
         if not (looks or renews or variable_name(callee) == "len"):
             pending += node.get_children()
     return False
+
+
+def assigns_attribute(site: Site, name: str) -> bool:
+    """Whether its script or cell gives any object an attribute of that name."""
+    assigned = site.node.root().nodes_of_class(nodes.AssignAttr) if site.node else ()
+    return any(each.attrname == name for each in assigned)

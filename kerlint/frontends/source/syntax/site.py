@@ -68,6 +68,24 @@ class Site:
         return isinstance(self.node, nodes.Call)
 
     @property
+    def is_member_of_call(self) -> bool:
+        """As `f().name`."""
+        return isinstance(self.node, nodes.Attribute) and isinstance(self.node.expr, nodes.Call)
+
+    @property
+    def is_called(self) -> bool:
+        return self.node is not None and getattr(self.node.parent, "func", None) is self.node
+
+    @property
+    def key(self) -> Site | None:
+        """Of `container[key]`."""
+        return self.at(self.node.slice) if isinstance(self.node, nodes.Subscript) else None
+
+    @property
+    def is_literal(self) -> bool:
+        return isinstance(self.node, nodes.Const)
+
+    @property
     def is_statement(self) -> bool:
         """Whether a call's result is dropped. A notebook shows that of a cell's last expression."""
         statement = self.node.parent if isinstance(self.node, nodes.Call) else None

@@ -98,6 +98,9 @@ def _pad_sequences(
         filled = any(_is_within(size + 1, steps) for size in sizes)
         values = replace(values, reached=filled and padded.values.reached, seen=None)
     encoding = padded.encoding if padded.encoding == "ids" and value == 0 else UNKNOWN
+    full = all(_is_within(steps, length) for length in lengths)
+    if isinstance(value, (int, float)) and value % 1 == 0 and not full:
+        padded = replace(padded, filler=(value, vm.span))
     return made(vm, replace(padded, values=values, encoding=encoding, classes=UNKNOWN), source)
 
 

@@ -132,7 +132,7 @@ def mapped(array: Array, factor: float, offset: float, step: Scaling) -> Array:
     values = _linear(array.values, factor, offset)
     if isinstance(values, Range) and not algebra.holds(array.dtype, values):
         return algebra.forgotten(array)
-    array = replace(array, top=None)
+    array = replace(array, top=None, filler=None)
     encoding, scalings = array.encoding, array.scalings
     if encoding in ("one-hot", "multi-label"):  # smoothed, or turned to -1 and 1
         return replace(algebra.forgotten(array), values=values)

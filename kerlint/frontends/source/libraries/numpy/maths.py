@@ -14,6 +14,7 @@ from ...python.values.constants import attempt
 from ...python.values.unknowns import UnknownInteger, UnknownValue
 from ..arrays import algebra, arithmetic
 from ..arrays.arguments import family, op_shape
+from ..arrays.choices import note_argmax
 from ..arrays.describing import MOST_ITEMS, described, is_unknown, items_of
 from ..arrays.values import ArrayValue, like, made, operate, vector
 from ..registry import function
@@ -241,6 +242,8 @@ def _reduce(compute: Callable[..., float] | None, vm: Runtime, given: Arguments)
 def _position(largest: bool, vm: Runtime, given: Arguments) -> object:
     value = _operand(vm, given, 2)
     array, axis = described(vm, value), given.get(1, "axis")
+    if largest:
+        note_argmax(vm, array, axis)
     if axis is None and isinstance(array.shape, tuple) and len(array.shape) == 1:
         axis = 0
     source = array if largest else algebra.forgotten(array)

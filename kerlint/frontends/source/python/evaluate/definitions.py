@@ -14,7 +14,7 @@ from ...syntax.rebuilding import FunctionDef
 from ..frames import Frame, Namespace
 from ..heap import MISSING
 from ..values.base import Lazy, Raised, Value
-from ..values.classes import Class, Foreign
+from ..values.classes import Class, Foreign, Objects
 from ..values.functions import Function
 from ..values.unknowns import Either, UnknownValue
 
@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from ..interpreter import Interpreter
 
 
-class _Postponed(Lazy):
+class Postponed(Lazy):
     """A definition in an imported module, most of which are never used."""
 
     __slots__ = ("frame", "node", "value", "vm")
@@ -49,7 +49,7 @@ def binding(vm: Interpreter, node: nodes.FunctionDef | nodes.ClassDef) -> object
         return _defined(vm, node)
     if node.decorators and not frame.namespace.owner:  # one may put it in a table
         return _defined(vm, node)
-    return _Postponed(vm, node)
+    return Postponed(vm, node)
 
 
 def _defined(vm: Interpreter, node: nodes.FunctionDef | nodes.ClassDef) -> object:
@@ -58,6 +58,8 @@ def _defined(vm: Interpreter, node: nodes.FunctionDef | nodes.ClassDef) -> objec
     stands_alone = namespace.owner is None and (isinstance(value, Function) or not namespace.parent)
     if stands_alone and vm.frame.unit.path == vm.path and not vm.origin.in_test:
         vm.uncalled_definitions.append(value)
+    if isinstance(value, Function) and vm.frame.unit.path == vm.path:
+        vm.unreached.define(vm, value)
     return _decorated(vm, node, value)
 
 
@@ -83,7 +85,7 @@ def _class(vm: Interpreter, node: nodes.ClassDef) -> Class:
     try:
         methods, others = outer.unit.ask(_methods_and_others, node)
         if outer.function is None and outer.unit.path != vm.path:
-            result.members.update({each.name: _Postponed(vm, each) for each in methods})
+            result.members.update({each.name: Postponed(vm, each) for each in methods})
             vm.run_body(others)
         else:
             vm.run_body(node.body)
@@ -136,6 +138,8 @@ def _decorated(vm: Interpreter, node: nodes.FunctionDef | nodes.ClassDef, value:
             vm.node = expression
             wrapped = vm.invoke(decorator, result)
             result = wrapped if isinstance(wrapped, Value) else result
-        elif isinstance(result, Function) and not _is_from_library(decorator):
-            result.defaults.clear()  # it may be there to supply them, from options or a file
+        elif not _is_from_library(decorator):
+            vm.service(Objects).decorated.add(node.name)
+            if isinstance(result, Function):
+                result.defaults.clear()  # it may be there to supply them, from options or a file
     return result

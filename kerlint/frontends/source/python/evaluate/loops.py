@@ -74,7 +74,7 @@ def for_each(
     known = isinstance(elements, tuple)
     bag = AbstractSequence(count=len(elements)) if isinstance(elements, tuple) else elements
     over = None if bag.over and vm.frame.unit.ask(_body_of, node).skips else bag.over
-    with _in_loop(vm, Loop(vm.span_of(node), bag.count, over)):
+    with _in_loop(vm, Loop(vm.span_of(node), bag.count, over, vm.facts.branch)):
         if isinstance(elements, tuple):
             budget = _Budget(vm, bool(elements) and isinstance(elements[0], Value), len(elements))
             for done, element in enumerate(elements):
@@ -134,6 +134,7 @@ def _summarise(
     frame, body = vm.frame, vm.frame.unit.ask(_body_of, node)
     rounds = UNKNOWN if body.leaves else rounds
     outer_repeats, jump = frame.repeats, None
+    vm.loops[-1].surely_repeats = isinstance(rounds, int) and rounds > 1 and not body.skips
     with vm.heap.trial() as trial:
         vm.node = node
         _forget(vm, body, collected)

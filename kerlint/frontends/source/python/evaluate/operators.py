@@ -80,8 +80,11 @@ def conditional(vm: Interpreter, node: nodes.IfExp) -> object:
     if isinstance(truth, Unknown):
         with condition.undecided():
             return vm.either(lambda: vm.evaluate(node.body), lambda: vm.evaluate(node.orelse))
-    escape_named(vm, node.orelse if truth else node.body)
-    return vm.evaluate(node.body if truth else node.orelse)
+    taken, skipped = (node.body, node.orelse) if truth else (node.orelse, node.body)
+    escape_named(vm, skipped)
+    condition.skip([skipped])
+    vm.unreached.reached.add(taken)
+    return vm.evaluate(taken)
 
 
 def compare(vm: Interpreter, node: nodes.Compare) -> object:

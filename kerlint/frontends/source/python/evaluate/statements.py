@@ -12,10 +12,12 @@ from astroid import nodes
 
 from kerlint.model.unknown import UNKNOWN, Maybe, any_true
 
+from ...syntax.mentions import mentions
 from ...syntax.rebuilding import FunctionDef
 from .. import limits
 from ..heap import MISSING
 from ..values.base import Raised, Value
+from ..values.constants import is_scalar
 from . import definitions, exceptions, imports, loops, variables
 from .branches import Jump, either_block
 from .versions import Condition, evaluate_marked
@@ -42,10 +44,12 @@ def run_body(vm: Interpreter, body: Sequence[nodes.NodeNG]) -> object:
 
 
 def run_block(vm: Interpreter, body: Sequence[nodes.NodeNG]) -> Jump | None:
+    reached = vm.unreached.reached
     for position, node in enumerate(body):
         vm.steps_left -= 1
         if vm.steps_left < 0:
             raise limits.Exhausted
+        reached.add(node)
         try:
             if type(node) is nodes.If:
                 jump, ran_rest = _if(vm, node, body, position)
@@ -73,6 +77,9 @@ def _if(
         taken, skipped = (node.body, node.orelse) if truth else (node.orelse, node.body)
         for statement in skipped:  # what it would use is there for another setting
             variables.escape_named(vm, statement)
+        condition.skip(skipped)
+        if _jumps(taken):
+            condition.skip(block[position + 1 :])
         return run_block(vm, taken), False
     arms: list[Sequence[nodes.NodeNG]] = [node.body, node.orelse]
     forks = _jumps(node.body) != _jumps(node.orelse)
@@ -102,9 +109,19 @@ def _expression(vm: Interpreter, node: nodes.Expr) -> None:
 
 
 def _assign(vm: Interpreter, node: nodes.Assign) -> None:
+    reads = vm.unreached.backend_reads
     value = evaluate_marked(vm, node.value)
+    flags = vm.unreached.backend_flags
+    if is_scalar(value) and (reads != vm.unreached.backend_reads or _reads_any(vm, node, flags)):
+        assigned = vm.frame.unit.ask(mentions, node)
+        flags.update(assigned.bound, assigned.assigned_attributes)
     for target in node.targets:
         variables.assign(vm, target, value)
+
+
+def _reads_any(vm: Interpreter, node: nodes.NodeNG, names: set[str]) -> bool:
+    asked = vm.unreached.backend_reads > 0
+    return asked and not names.isdisjoint(vm.frame.unit.ask(mentions, node).read)
 
 
 def _annotated(vm: Interpreter, node: nodes.AnnAssign) -> None:
@@ -158,6 +175,8 @@ def _match(vm: Interpreter, node: nodes.Match) -> Jump | None:
     else:
         candidates.append([])
     if len(candidates) == 1:
+        for case in node.cases:
+            subject.skip(case.body)
         return run_block(vm, candidates[0])
     with subject.undecided():
         return _either(vm, node, candidates)

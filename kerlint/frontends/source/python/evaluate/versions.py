@@ -6,6 +6,7 @@ comes out unknown gives one too, so the mark survives parsing, helpers and flags
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from contextlib import AbstractContextManager, nullcontext
 from typing import TYPE_CHECKING
 
@@ -43,12 +44,18 @@ def _is_opaque(value: object) -> bool:
 class Condition:
     """A value that decides between arms."""
 
-    __slots__ = ("_about_version", "_vm", "value")
+    __slots__ = ("_about_version", "_backend_reads", "_node", "_vm", "value")
 
     def __init__(self, vm: Interpreter, node: nodes.NodeNG) -> None:
-        before = vm.versions_read
+        before, self._backend_reads = vm.versions_read, vm.unreached.backend_reads
+        self._node = node
         self._vm, self.value = vm, vm.evaluate(node)
         self._about_version = vm.versions_read != before
+
+    def skip(self, code: Sequence[nodes.NodeNG]) -> None:
+        """It is known, and leaves this code out."""
+        if not self._about_version:
+            self._vm.unreached.skip(self._vm, code, self._node, self._backend_reads)
 
     def undecided(self) -> AbstractContextManager[None]:
         """To run the arms in, if it is unknown. Those of a version test may suit other releases."""

@@ -87,6 +87,7 @@ class Objects:
 
     def __init__(self, vm: Runtime) -> None:
         self.made: list[Instance] = []
+        self.decorated: set[str] = set()  # definitions under a decorator that is not followed
         self.on_made: Callable[[Class], None] | None = None  # told once `__init__` has returned
 
 

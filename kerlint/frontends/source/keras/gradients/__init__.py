@@ -1,0 +1,1 @@
+"""Tapes, losses and optimizers: which weights a gradient reaches, and what is done with it."""

@@ -1,0 +1,34 @@
+"""Functions that compute outside TensorFlow, such as NumPy's, when they are given a tensor."""
+
+from dataclasses import replace
+from functools import lru_cache
+
+from ..libraries.external import External
+from ..python.runtime import Runtime
+from ..python.values.base import Arguments
+from .eager import is_eager, to_numpy
+from .tensors import TensorValue
+
+_LIBRARIES = ("numpy", "scipy", "sklearn", "math")
+_PICKING = ("builtins.max", "builtins.min")  # they give one of their arguments as it is
+
+
+class HostName(External):
+    def member(self, name: str) -> External:
+        return host_name(f"{self.dotted}.{name}")
+
+    def call(self, vm: Runtime, arguments: Arguments) -> object:
+        if self.name in _PICKING:
+            vm.escape(tuple(each for each in arguments.values if vm.tensors_under(each)))
+        elif any(type(each) is TensorValue and is_eager(vm, each) for each in arguments.positional):
+            given = tuple(to_numpy(vm, each) for each in arguments.positional)
+            with vm.accounted_for():
+                return super().call(vm, replace(arguments, positional=given))
+        return super().call(vm, arguments)
+
+
+host_name = lru_cache(maxsize=4096)(HostName)
+
+
+def is_host(dotted: str) -> bool:
+    return dotted.partition(".")[0] in _LIBRARIES or dotted in ("builtins.float", *_PICKING)

@@ -1,0 +1,130 @@
+"""The files that the program saves models in."""
+
+from __future__ import annotations
+
+import os
+import re
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+from typing import TYPE_CHECKING
+
+from kerlint.model.component import Component
+from kerlint.model.events.api import PartialText
+from kerlint.model.events.saving import Format, ModelFile, WrongFileLoaded
+from kerlint.model.graph import Graph
+from kerlint.model.nodes import Layer
+from kerlint.model.span import Span
+from kerlint.model.training import Compile, Run
+from kerlint.model.unknown import Unknown
+
+from ...python.runtime import Runtime
+from ...python.values.base import Arguments, Value
+from ...python.values.classes import Objects
+from ...python.values.unknowns import UnknownValue
+from ..convert import written
+from ..freezing import Freezing
+from ..session import is_keras3
+from . import contents
+
+if TYPE_CHECKING:
+    from ..models import ModelValue
+
+_ENDING = re.compile(r"(\.weights)?\.(keras|h5|hdf5|hdf|h5py|tf|model|ckpt)$")
+
+
+@dataclass(eq=False)
+class Saved(Value):
+    file: ModelFile | None  # None for weights alone
+    span: Span
+    graph: Graph | None = None
+    frozen: frozenset[Layer] = frozenset()
+    compile: Compile | None = None
+
+    def merge(self, vm: Runtime, other: object) -> object:
+        return self if isinstance(other, Saved) and vars(other) == vars(self) else UnknownValue()
+
+
+class Files:
+    def __init__(self, vm: Runtime) -> None:
+        self.saved = vm.heap.lasting_store()  # by path, as the program has left each
+        self.history: dict[str, list[Saved | None]] = {}  # in any arm or function
+        self.patterns: set[str] = set()  # of other paths that may have been written
+        self.loaded: set[str] = set()
+
+    def may_be_written(self, path: str) -> bool:
+        return path in self.history or any(fnmatchcase(path, each) for each in self.patterns)
+
+
+def path_of(value: object) -> str | None:
+    return os.path.normpath(value) if isinstance(value, str) and "\0" not in value else None
+
+
+def note_possible_write(vm: Runtime, given: object) -> None:
+    """`given` is as in `ApiCall`, and may have fields, as the path of a checkpoint does."""
+    if isinstance(given, str):
+        pattern = re.sub(r"\{.*?\}|\[", "*", os.path.normpath(given))
+    else:
+        pattern = f"*{given.suffix}" if isinstance(given, PartialText) else "*"
+    vm.service(Files).patterns.add(pattern)
+
+
+def save(vm: Runtime, model: ModelValue | None, arguments: Arguments, whole: bool) -> None:
+    """`None` stands for a model that is not known."""
+    given = written(vm, arguments.get(0, "filepath"))
+    usual = arguments.complete and arguments.keywords.keys() <= {"filepath", "overwrite"}
+    _write(vm, model if usual and len(arguments.positional) < 2 else None, given, whole, vm.span)
+
+
+def save_checkpoints(vm: Runtime, model: ModelValue | None, run: Run) -> None:
+    for each in run.callbacks if isinstance(run.callbacks, tuple) else ():
+        if isinstance(each, Component) and each.name == "ModelCheckpoint" and each.form == "object":
+            path, alone = each.option("filepath"), each.option("save_weights_only", False)
+            if isinstance(path, str) and "{" not in path:
+                _write(vm, model if isinstance(alone, int) else None, path, not alone, each.span)
+
+
+def _write(vm: Runtime, model: ModelValue | None, given: object, whole: bool, at: Span) -> None:
+    files, path = vm.service(Files), path_of(given)
+    if path is None:
+        note_possible_write(vm, given)
+        return
+    saved = None if model is None else _whole(vm, model, path, at) if whole else Saved(None, at)
+    files.history.setdefault(path, []).append(saved if model and not model.was_loaded else None)
+    vm.heap.write(files.saved, path, saved or UnknownValue())
+
+
+def _whole(vm: Runtime, model: ModelValue, path: str, at: Span) -> Saved | None:
+    endings: dict[str, Format] = {".keras": "keras", ".h5": "h5", ".hdf5": "h5"}
+    format = endings.get(os.path.splitext(path)[1], "SavedModel")
+    if format == "SavedModel" and is_keras3(vm, model.package):
+        return None  # it raises
+    layers, compiled = list(contents.in_config(vm, model.layer)), model.compiled()
+    objects = [each for layer in layers for each in contents.objects_of(vm, layer)]
+    if compiled:
+        objects += contents.compiled_objects(compiled.compile, written(vm, compiled.loss))
+    unsure = vm.service(Objects).decorated  # a decorator that is not followed may register it
+    objects = [each for each in objects if each.name not in unsure]
+    rejected = filter(None, (contents.rejected_config(vm, layer) for layer in layers))
+    file = ModelFile(format, tuple(dict.fromkeys(objects)), tuple(dict.fromkeys(rejected)), at)
+    frozen, wiring = vm.service(Freezing).frozen(model.layer), model.wiring(vm)
+    if wiring is None or not wiring.is_flat or isinstance(frozen, Unknown) or model.has_own_steps:
+        return Saved(file, at)
+    return Saved(file, at, wiring.graph, frozen, compiled.compile if compiled else None)
+
+
+def note_read(vm: Runtime, function: str, given: object) -> None:
+    """Has the program saved the model under nearly this name, or only its weights under it?"""
+    files, path = vm.service(Files), path_of(given)
+    if path is None:
+        return
+    saved = files.saved.get(path)
+    if isinstance(saved, Saved) and saved.file is None and function == "load_model":
+        vm.emit(WrongFileLoaded(function, path, path, vm.span, saved.span))
+    if files.may_be_written(path) or path in files.loaded:
+        return
+    stem = _ENDING.sub("", path)
+    twins = [(p, s) for p, s in files.saved.items() if _ENDING.sub("", p) == stem]
+    if twins and isinstance(twin := twins[-1][1], Saved) and not vm.import_path.data_file(path):
+        vm.emit(WrongFileLoaded(function, path, twins[-1][0], vm.span, twin.span))
+    else:
+        files.loaded.add(path)

@@ -1,0 +1,57 @@
+"""What a program asks of a layer or a model, beyond the arguments that Keras's signatures show."""
+
+from dataclasses import dataclass
+
+from kerlint.model.events.api import Package
+from kerlint.model.facts import Event
+from kerlint.model.nodes import Layer
+from kerlint.model.span import Span
+from kerlint.model.training import Run
+
+
+@dataclass(eq=False)
+class SettingByPosition(Event):
+    """A layer that takes only tensors by position is given a flag or a number in that way."""
+
+    layer: Layer
+    parameter: str | None
+    package: Package | None
+    span: Span
+
+
+@dataclass(eq=False)
+class MethodCalled(Event):
+    """A model is asked for a method that neither the program nor kerlint gives it."""
+
+    name: str
+    package: Package
+    sequential: bool
+    span: Span
+
+
+@dataclass(eq=False)
+class LayerNotFound(Event):
+    """`get_layer` is given a name that none of the model's layers has."""
+
+    name: str
+    names: tuple[str, ...]
+    numbered: bool  # Keras may give it to one of them, if it has made other layers before
+    inside: str | None  # the nested model that has it
+    span: Span
+
+
+@dataclass(eq=False)
+class NoForwardPass(Event):
+    """Keras's own step is to call a subclassed model that has no `call`."""
+
+    run: Run
+    model: Layer
+    step: str  # "train_step", "test_step" or "predict_step"
+
+
+@dataclass(eq=False)
+class ListsSplit(Event):
+    """`validation_split` is to cut Python lists."""
+
+    run: Run
+    argument: str  # "x" or "y"

@@ -1,0 +1,95 @@
+"""For KL605: arguments of `compile` and `fit` that do not suit the model or the data."""
+
+from collections.abc import Iterator
+
+from kerlint.model.data import Array
+from kerlint.model.events.members import ListsSplit
+from kerlint.model.graph import Graph
+from kerlint.model.training import Compile, Run
+from kerlint.model.wording import plural
+from kerlint.rules.api.wording import shown
+from kerlint.rules.context import Context, Hit
+from kerlint.rules.release import keras_of
+from kerlint.rules.training.arguments import calls_by_place
+
+_FIRST_STRICT = (2, 4)  # earlier releases made arrays of lists, and ignored odd class weights
+_WITH_LOSS = ("fit", "evaluate", "train_on_batch", "test_on_batch")
+
+
+def unsuitable_arguments(context: Context) -> Iterator[Hit]:
+    facts = context.facts
+    for run in facts.runs:
+        yield from _class_weights(context, run)
+    for event in facts.events_of(ListsSplit):
+        run, share = event.run, event.run.option("validation_split")
+        cuts = isinstance(share, float) and share > 0 and "validation_data" not in run.option_spans
+        if cuts and keras_of(context, run.graph).since(*_FIRST_STRICT):
+            yield Hit(
+                run.option_spans.get("validation_split", run.span),
+                f"validation_split={shown(share)} only cuts arrays, and {event.argument} is a "
+                f"Python list, so fit raises; pass np.array({event.argument})",
+            )
+    steps = {run.compile: run for run in reversed(facts.runs) if run.method in _WITH_LOSS}
+    idle = {run.compile for run in facts.runs} - steps.keys()  # Keras checks at the first step
+    for compile in facts.compiles:
+        step = steps.get(compile)
+        graph = step.graph if step else compile.graph
+        if graph and compile not in idle and not (compile.own_step or compile.by_hand):
+            yield from _for_each_output(context, compile, graph, step)
+
+
+def _class_weights(context: Context, run: Run) -> Iterator[Hit]:
+    weights = run.options.get("class_weight")
+    if not isinstance(weights, Array) or not isinstance(weights.shape, tuple):
+        return
+    if len(weights.shape) == 1 and keras_of(context, run.graph).since(*_FIRST_STRICT):
+        yield Hit(
+            run.option_spans.get("class_weight", run.span),
+            f"class_weight is an array, and {run.method} needs a dict from class id to weight, so "
+            "it raises; pass dict(enumerate(...)) of it",
+            [(weights.span, "the array is made here")],
+        )
+
+
+def _for_each_output(
+    context: Context, compile: Compile, graph: Graph, step: Run | None
+) -> Iterator[Hit]:
+    count, major = len(graph.outputs), keras_of(context, graph).major
+    if not graph.certain or graph.output_keys is not None or graph.style == "sequential":
+        return
+    arguments = {"loss": compile.loss, "metrics": compile.metrics}
+    arguments |= {name: compile.options.get(name) for name in ("weighted_metrics", "loss_weights")}
+    call = context.ask(calls_by_place).get(compile.span)
+    for name, given in arguments.items() if count > 1 else ():
+        if fault := _miscounted(name, given, count, major) or _misnamed(name, given, graph):
+            span = call.spans.get(name, compile.span) if call else compile.span
+            related = [(graph.span, "the model is made here")]
+            yield Hit(span, fault, related, fails_at=[step.span] if step else [])
+
+
+def _miscounted(name: str, given: object, count: int, major: int) -> str | None:
+    if not isinstance(given, (list, tuple)) or len(given) in (0, count) or name == "loss_weights":
+        return None
+    if name == "loss":  # one loss serves every output, and Keras 2 ignores those that are left over
+        wrong, edit = len(given) > 1 and (major > 2 or len(given) < count), "one loss"
+    else:  # Keras 2 gives a flat list to every output
+        wrong = major > 2 or all(isinstance(each, (list, tuple)) for each in given)
+        edit = "one list of metrics"
+    fact = f"{name} has {plural(len(given), 'entry', 'entries')} and the model {count} outputs"
+    return f"{fact}, so the first step raises; give {edit} for each output" if wrong else None
+
+
+def _misnamed(name: str, given: object, graph: Graph) -> str | None:
+    """Keras numbers the layers that have no name through the whole process."""
+    calls = [graph.producer(output) for output in graph.outputs]
+    layers = {graph.step_of(call).layer: None for call in calls if call}
+    names = [layer.name for layer in layers if layer.named and isinstance(layer.name, str)]
+    if not isinstance(given, dict) or len(names) < len(calls) or graph.style != "functional":
+        return None
+    stray = next((key for key in given if key not in names), None)
+    if stray is None:
+        return None
+    return (
+        f"{name} has the key {stray!r}, and the outputs are named {', '.join(map(repr, names))}, "
+        "so the first step raises; use those names"
+    )
