@@ -12,9 +12,14 @@ from ..python.values.lists import ListValue
 from ..python.values.unknowns import UnknownValue
 from . import guesses, training
 from .freezing import Freezing
+from .gradients import optimizers
+from .gradients.tapes import unrecorded
 from .names import imported
+from .precision import note_operands
 from .rates import RATES, note_rate, package_of_optimizer
-from .session import builder_of
+from .session import Session, builder_of
+
+_HYPERPARAMETERS = ("Int", "Choice")
 
 
 class Hooks:
@@ -52,8 +57,15 @@ class Hooks:
             note_rate(vm, name, package_of_optimizer(vm, owner))
         if name == "trainable":
             vm.service(Freezing).forget()
+        vm.service(Session).names_known &= name not in ("name", "_name")
 
     def method(self, vm: Runtime, receiver: object, name: str, arguments: Arguments) -> object:
+        if name == "apply_gradients":
+            return optimizers.call_method(vm, None, name, arguments)
+        if name in _HYPERPARAMETERS and type(receiver) is UnknownValue:
+            from .tuning import on_unknown_object
+
+            return on_unknown_object(vm, name, arguments)
         result = training.on_unknown_object(vm, receiver, name, arguments)
         if result is not MISSING or builder_of(vm).scope:
             return result
@@ -62,12 +74,16 @@ class Hooks:
     def arithmetic(self, vm: Runtime, operator: str, left: object, right: object) -> object:
         return MISSING if builder_of(vm).scope else arithmetic_on_unknown(vm, operator, left, right)
 
+    def operands(self, vm: Runtime, operator: str, left: object, right: object) -> None:
+        note_operands(vm, operator, (left, right))
+
     @contextmanager
     def at_import(self, vm: Runtime) -> Iterator[None]:
         builder, gradients = builder_of(vm), vm.service(Gradients)
         outer = builder.scope, gradients.tapes
         builder.scope, gradients.tapes = None, 0
         try:
-            yield
+            with unrecorded(vm):
+                yield
         finally:
             builder.scope, gradients.tapes = outer
