@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from kerlint.model.changes import Remedy, Substitute
 from kerlint.model.component import Component
 from kerlint.model.events.training import HistoryRead
 from kerlint.model.target import Target
@@ -21,18 +22,33 @@ class MissingKey:
     reason: str  # completes "but"
     edit: str
     meant: str | None = None  # the right key, where there is exactly one
+    is_slip: bool = False  # the key is no other spelling of it, and only looks much the same
 
 
 def check(context: Context) -> Iterator[Hit]:
-    for missing in missing_keys(context):
+    found = list(missing_keys(context))
+    for missing in found:
         read = missing.read
         yield Hit(
             read.span,
             f"the history is asked for '{read.key}', but {missing.reason}, so this raises "
             f"KeyError; {missing.edit}",
             [(read.run.span, "it comes from this fit")],
+            remedy=_remedy(context, missing, found),
             branches=read.branches,
         )
+
+
+def _remedy(context: Context, missing: MissingKey, found: list[MissingKey]) -> Remedy | None:
+    """Not if the same line also reads a history that has the key."""
+    read, failing = missing.read, {each.read for each in found}
+    same_place = (each for each in context.facts.events_of(HistoryRead) if each.span == read.span)
+    if missing.meant is None or not failing.issuperset(same_place):
+        return None
+    # A helper in another file may serve fits that this program knows nothing of.
+    sure = not missing.is_slip and read.span.path == read.run.span.path
+    change = Substitute(read.span, read.key, missing.meant, shared=True)
+    return Remedy(f"write '{missing.meant}'", (change,), sure)
 
 
 def missing_keys(context: Context) -> Iterator[MissingKey]:
@@ -83,7 +99,7 @@ def _metric(read: HistoryRead, logs: Logs) -> MissingKey | None:
     reason = f"fit logs only {', '.join(names)}"
     if len(entries) == 1 and entries[0].is_certain and (validated or not prefix):
         meant = f"{prefix}{entries[0]}"
-        return MissingKey(read, reason, f"write '{meant}'", meant)
+        return MissingKey(read, reason, f"write '{meant}'", meant, not logs.spelt_as(base))
     return MissingKey(read, reason, "read one of those, or add the metric to compile")
 
 

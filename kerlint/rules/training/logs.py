@@ -73,12 +73,10 @@ class Logs:
     def find(self, name: str) -> Entry | None:
         return next((entry for entry in self.entries if entry.answers_to(name)), None)
 
-    def alike(self, name: str) -> list[Entry]:
-        """Those that measure what the name stands for, or else those spelt much like it."""
-        from difflib import get_close_matches
-
+    def spelt_as(self, name: str) -> list[Entry]:
+        """Those that measure what the name stands for."""
         kind = Component(re.sub(r"^(val(id|idation)?|train)[-_ ]", "", name.lower())).kind
-        same = [
+        return [
             entry
             for entry in self.entries
             if any(
@@ -86,8 +84,13 @@ class Logs:
                 for each in (entry.name.lower(), entry.metric.kind if entry.metric else "loss")
             )
         ]
+
+    def alike(self, name: str) -> list[Entry]:
+        """As `spelt_as`, or else those spelt much like it."""
+        from difflib import get_close_matches
+
         near = get_close_matches(name, list(map(str, self.entries)), cutoff=0.8)
-        return same or [entry for entry in self.entries if str(entry) in near]
+        return self.spelt_as(name) or [entry for entry in self.entries if str(entry) in near]
 
 
 def oldest_target(context: Context, graph: Graph | None) -> Target:
