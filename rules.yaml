@@ -1797,7 +1797,8 @@ rules:
       Much Keras code on the web was written for an earlier version. Keras 3 raises on `lr=`,
       `nb_epoch=`, `workers=` and `batch_input_shape=`. Worse, it accepts an optimizer's `decay=`
       and does nothing with it, so the learning rate never falls. An argument that is ignored is
-      reported as a warning, unless nothing is lost, as with an Embedding's `input_length`.
+      reported as a warning, unless nothing is lost, as with an Embedding's `input_length`. So is
+      `Convolution2D(32, 3, 3)` in a file for Keras 1, which now has strides of 3.
 
       With Keras 2 as the target, only what every 2.x rejects is reported, unless the project pins
       a release that rejects more. A keyword is reported once a file, and its other uses are listed
@@ -1818,10 +1819,10 @@ rules:
     summary: A module, class, function or method that the target Keras lacks
     explanation: |
       Keras 3 dropped inner modules such as `keras.layers.core` and `keras.utils.np_utils`, most of
-      `keras.backend`, and methods such as `fit_generator` and `predict_classes`. The program stops
-      at the import, or, for a method, only after training is done. The message names the
-      successor. `tensorflow.keras` keeps more of the old names than `keras`, and each is judged
-      by its own.
+      `keras.backend`, an optimizer's `lr`, and methods such as `fit_generator` and
+      `predict_classes`. The program stops at the import, or, for a method, only after training is
+      done. The message names the successor, and `--fix` writes it. `tensorflow.keras` keeps more
+      of the old names than `keras`, and each is judged by its own.
 
       A name is reported once a file. Imports inside a `try` that catches the failure stay silent,
       as do private modules. With Keras 2 as the target, only what every 2.x lacks is reported,

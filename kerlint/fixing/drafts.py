@@ -37,6 +37,7 @@ class Draft:
         self.path, self.data = path, data
         self.encoding = _encoding_of(data)
         self.original = self.text = data.decode(self.encoding)  # line ends and all
+        self.written = False
         self._earlier: set[str] = set()
 
     @property
@@ -67,6 +68,7 @@ class Draft:
             replace_file(self.path, self.new_data)
         except OSError as error:
             raise KerlintError(f"it cannot be written: {error.strerror}") from error
+        self.written = True
 
 
 def stamp_of(path: str) -> Stamp:

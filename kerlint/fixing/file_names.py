@@ -5,6 +5,7 @@ import posixpath
 import re
 from collections.abc import Iterator
 from fnmatch import fnmatchcase
+from functools import cache
 from typing import Literal, TypeAlias
 
 from kerlint.frontends.source.syntax.bindings import last_name, variable
@@ -47,11 +48,11 @@ class FileNames:
     def __init__(self, document: Document) -> None:
         self.editor = Editor(document)
         self.outline = self.editor.outline
+        self.ending_in = cache(self._ending_in)
 
-    @lazy
-    def strings(self) -> list[String]:
+    def _ending_in(self, ending: str) -> list[String]:
         found = (node for node in self.outline.nodes if isinstance(node, String))
-        return [node for node in found if pattern(node) and not self.outline.f_string(node)]
+        return [s for s in found if pattern(s).endswith(ending) and not self.outline.f_string(s)]
 
     @lazy
     def calls(self) -> list[ast.Call]:

@@ -33,16 +33,11 @@ class Project:
     def __init__(self, paths: Sequence[str], sources: Sources) -> None:
         self.paths, self.sources = paths, sources
         self.names_in = cache(lambda path: FileNames(sources.document(path)))
+        self.mentioning = cache(self._mentioning)
 
-    def mentioning(self, *words: str) -> list[str]:
-        return [
-            path
-            for path in self.paths
-            if any(
-                all(map(cell.code.__contains__, words))
-                for cell in self.sources.document(path).cells
-            )
-        ]
+    def _mentioning(self, word: str) -> list[str]:
+        cells = ((path, self.sources.document(path).cells) for path in self.paths)
+        return [path for path, each in cells if any(word in cell.code for cell in each)]
 
     def fix_for(self, remedy: Remedy) -> Fix | None:
         """For a remedy whose first change renames a file."""
@@ -90,19 +85,18 @@ class _Renaming:
 
     def _choose_in(self, names: FileNames) -> None:
         loads = [string for role, _, string in names.uses if self._reads(role)]
-        named = [
-            each for each in (names.strings if self._old else loads) if self._names_it(names, each)
-        ]
-        if names.outline.path != self._home and not self._is_shared_with(names, named, loads):
-            return
         others = {string for role, _, string in names.uses if self._is_of_another_kind(role)}
-        self._chosen |= {each: names for each in named if each not in others or each in loads}
+        named = [
+            each
+            for each in (names.ending_in(self._old) if self._old else loads)
+            if self._names_it(names, each) and (each in loads or each not in others)
+        ]
+        if named and (names.outline.path == self._home or self._is_shared_with(names, named)):
+            self._chosen |= dict.fromkeys(named, names)
 
-    def _is_shared_with(self, names: FileNames, named: list[String], loads: list[String]) -> bool:
+    def _is_shared_with(self, names: FileNames, named: list[String]) -> bool:
         """Many scripts call their file "model.h5", and each means its own."""
-        if not named or self._writes(names):
-            return False
-        if set(named).isdisjoint(loads) and self._chosen:
+        if self._writes(names):
             return False
         folder, home = os.path.dirname(names.outline.path), os.path.dirname(self._home)
         if folder == home or any(self._leads_to_it(folder, each) for each in named):

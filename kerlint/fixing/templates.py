@@ -58,7 +58,7 @@ class Filler:
         part = self._editor.value(self._parts[index])
         text = self._editor.outline.text(part)
         require(not any(comments_in(text)))  # the original is removed, and they would be too
-        return f"({text})" if before_a_dot and not is_atom(part) else text
+        return f"({text})" if before_a_dot and (not is_atom(part) or "\n" in text) else text
 
     def _field(self, field: str) -> str:
         editor = self._editor

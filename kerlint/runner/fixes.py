@@ -122,8 +122,9 @@ class Fixer:
         self.drafts.pop(path, None)
         shared = {other for paths in self._applied if path in paths for other in paths}
         self._applied = [paths for paths in self._applied if path not in paths]
-        for other in sorted(shared - self.left_alone.keys()):
-            self._leave_alone(other, f"it shares a fix with {path}")
+        for other in sorted(shared):
+            if other in self.drafts and not self.drafts[other].written:
+                self._leave_alone(other, f"it shares a fix with {path}")
 
 
 def _leads_into(link: str, named: str) -> bool:

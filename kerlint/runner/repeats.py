@@ -43,7 +43,8 @@ class Joiner:
     def _fix(self, occurrence: Occurrence) -> Fix | None:
         """Only files that were named or found are edited."""
         finding, fix = occurrence.finding, occurrence.finding.fix
-        if occurrence.remedy and (fix := self._project.fix_for(occurrence.remedy)):
+        remedy = occurrence.remedy
+        if remedy and remedy.renames_a_file and (fix := self._project.fix_for(remedy)):
             places = (Related(edit.path, edit.cell, edit.line, "") for edit in fix.edits)
             if any(self._silencer.silences(finding.code, at) for at in places):
                 return None

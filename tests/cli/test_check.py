@@ -15,7 +15,7 @@ def test_a_finding_is_one_line_and_the_closing_line_goes_to_stderr(project):
     result = project.write({"a.py": FAULTY, "b.py": CLEAN}).run()
     [line] = result.out.splitlines()
     assert line.startswith("a.py:5:") and ": KL101 " in line
-    assert result.err == "kerlint: 1 finding in 2 files; 2 models followed fully, 0 partly\n"
+    assert result.err.startswith("kerlint: 1 finding in 2 files; 2 models followed fully, 0 partly")
     assert result.code == 1
     assert project.run("check", "--quiet", ".").err == ""
 

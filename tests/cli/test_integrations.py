@@ -70,16 +70,24 @@ def test_flake8_shows_bad_settings(project):
     assert "KL001" in line and "did you mean 'select'" in line
 
 
-def test_pre_commit_installs_the_hook_and_lints_scripts_and_notebooks(project, checkout, tmp_path):
+def test_pre_commit_installs_the_hook_and_lints_and_fixes_scripts_and_notebooks(
+    project, checkout, tmp_path
+):
     project.write({"a.py": FAULTY, "n.ipynb": notebook(FAULTY), "old/b.py": FAULTY})
+    project.write({"c.py": "import keras\nkeras.optimizers.SGD(lr=0.1)\n"})
     project.write({"pyproject.toml": '[tool.kerlint]\nexclude = ["old"]'})
     run("git", "init", check=True)
     run("git", "add", ".", check=True)
     environment = {**os.environ, "PRE_COMMIT_HOME": str(tmp_path / "cache"), "PIP_COMPILE": "0"}
-    command = [sys.executable, "-m", "pre_commit", "try-repo", checkout, "kerlint", "--all-files"]
+    command = [sys.executable, "-m", "pre_commit", "run", "--all-files"]
+    commit = run("git", "rev-parse", "HEAD", cwd=checkout).stdout.strip()
+    hook = {"repo": str(checkout), "rev": commit, "hooks": [{"id": "kerlint", "args": ["--fix"]}]}
+    project.write({".pre-commit-config.yaml": yaml.safe_dump({"repos": [hook]})})
     done = run(*command, env=environment)
     found = re.findall(r"(?m)^(.+):5:\d+: KL101", done.stdout)
     assert (done.returncode, found) == (1, ["a.py", "n.ipynb:cell 2"]), done.stdout + done.stderr
+    assert "files were modified" in done.stdout
+    assert Path("c.py").read_text() == "import keras\nkeras.optimizers.SGD(learning_rate=0.1)\n"
 
 
 def test_the_action_is_valid():

@@ -9,6 +9,7 @@ HEAD = "import keras\nfrom keras import layers, backend as K\nm = keras.Sequenti
 FIT = "m.compile('sgd', 'mse', metrics=['accuracy'])\nm.fit(x, y, validation_split=0.2, callbacks=[keras.callbacks.{}])"
 NET = "a = keras.Input((4,))\n{}\nkeras.Model(a, layers.Dense(2)({}))"
 LOSS = "import numpy as np\nm.add(layers.Softmax())\nm.compile('sgd', {})\nm.fit(np.ones((6, 3)), np.arange(6) % 2)"
+PLOT = "def plot(h): print(h.history['{}'])\nfor name in ('accuracy', '{}'):\n    m.compile('sgd', 'mse', metrics=[name])\n    plot(m.fit(x, y))"
 
 
 def short(value):
@@ -43,6 +44,8 @@ def short(value):
         ("for layer in x:\n\tm.reset_states()  # anew", "for layer in x:\n\tfor layer_ in m.layers:\n\t\tif getattr(layer_, \"stateful\", False):\n\t\t\tlayer_.reset_state()  # anew"),
         (FIT.format("ModelCheckpoint(f'{x}/' + '{val_acc:.2f}.keras')"), None),
         (FIT.format("ModelCheckpoint('{val_acc:.2f}.keras', 'val_acc', save_best_only=True)"), FIT.format("ModelCheckpoint('{val_accuracy:.2f}.keras', 'val_accuracy', save_best_only=True)")),
+        (PLOT.format("acc", "accuracy"), PLOT.format("accuracy", "accuracy")),
+        ("def weighted(w):\n    def loss(a, b): return K.mean(a) * w\n    return loss\nif False: m.fit_generator(g)", "def weighted(w):\n    def loss(a, b): return keras.ops.mean(a) * w\n    return loss\nif False: m.fit(g)"),
         ("watched = 'val_acc'\n" + FIT.format("EarlyStopping(watched)"), "watched = 'val_accuracy'\n" + FIT.format("EarlyStopping(watched)")),
     ],
     ids=short,
@@ -106,9 +109,9 @@ def test_unsafe(fixed, old, new):
         "layers.LSTM(2, time_major=True); layers.Dense(2, weights=w)",
         "K.gradients(y, x); K.learning_phase(); K.set_learning_phase(1)",
         "K.l2_normalize(keras.Input((3,)))",
-        "import os\nos.environ['KERAS_BACKEND'] = 'jax'\nK.batch_dot(x, y)",
         "import tensorflow as tf\ntf.split(keras.Input((3,)), [1, 2], 1); tf.matmul(keras.Input((3,)), w, True)",
         "from keras.layers import Merge\nMerge()",
+        PLOT.format("acc", "acc"),
         "m.optimizer.lr = m.optimizer.learning_rate\nprint(m.optimizer.lr)",
         "m.fit(x, workers=(1 +  # spare\n  2))",
         "m.fit_generator(g, 1, 1, 0, None, None, None, None, 10)",
@@ -136,10 +139,16 @@ def test_an_import_is_added_where_it_runs_first_and_hides_nothing(fixed, old, ne
     assert fixed(old) == new
 
 
+def test_tensorflow_is_not_brought_into_a_program_for_jax(fixed):
+    code = f"import os\nos.environ['KERAS_BACKEND'] = 'jax'\n{HEAD}K.batch_dot(x, y)\n"
+    assert fixed(code, UNSAFE) == code
+
+
 def test_keras_1_kernels_are_mended_only_in_a_file_for_keras_1(fixed):
     layer = f"{HEAD}layers.Convolution2D(8, 3, 3)\n"
     assert fixed(layer) == layer
-    assert "(8, (3, 3))" in fixed(f"{layer}m.fit(x, nb_epoch=1)\n")
+    new = fixed(f"{layer}m.fit(x, nb_epoch=1)\nlayers.Conv2D(8, 3, 2, padding='same')")
+    assert "(8, (3, 3))" in new and "(8, 3, 2, padding" in new
 
 
 def test_samples_are_counted_in_batches(fixed):

@@ -132,6 +132,8 @@ def compare(fixed):
         ("result = [K.dtype(net().weights[0]) == 'float32', K.dtype(keras.Input((1,), dtype='int8')) == 'int8']", {}),
         ("K.set_image_dim_ordering('th')\nresult = K.image_dim_ordering() == 'th'\nK.set_image_data_format('channels_last')", {"dim_ordering('th')": "data_format('channels_first')", "dim_ordering() == 'th'": "data_format() == 'channels_first'"}),
         ("a = keras.Input((3,))\nresult = keras.Model(a, [tf.reduce_mean(input_tensor=a, axis=1, name='m'), tf.concat([a, a], 1), tf.argmax(a), tf.gather(a, [1]), tf.nn.gelu(a), tf.clip_by_value(a, clip_value_min=0, clip_value_max=0.5), tf.transpose(a, perm=[1, 0]), tf.one_hot(tf.cast(a, tf.int32), depth=2), tf.keras.backend.expand_dims(a)])(x)", {}),
+        ("h = compiled(metrics=['accuracy']).fit(x, y, validation_data=(x, y), verbose=0).history\nresult = h['acc'] + h['val_acc']", {"acc']": "accuracy']"}),
+        ("h = compiled().fit(x, y, verbose=0, callbacks=[keras.callbacks.LearningRateScheduler(lambda n: 0.3)])\nresult = h.history['lr']", {}),
         (STOP.format("'val_acc'", "'accuracy'"), {"val_acc": "val_accuracy"}),  # logged as val_acc up to 2.2
         ("def gap(a, b): return b * 0 + 1 - tf.abs(a - b)\ndef my_acc(a, b): return gap(a, b)\n" + STOP.format("'val_my_acc'", "my_acc"), {}),
     ],

@@ -68,13 +68,14 @@ def renamed(project):
 
 def test_loads_in_other_files_follow_unless_they_have_a_file_of_their_own(project):
     project.write({"a/train.py": SAVE, "a/predict.py": LOAD, "serve.py": LOAD})
+    project.write({"a/settings.py": "WEIGHTS = 'best.h5'\n"})
     project.write({"b/demo.py": LOAD, "b/best.h5": "weights", "d/demo.py": LOAD})
     project.write({"a/old/demo.py": LOAD, "a/old/best.h5": "weights"})
     project.write({"c/train.py": f"{HEAD}m.save('best.h5')\n", "c/predict.py": LOAD})
     project.write({"a/whole.py": f"{HEAD}keras.models.load_model('best.h5')\n"})
     project.write({"a/other.py": LOAD.replace("best.h5", "old/best.h5")})
     assert project.run(*FIX).code == 0
-    assert renamed(project) == ["a/predict.py", "a/train.py", "serve.py"]
+    assert renamed(project) == ["a/predict.py", "a/settings.py", "a/train.py", "serve.py"]
 
 
 def test_a_name_is_changed_in_the_module_that_spells_it_if_that_was_named(project):

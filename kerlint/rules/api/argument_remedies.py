@@ -64,8 +64,9 @@ def kernel_remedy(checked: CheckedCall) -> Remedy | None:
     rows, columns = checked.call.spans.get(1), checked.call.spans.get(2)
     if rows is None or columns is None:
         return None
-    pair = Rewrite(rows, "({it}, {0})", (columns,))
-    return safe("write the kernel size as a pair", pair, DropArgument(columns, None))
+    return safe(
+        "write the kernel size as a pair", Rewrite(rows, "({it}"), Rewrite(columns, "{it})")
+    )
 
 
 def _was_ignored(checked: CheckedCall, keyword: str) -> bool:

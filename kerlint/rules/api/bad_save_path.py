@@ -36,6 +36,7 @@ def check(context: Context) -> Iterator[Hit]:
 
 
 def _hits(context: Context) -> Iterator[tuple[Hashable, Hit]]:
+    remedies: dict[Span, Remedy | None] = {}
     for checked in context.ask(checked_calls):
         if checked.keras.major != 3 or checked.call.name not in _SAVERS:
             continue
@@ -44,7 +45,9 @@ def _hits(context: Context) -> Iterator[tuple[Hashable, Hit]]:
             related = [(load.span, "the file is loaded here") for load in loads]
             message = _message(checked, path, _endings(checked), loads)
             ending = PurePosixPath(_as_text(path, "a")).suffix
-            hit = Hit(_path_span(checked), message, related, remedy=_remedy(context, checked))
+            if (at := _path_span(checked)) not in remedies:
+                remedies[at] = _remedy(context, checked)
+            hit = Hit(at, message, related, remedy=remedies[at])
             yield (checked.callee, ending, bool(loads)), hit
 
 

@@ -120,8 +120,7 @@ def _remedy(context: Context, event: ApiName | ApiCall, use: Use) -> Remedy | No
         return None
     if event.imported:
         return import_remedy(context, context.ask(_failing_imports)[event.span.path][event.span])
-    calls = context.ask(_calls_by_path).get(event.path, ())
-    here = [call for call in calls if _start(call.span) == _start(event.span)]
+    here = context.ask(_calls_by_callee).get(_callee_at(event), ())
     if event.path.startswith(f"{_BACKEND}.") and use.keras.major == 3:
         remedies = {backend_remedy(context, call, use.keras) for call in here}
         if len(remedies) == 1 and None not in remedies:
@@ -130,8 +129,16 @@ def _remedy(context: Context, event: ApiName | ApiCall, use: Use) -> Remedy | No
     return None if any(call.symbolic for call in here) else name_remedy(context, event, use)
 
 
-def _start(span: Span) -> object:
-    return span.path, span.cell, span.line, span.column
+def _callee_at(event: ApiName | ApiCall) -> object:
+    """The same for a call and the name that it starts with."""
+    return event.path, event.span.path, event.span.cell, event.span.line, event.span.column
+
+
+def _calls_by_callee(context: Context) -> dict[object, list[ApiCall]]:
+    calls: dict[object, list[ApiCall]] = {}
+    for call in context.facts.events_of(ApiCall):
+        calls.setdefault(_callee_at(call), []).append(call)
+    return calls
 
 
 def _ported(context: Context, path: str, keras: Target) -> str:

@@ -63,11 +63,7 @@ def _positions(checked: CheckedCall, keras1: set[str | None]) -> Iterator[tuple[
         message = f"compile takes loss_weights third in {keras}, so with metrics there fit raises"
         remedy = _named(checked, 2, ["metrics", "loss_weights"])
         yield "compile", Hit(checked.span_of(2), f"{message}; write metrics=", remedy=remedy)
-    elif (
-        _kernel_edit(checked)
-        and checked.call.span.path in keras1
-        and checked.call.package == "keras"
-    ):
+    elif checked.call.span.path in keras1 and _has_split_kernel(checked):
         message = (
             f"this file is written for Keras 1, and {keras} takes the {given[2]} in "
             f"{callee(checked.call)}({shown(given[0])}, {given[1]}, {given[2]}) for the strides; "
@@ -75,6 +71,12 @@ def _positions(checked: CheckedCall, keras1: set[str | None]) -> Iterator[tuple[
         )
         hit = Hit(checked.span_of(2), message, level="warning", remedy=kernel_remedy(checked))
         yield "kernel", hit
+
+
+def _has_split_kernel(checked: CheckedCall) -> bool:
+    """As the releases read it that still took the keywords of Keras 1."""
+    newer = {"padding", "strides", "data_format"} & checked.call.keywords.keys()
+    return bool(_kernel_edit(checked)) and checked.call.package == "keras" and not newer
 
 
 def _are_metrics(value: object) -> bool:

@@ -173,16 +173,23 @@ def _not_logged(context: Context, watch: _Watch) -> Hit | None:
 def _renaming(context: Context, watch: _Watch, name: str) -> Remedy | None:
     """Safe if the old name is another spelling of one metric, and no slip of the hand."""
     renamed = replace(watch, name=name)
-    runs = (run for run in context.facts.runs if run.method == "fit")
-    same = (w for run in runs for w in _watches(context, run) if w.span == watch.span)
+    same = context.ask(_watches_by_place)[watch.span]
     if any(w.logs and w.name == watch.name and not replace(w, name=name).entry for w in same):
         return None  # another fit logs the old name, or not the new one
     old, new = (f"{{{each}" if watch.in_path else each for each in (watch.name, name))
     changes: list[Change] = [Substitute(watch.span, old, new, shared=True, within=watch.in_path)]
     if not watch.in_path and _decides(renamed) and (hit := _wrong_mode(context, renamed)):
         changes += hit.remedy.changes if hit.remedy else ()
-    sure = watch.logs and len(_spellings(watch.base, watch.logs)) == 1
+    sure = watch.logs and len(watch.logs.spelt_as(watch.base)) == 1
     return Remedy(f"write '{name}'", tuple(changes), bool(sure))
+
+
+def _watches_by_place(context: Context) -> dict[Span, list[_Watch]]:
+    watches: dict[Span, list[_Watch]] = {}
+    for run in context.facts.runs:
+        for watch in _watches(context, run) if run.method == "fit" else ():
+            watches.setdefault(watch.span, []).append(watch)
+    return watches
 
 
 def _mode_remedy(context: Context, watch: _Watch) -> Remedy | None:
@@ -214,21 +221,10 @@ def _between_batches(context: Context, watch: _Watch) -> Hit | None:
     )
 
 
-def _spellings(name: str, logs: Logs) -> list[Entry]:
-    """The entries that the name is another spelling of."""
-    kind = Component(re.sub(r"^val(id|idation)?[-_ ]?", "", name.lower())).kind
-
-    def is_spelt_so(entry: Entry) -> bool:
-        kinds = (entry.name.lower(), entry.metric.kind if entry.metric else "loss")
-        return any(each == kind or each.endswith(f"_{kind}") for each in kinds)
-
-    return list(filter(is_spelt_so, logs.entries))
-
-
 def _meant(name: str, logs: Logs) -> Entry | None:
     from difflib import get_close_matches
 
-    if spellings := _spellings(name, logs):
+    if spellings := logs.spelt_as(re.sub(r"(?i)^val(id|idation)?[-_ ]?", "", name)):
         return spellings[0]
     by_name = {str(entry): entry for entry in logs.entries}
     nearest = get_close_matches(name, by_name, n=1, cutoff=0.7)

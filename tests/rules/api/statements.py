@@ -51,6 +51,12 @@ KL602 -     optimizers.legacy.Adam(lr=0.1)
 -     KL602 from {package} import ops
 KL602 KL602 model.predict_classes(x)
 KL602 -     model.reset_states()
+KL602 -     train().optimizer.lr
+KL602 -     optimizers.SGD().lr
+-     -     hasattr(optimizers.SGD(), "lr")
+-     -     o = optimizers.SGD(); o.lr = o.learning_rate; o.lr
+KL602 ?     tf.keras.backend.set_value(tf.keras.optimizers.SGD().learning_rate, 0.1)
+KL601 -     model.compile("sgd", "mse", ["mae"]); model.fit(x, y, verbose=0)
 KL602 -     keras.metrics.Mean().reset_states()
 -     -     keras.backend.clear_session(); keras.__version__; layers.Dense.call
 KL603 -     tf.reduce_mean(image, axis=1)

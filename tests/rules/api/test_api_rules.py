@@ -212,5 +212,5 @@ def test_a_misplaced_op_is_sent_to_the_ops(written, meant):
     ],
 )
 def test_the_edit_leaves_the_layer_that_was_meant(call, edit):
-    (finding,) = lint(f"import keras\nkeras.layers.{call}")
-    assert finding.message.endswith(edit)
+    (error,) = [f for f in lint(f"import keras\nkeras.layers.{call}") if f.severity == "error"]
+    assert error.message.endswith(edit)
