@@ -24,7 +24,9 @@ _HOMES = {
     "check_model": "live",
     "check_paths": "api",
     "check_source": "api",
+    "load_ipython_extension": "ipython",
     "summarize": "live",
+    "unload_ipython_extension": "ipython",
 }
 
 if TYPE_CHECKING:

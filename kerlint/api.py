@@ -7,6 +7,7 @@ from kerlint.frontends.source.syntax.sources import Sources
 from kerlint.model.errors import KerlintError
 from kerlint.model.finding import Finding
 from kerlint.model.paths import relative
+from kerlint.report.jupyter import Findings
 from kerlint.runner.discovery import discover
 from kerlint.runner.many_files import lint_files
 from kerlint.runner.settings import Settings, load_settings
@@ -45,4 +46,4 @@ def _findings(files: Sequence[str], settings: Settings, sources: Sources) -> lis
     outcome = lint_files(files, settings, sources)
     if outcome.errors:
         raise KerlintError("; ".join(outcome.errors))
-    return list(outcome.findings)
+    return Findings(outcome.findings)

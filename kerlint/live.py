@@ -13,12 +13,16 @@ from kerlint.frontends.built.places import Places
 from kerlint.frontends.built.reading import read_model, reading_of
 from kerlint.frontends.built.trial import try_step
 from kerlint.memory import summary
+from kerlint.memory.profile import Profile
 from kerlint.model.errors import KerlintError
 from kerlint.model.finding import SEVERITIES, Finding, Severity
 from kerlint.model.target import Target
 from kerlint.model.wording import plural
+from kerlint.report import jupyter
 from kerlint.report.text import finding_line
 from kerlint.rules.api.first_step_fails import without_explained
+from kerlint.rules.context import Machine
+from kerlint.rules.structure.dead_calls import dead_chains, live_calls
 from kerlint.runner.analysis import findings_for
 from kerlint.runner.pins import target_for
 from kerlint.runner.script.memory import step_memory
@@ -46,11 +50,15 @@ def check_model(
 def summarize(model: object, batch_size: int = 32) -> summary.Summary:
     """The layers, shapes and parameters of a model, and the memory that training it takes."""
     settings = load_settings({"batch_size": batch_size})
-    facts = read_model(model)
-    room = {"device_memory": settings.device_memory} if settings.device_memory else {}
-    return summary.summarize(
-        facts, facts.graphs[0], settings.batch_size, device=settings.device, **room
-    )
+    facts, target = read_model(model), _target(model, settings)
+    memory = settings.device_memory or Machine().device_memory
+    profile = Profile(facts, facts.graphs[0], settings.batch_size, memory, settings.device)
+
+    def draw() -> str:
+        dead = [call for chain in dead_chains(facts, live_calls(facts)) for call in chain.calls]
+        return jupyter.summary_section(profile, dead, findings_for(facts, settings, target))
+
+    return jupyter.Summary.drawn_by(draw, summary.summary_of(profile))
 
 
 def check_fit(
@@ -64,7 +72,7 @@ def check_fit(
 
 
 def _findings(model: object, fit: Fit | None, settings: Settings) -> list[Finding]:
-    return findings_for(read_model(model, fit), settings, _target(model, settings))
+    return jupyter.Findings(findings_for(read_model(model, fit), settings, _target(model, settings)))
 
 
 def _target(model: object, settings: Settings) -> Target:

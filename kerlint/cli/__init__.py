@@ -17,6 +17,7 @@ _COMMANDS = {
     "oom": "Explain an out-of-memory message.",
     "run": "Run a script up to its first fit, inspect what it built, and try one step.",
     "rule": "List the rules, or explain one.",
+    "server": "Serve findings, shapes and fixes to an editor, over stdin and stdout.",
 }
 _INTERRUPTED, _PIPE_CLOSED = 130, 141  # as a shell reports those signals
 

@@ -59,5 +59,6 @@ def _report(outcome: Outcome, settings: Settings, sources: Sources) -> Report:
 def _exit_code(outcome: Outcome, settings: Settings) -> int:
     if outcome.errors:
         return 2
-    failing = () if settings.exit_zero else SEVERITIES[: SEVERITIES.index(settings.fail_on) + 1]
+    mildest = settings.fail_on or "advice"
+    failing = () if settings.exit_zero else SEVERITIES[: SEVERITIES.index(mildest) + 1]
     return int(any(finding.severity in failing for finding in outcome.findings))

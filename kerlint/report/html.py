@@ -10,13 +10,14 @@ from kerlint.report import summary_words as words
 from kerlint.report.html_graph import as_text, draw
 from kerlint.report.words import place
 
-_STYLE = """
+_PAGE_STYLE = """
 :root { color-scheme: light dark; --paper: #fff; --ink: #1c2430; --faint: #5b6675;
   --rule: #d5dae1; --memory: #2f7fd1; --fault: #c5221f; }
 @media (prefers-color-scheme: dark) { :root { --paper: #14181d; --ink: #e4e8ee; --faint: #a3adba;
   --rule: #39424e; --memory: #58a6f0; --fault: #ff8078; } }
 body { margin: 24px; background: var(--paper); color: var(--ink);
-  font: 14px/1.45 system-ui, sans-serif; overflow-wrap: anywhere; }
+  font: 14px/1.45 system-ui, sans-serif; overflow-wrap: anywhere; }"""
+STYLE = """
 h1 { font-size: 20px; margin: 0 } h2 { font-size: 15px; margin: 20px 0 6px }
 p { margin: 4px 0 } .note, .detail { color: var(--faint) } section { margin-bottom: 40px }
 .columns { display: flex; flex-wrap: wrap; gap: 8px 32px; align-items: flex-start }
@@ -47,7 +48,7 @@ def page(
 ) -> str:
     """In ASCII, so that it reads the same whatever encoding a shell redirects it in."""
     listed, alone = _findings(findings), len(profiles) == 1
-    sections = [_section(each, draw(each, dead, findings), listed * alone) for each in profiles]
+    sections = [section(each, draw(each, dead, findings), listed * alone) for each in profiles]
     if not alone:
         models = plural(len(profiles), "model")
         sections.insert(0, f"<section><h1>{models} in {as_text(target)}</h1>{listed}</section>")
@@ -56,12 +57,12 @@ def page(
 <meta http-equiv="Content-Security-Policy" content="{_POLICY}">
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <title>{as_text(target)} - kerlint summary</title>
-<style>{_STYLE}</style></head>
+<style>{_PAGE_STYLE}{STYLE}</style></head>
 <body>{"".join(sections)}</body></html>"""
     return text.encode("ascii", "xmlcharrefreplace").decode()
 
 
-def _section(profile: Profile, drawing: str, findings: str) -> str:
+def section(profile: Profile, drawing: str, findings: str) -> str:
     notes = "".join(f'<p class="note">{as_text(note)}</p>' for note in words.notes(profile))
     return f"""
 <section><h1>{as_text(words.title(profile))}</h1><p>{words.headline(profile)}</p>

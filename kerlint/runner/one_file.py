@@ -29,7 +29,7 @@ if TYPE_CHECKING:
 
 Place: TypeAlias = tuple[str | None, int | None, int | None, int | None]  # path, cell, line, column
 
-_COLLECTOR = Collector()
+COLLECTOR = Collector()
 
 
 @dataclass(frozen=True)
@@ -74,7 +74,7 @@ def lint_file(path: str, settings: Settings, texts: Mapping[str, str]) -> FileRe
     if _linter is None or _linter.settings is not settings or _linter.texts is not texts:
         _linter = Linter(settings, texts)
     try:
-        with _COLLECTOR.afterwards(), _linter.workspace.recording() as dependencies:
+        with COLLECTOR.afterwards(), _linter.workspace.recording() as dependencies:
             return replace(_lint(path, _linter), dependencies=dependencies)
     except MemoryError:
         return FileResult(path, error=f"{path}: there is not enough memory to check it")
@@ -100,16 +100,22 @@ def _lint(path: str, linter: Linter) -> FileResult:
         facts = _unreadable(path, f"the file cannot be read: {error.strerror}")
     except KerlintError as error:
         facts = _unreadable(path, str(error).removeprefix(f"{path}: "))
-    if document and not linter.relevance.holds_for(document):
-        return FileResult(path)
+    if document:
+        return lint_document(document, linter)[0]
+    return _result(path, facts, all_occurrences(facts, settings, linter.pins.target_for(path)))
+
+
+def lint_document(document: Document, linter: Linter) -> tuple[FileResult, Facts | None]:
+    """With the facts behind the result, unless the document has nothing to do with Keras."""
+    if not linter.relevance.holds_for(document):
+        return FileResult(document.path), None
 
     from kerlint.frontends.source import read_source
 
-    target = linter.pins.target_for(path, document)
-    if document:
-        facts = read_source(document, target, trees=linter.trees)
-    groups = all_occurrences(facts, settings, target)
-    return _result(path, facts, _with_fixes(groups, document, workspace) if document else groups)
+    target = linter.pins.target_for(document.path, document)
+    facts = read_source(document, target, trees=linter.trees)
+    groups = all_occurrences(facts, linter.settings, target)
+    return _result(document.path, facts, _with_fixes(groups, document, linter.workspace)), facts
 
 
 def _with_fixes(

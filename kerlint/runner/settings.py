@@ -37,7 +37,7 @@ class Settings:
     rules: str | None = None
     baseline: str | None = None
     unsafe_fixes: bool = False
-    fail_on: Severity = "advice"
+    fail_on: Severity | None = None
     exit_zero: bool = False
     statistics: bool = False
     quiet: bool = False

@@ -48,3 +48,11 @@ def after_import(name: str, action: Callable[[ModuleType], None]) -> None:
     _FINDER.actions[name].append(action)
     if _FINDER not in sys.meta_path:
         sys.meta_path.insert(0, _FINDER)
+
+
+def cancel(name: str, action: Callable[[ModuleType], None]) -> None:
+    """Take back an action of `after_import`, if it is still waiting."""
+    if rest := [each for each in _FINDER.actions.pop(name, ()) if each != action]:
+        _FINDER.actions[name] = rest
+    if not _FINDER.actions and _FINDER in sys.meta_path:
+        sys.meta_path.remove(_FINDER)

@@ -12,6 +12,7 @@ def around(original: Any, advice: Callable[..., Any]) -> Callable[..., Any]:
 
     @wraps(original)
     def wrapper(*positional: Any, **keywords: Any) -> Any:
+        __tracebackhide__ = True  # from IPython
         return advice(original, *positional, **keywords)
 
     # Keras 2 has AutoGraph rewrite what it traces, and would rewrite kerlint with it.
