@@ -57,10 +57,7 @@ class AlongAxes(KerasLayer):
 
     def costs(self, call: Call, sizes: Sizes) -> list[Stage]:
         if sizes.output.item >= 4 or sizes.compiled:
-            # The output of a product is in memory in any case; anything else may be fused away.
-            producer = call.inputs[0].producer
-            certain = producer is not None and producer.role == "affine"
-            return [replace(self.cost.times(sizes.output), certain=certain)]
+            return [self.cost.times(sizes.output)]
         wide = Block(sizes.output.shape, 4)  # statistics are never taken in half precision
         return [Stage(size=wide.bytes), replace(self.cost.times(wide), size=wide.bytes), COPY]
 
