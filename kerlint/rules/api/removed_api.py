@@ -153,8 +153,10 @@ def _ported(context: Context, path: str, keras: Target) -> str:
 
 
 def _calls_by_path(context: Context) -> dict[str, list[ApiCall]]:
+    """One of each form."""
     calls: dict[str, list[ApiCall]] = {}
-    for call in context.facts.events_of(ApiCall):
+    forms = {(c.path, len(c.positional), *c.keywords): c for c in context.facts.events_of(ApiCall)}
+    for call in forms.values():
         calls.setdefault(call.path, []).append(call)
     return calls
 
