@@ -37,7 +37,6 @@ _EXCEPTIONS = {
     "KL109": _REFUSALS,
     "KL402": _OUT_OF_MEMORY,
     "KL602": frozenset({"ImportError", "ModuleNotFoundError", "AttributeError"}),
-    "KL514": _REFUSALS | {"KeyError"},
     "KL605": _REFUSALS | {"AttributeError"},
     "KL607": frozenset({"KeyError", "LookupError"}),
 }
