@@ -367,8 +367,9 @@ rules:
       reports the wrong number of target arrays or rows and, as a warning, an output with more
       units than there are classes, or a Dense classifier on a feature map when the targets are
       unknown. In `fit(x, x)`, the targets have the shape of the input. Inside `compile`, Keras
-      itself adds or drops a last axis of 1, so that is not reported; nor is anything under a
-      custom loss or `train_step`.
+      itself adds or drops a last axis of 1, so that is not reported. A loss, a metric function or a
+      `train_step` of your own is followed with the shapes that Keras gives it; Keras 3 adds that
+      axis only for a loss function, not for a `Loss` class or a metric.
     bad: |
       import keras
       import numpy as np
@@ -743,7 +744,8 @@ rules:
       trained. Layers behind `stop_gradient`, a teacher network, an output with no loss,
       straight-through estimators, `custom_gradient` and metrics are not reported.
 
-      `kerlint run` finds this in its trial step.
+      `kerlint check` follows tapes, losses and `train_step` in the source, and `kerlint run` finds
+      the rest in its trial step.
     bad: |
       import keras
       import numpy as np
@@ -921,8 +923,9 @@ rules:
       inputs: another size, no batch axis, a data set that is batched twice, the wrong number of
       arrays, a missing key, an input shape that counts the samples (`input_shape=x.shape`).
       Validation data that does not fit fails only after a whole epoch. A built layer or model
-      that is called on another size is reported too. Not reported, since Keras accepts them: a
-      last axis of 1 more or less and, in a Sequential of Keras 3, any size that its layers can take.
+      that is called on another size is reported too, and so is an `initial_state` of the wrong
+      count or rank. Not reported, since Keras accepts them: a last axis of 1 more or less and, in a
+      Sequential of Keras 3, any size that its layers can take.
     bad: |
       import keras
       import numpy as np
@@ -1538,7 +1541,7 @@ rules:
   - code: KL508
     name: input-scaling-mismatch
     level: warning
-    summary: Pixels are scaled twice, or differently in training and afterwards
+    summary: Pixels are scaled twice, inconsistently, or not as pretrained weights need
     explanation: |
       `/ 255`, `rescale=1/255`, a `Rescaling` layer and `preprocess_input` each expect pixels from 0
       to 255. After two of them the values lie within 0.004 of each other, and the model sees almost
@@ -1548,8 +1551,11 @@ rules:
       The opposite slip is reported too: a model that is trained on scaled pixels, and then
       validated, evaluated or asked to predict on raw ones, or the other way round.
 
-      Silent where the pixels are multiplied back in between, and on applications made with
-      `include_preprocessing=False`.
+      So are pixels that reach ImageNet weights on another scale than those were trained on: raw,
+      after the `preprocess_input` of another application, or divided by 255 for ResNet or VGG.
+
+      Silent where the pixels are multiplied back in between, on 0 to 1 where -1 to 1 is wanted, and
+      on applications made with `include_preprocessing=False`.
     bad: |
       import keras
       import numpy as np
@@ -1893,6 +1899,12 @@ rules:
       not have, missing arguments, and values such as `input_shape=(784)`, a fractional
       `steps_per_epoch`, or `classes=10` with an application's ImageNet classifier. Where Keras
       goes on without what was asked for, as with a misspelt `mode`, it is a warning.
+
+      It also reports what does not suit the model: losses or metrics that do not match the outputs
+      in number or name, `class_weight` as an array, `validation_split` on Python lists, `training`
+      passed by position on Keras 3, validation on a subclass with neither `call` nor `test_step`,
+      and a method or a layer name that the model lacks. A name that Keras numbers, such as
+      "dense_7", is a warning, since it depends on which layers were made before.
 
       Names that the program registers stay silent. A name that resembles none of Keras's is
       reported only in a program that runs its model, since an importer may register it.

@@ -87,3 +87,16 @@ def test_an_input_of_unknown_name_may_be_any_key():
     )
     counts = [len(lint(program.replace("NAME", name))) for name in ("'c'", "'a'", "hidden()")]
     assert counts == [1, 0, 0]
+
+
+@pytest.mark.parametrize("inputs", ["[a, b]", "[unknown(), b]", "[unknown(), other()]", "both()"])
+def test_an_input_that_is_not_known_keeps_its_place(inputs):
+    source = f"""
+    import keras, numpy as np
+    b, a = keras.Input((None,)), keras.Input((None,))
+    model = keras.Model({inputs}, [keras.layers.ReLU()(b), keras.layers.ReLU()(a)])
+    model.compile("sgd", "mse")
+    wide, narrow = np.zeros((8, 4)), np.zeros((8, 3))
+    model.fit([wide, narrow], [narrow, wide])
+    """
+    assert lint(source) == []

@@ -4,13 +4,23 @@
 
 import ast
 
+from kerlint.catalogue import load_catalogue
 from tests.data import test_keras_data, test_numpy, test_sklearn, test_tables
 from tests.data.oracle import followed
 from tests.layers import calls
 from tests.layers.calls import IMAGE, ROW, STEPS, on
 from tests.ops import test_ops
+from tests.rules.steps.oracle import whole
+from tests.rules.steps.test_gradients import OWN_STEP
 from tests.unknowns import probes
-from tests.unknowns.blanking import ANY_VALUE, WHOLE_NUMBER, Program, without_unused
+from tests.unknowns.blanking import (
+    ANY_SIZE,
+    ANY_VALUE,
+    WHOLE_NUMBER,
+    Probe,
+    Program,
+    without_unused,
+)
 
 # These have no real counterpart that runs here, or none that gives one fixed shape.
 OTHER_LAYERS = [
@@ -24,6 +34,7 @@ OTHER_LAYERS = [
 OTHER_DATA = """
 import cv2, tensorflow_datasets as tfds, pandas as pd
 from sklearn import metrics, model_selection, preprocessing
+from sklearn.utils.class_weight import compute_class_weight
 words = Tokenizer(num_words=4)
 """
 OTHER_ARRAYS = """
@@ -41,6 +52,7 @@ words.sequences_to_matrix([[1], [2]])
 preprocessing.MultiLabelBinarizer().fit_transform([[1, 2], [2, 3]])
 np.zeros(model_selection.LeaveOneOut().get_n_splits(x))
 metrics.accuracy_score(y, y)
+compute_class_weight("balanced", classes=np.unique(y), y=y)
 """.strip().splitlines()
 OTHER_FEEDS = """
 tfds.load("mnist", split="train", as_supervised=True).batch(8)
@@ -129,6 +141,15 @@ def of_feeds():
         yield _of_data(test_keras_data.GIVEN + OTHER_DATA, f"result = {expression}", probe)
 
 
+def of_steps():
+    """Tapes, losses, files and histories give no value to compare, only findings."""
+    codes = "111 210 211 307 512 513 514 515 606 607 608"
+    programs = [load_catalogue()[f"KL{number}"].good for number in codes.split()]
+    step = OWN_STEP.replace("p = self(x)", "pass").format("self(x)[:, 0] - y")
+    programs.append(whole(step))
+    return (Program(text, Probe("", lambda facts: ANY_SIZE)) for text in programs)
+
+
 def _with_vaguer_arrays(program):
     """With one thing forgotten of one array: its dtype, its values, its rank or an axis."""
     lines = program.split("\n")
@@ -154,4 +175,5 @@ GROUPS = {
     "eager ops": of_eager_ops,
     "arrays": of_arrays,
     "feeds": of_feeds,
+    "steps": of_steps,
 }

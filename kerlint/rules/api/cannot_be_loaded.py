@@ -1,6 +1,7 @@
 """KL606: `load_model` or `load_weights` will fail on what the file holds, or on its name."""
 
 from collections.abc import Iterator
+from functools import cache
 
 from kerlint.model.events.api import ApiCall, Registration
 from kerlint.model.events.saving import (
@@ -40,6 +41,8 @@ def _wrong_file(event: WrongFileLoaded) -> Hit:
 def _faults(context: Context, load: ModelLoaded, file: ModelFile, keras: Target) -> Iterator[Hit]:
     saved = [(file.saved_at, "it is saved here")] if file.saved_at else []
     needed = [each for each in file.objects if _is_needed(each, load, file, keras)]
+    if file.format != "keras" or keras.major < 3 or not saved:  # by the name alone
+        needed = [each for each in needed if each.name not in _names_in_keras()]
     if missing := _not_given(context, load, needed):
         places = [(each.span, f"{each.name} comes from here") for each in missing if saved]
         yield Hit(load.span, _lacks(load, missing), places + saved, assumes=load.assumes)
@@ -74,11 +77,16 @@ def _not_given(
         return []
     # "package>name", and the path of a name that the program puts into Keras itself.
     known = {str(name).replace(">", ".").rpartition(".")[2] for name in (*lasting, *load.given)}
-    # Keras takes an object of its own that has the same name.
-    known.update(*(tables.names(major, kind) for major in (2, 3) for kind in _KINDS))
-    for modules in (tables.modules2(), tables.modules3("tf.keras")):
-        known.update(*(modules.get(f"keras.{section}", ()) for section in _SECTIONS))
     return list({each.name: each for each in needed if each.name not in known}.values())
+
+
+@cache
+def _names_in_keras() -> set[str]:
+    """Of the objects that Keras may take in place of the user's own."""
+    names = {name for major in (2, 3) for kind in _KINDS for name in tables.names(major, kind)}
+    for modules in (tables.modules2(), tables.modules3("tf.keras")):
+        names.update(*(modules.get(f"keras.{section}", ()) for section in _SECTIONS))
+    return names
 
 
 def _lacks(load: ModelLoaded, missing: list[CustomObject]) -> str:

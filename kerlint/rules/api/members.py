@@ -52,7 +52,9 @@ def _missing_method(context: Context, event: MethodCalled) -> Iterator[Hit]:
         return
     if tables.keras_behind(event.package, context.target):
         near = nearest(name, (each for each in known if each[0] != "_"), 0.8)
-        edit = _EDITS.get(name) or (f"did you mean {near}?" if near else "remove the call")
+        edit = _EDITS.get(name) or (
+            f"did you mean {near}?" if near else "define it, or remove the call"
+        )
         yield Hit(event.span, f"this model has no {name}, so this raises AttributeError; {edit}")
 
 
@@ -69,7 +71,7 @@ def _missing_layer(event: LayerNotFound) -> Hit:
     names = f"..., {names}" if len(event.names) > _LISTED_NAMES else names
     return Hit(
         event.span,
-        f"none of the model's layers ({names}) is named {event.name!r}, so get_layer raises; {edit}",
+        f"no layer of the model ({names}) is named {event.name!r}, so get_layer raises; {edit}",
         assumes="no other layers were made before" if event.numbered else None,
     )
 

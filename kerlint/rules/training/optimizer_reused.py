@@ -6,7 +6,10 @@ from kerlint.model.events.training import OptimizerReused
 from kerlint.model.wording import plural
 from kerlint.rules.api.arguments import checked_calls
 from kerlint.rules.context import Context, Hit
+from kerlint.rules.release import keras_of
 from kerlint.rules.structure.labels import label
+
+_ALL_STRICT = (2, 13)
 
 
 def check(context: Context) -> Iterator[Hit]:
@@ -15,7 +18,8 @@ def check(context: Context) -> Iterator[Hit]:
     strict = {each.call.span for each in calls if each.is_new_optimizer}
     firsts: dict[object, Hit] = {}
     for event in events:
-        if event.optimizer.span in strict and context.admits(hit := _hit(event)):
+        by_name = event.optimizer.form == "string" and keras_of(context, None).since(*_ALL_STRICT)
+        if (by_name or event.optimizer.span in strict) and context.admits(hit := _hit(event)):
             firsts.setdefault(event.optimizer, hit)
     yield from firsts.values()
 

@@ -15,7 +15,11 @@ from kerlint.rules.training.pixels import entrance, fed_inputs
 
 def unsuited_to_weights(facts: Facts) -> Iterator[Hit]:
     firsts: dict[object, Hit] = {}
-    fed = [(run.graph, *each) for run in facts.runs for each in fed_inputs(run.graph, run.data)]
+    # What a trained model is given later is judged by what it was trained on. A bare call of an
+    # application is mostly made to see the shape of its features.
+    trained = {run.graph for run in facts.runs if run.trains}
+    runs = [r for r in facts.runs if r.trains or (r.graph not in trained and r.method != "call")]
+    fed = [(run.graph, *each) for run in runs for each in fed_inputs(run.graph, run.data)]
     fed += [(graph, Array(), tensor) for graph in facts.graphs for tensor in graph.inputs]
     for graph, array, tensor in fed:
         if graph and tensor and (hit := _hit(facts, graph, array, tensor)):
@@ -39,11 +43,12 @@ def _hit(facts: Facts, graph: Graph, array: Array, tensor: Tensor) -> Hit | None
         given, span = "are from 0 to 255" if raw else None, model.span
     if given is None:
         return None
+    edit = "replace this with" if steps else "call"
     return Hit(
         span,
         f"the pixels {given}, but the weights of {model.type} were trained on {wanted.low:.4g} to "
-        f"{wanted.high:.4g}, so its features are poor; {'replace this with' if steps else 'call'} "
-        f"the preprocess_input of {model.type}'s own module",
+        f"{wanted.high:.4g}, so it finds poorer features; {edit} the preprocess_input of "
+        f"{model.type}'s own module",
         [(model.span, f"{model.type} is made here"), (array.span, "the pixels come from here")],
     )
 

@@ -16,6 +16,7 @@ from ..python.values.unknowns import UnknownValue
 from .api import noted_method
 from .convert import FactValue, KerasBase, written
 from .gradients import optimizers
+from .gradients.tapes import is_recording
 from .layers import LayerValues, in_layer
 from .losses import loss_by_hand, loss_of
 
@@ -61,6 +62,8 @@ class ComponentValue(FactValue):
             return Handler(
                 lambda vm, given: optimizers.call_method(vm, self.component, name, given)
             )
+        if self.section == "metrics" and name == "update_state" and is_recording(vm):
+            return Handler(lambda vm, given: UnknownValue(harmless=True))  # it has no gradient
         if name in _RATES:
             self.forget_rate()
         if self.section == "metrics" and name == "reset_states":

@@ -108,7 +108,7 @@ class Extensible(LayerValue):
 
     def takes_only_tensors(self) -> bool:
         if self.instance is None:
-            return self.layer.type == "Sequential"
+            return self.layer.type in ("Sequential", "Functional")
         lenient = any(map(self.overrides, ("_allow_non_tensor_positional_args", "__call__")))
         plain = self.extends_only("keras.Model", "keras.layers.Layer")
         return plain and not lenient and self.overrides("call")

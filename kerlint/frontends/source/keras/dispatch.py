@@ -26,6 +26,7 @@ from .convert import COMPONENT_MODULES, plain, written
 from .creations import Creations
 from .custom import CustomLayer
 from .data.results import result_of
+from .eager import is_eager
 from .gradients.optimizers import Optimizers
 from .layers import BuiltinLayer, LayerValue, in_layer, layer_value, new_layer, note_misplaced
 from .losses import OwnLoss, loss_by_hand, tensorflow_loss
@@ -39,6 +40,8 @@ from .session import Session, builder_of, target_of
 from .tensors import TensorValue, leaves, map_leaves, package_of
 from .wiring import Wiring
 from .wrappers import FunctionLayer, PerStep
+
+_COPYING = ("tensorflow.numpy_function", "tensorflow.Variable")  # no gradient leads back
 
 
 def call_name(vm: Runtime, callee: KerasName, arguments: Arguments) -> object:
@@ -91,7 +94,7 @@ def _call_keras(vm: Runtime, callee: KerasName, arguments: Arguments) -> object:
     if name.startswith(COMPONENT_MODULES) and last[0].isupper():
         made = make_component(vm, name, package, arguments)
         if last == "ModelCheckpoint":
-            files.note_possible_write(vm, made.component.option("filepath"))
+            files.note_checkpoint(vm, made.component, arguments.get(0, "filepath"))
         if module == "keras.optimizers" and "legacy" not in callee.path:
             vm.service(Optimizers).add(vm, made.component)
         return made
@@ -114,6 +117,10 @@ def _save_model(vm: Runtime, arguments: Arguments) -> None:
 def _call_function(vm: Runtime, callee: KerasName, arguments: Arguments) -> object:
     name, given = callee.name, leaves(vm, arguments.values)
     tensors = [each for each in given if isinstance(each, TensorValue)]
+    if name in _COPYING and any(is_eager(vm, each) for each in tensors):
+        for each in tensors:
+            builder_of(vm).sink(name.rpartition(".")[2], each.tensor, vm.span)
+        return UnknownValue(harmless=True)
     symbolic = package_of(tensors)
     raw = (
         name.startswith("tensorflow.")

@@ -1,5 +1,7 @@
 """What `fit` returns."""
 
+from __future__ import annotations
+
 from kerlint.model.events.training import HistoryRead
 from kerlint.model.training import Run
 from kerlint.model.unknown import UNKNOWN, Maybe
@@ -10,6 +12,7 @@ from ..python.runtime import Runtime
 from ..python.values.base import AbstractSequence, Elements, Native, Value
 from ..python.values.lists import ListValue
 from ..python.values.unknowns import UnknownValue
+from ..syntax.site import Site
 
 
 class History(Value):
@@ -52,13 +55,20 @@ class Logs(Value):
         self._tested: set[object] = set()
 
     def item(self, vm: Runtime, key: object) -> object:
+        self._read(vm, key, vm.site.key)
+        return UnknownValue(harmless=True)
+
+    def _read(self, vm: Runtime, key: object, place: Site | None) -> None:
         if isinstance(key, str) and not self.changed and key not in self._tested:
-            place = vm.site.key
             span = place.span if place else vm.span
             literal = span if place and place.is_literal else None
             branches = (self._run.branch, vm.facts.branch) if self._inspected else ()
             vm.emit(HistoryRead(self._run, key, span, literal, branches))
-        return UnknownValue(harmless=True)
+
+    def as_table(self) -> Logs:
+        table = _LogTable(self._run)
+        table.changed, table._inspected = self.changed, self._inspected
+        return table
 
     def attribute(self, vm: Runtime, name: str) -> object:
         if name == "keys":
@@ -88,3 +98,29 @@ class Logs(Value):
 
     def taint(self, vm: Runtime) -> None:
         self.changed = True
+
+
+class _LogTable(Logs):
+    """`pandas.DataFrame(history.history)`, which has a column for each key."""
+
+    def item(self, vm: Runtime, key: object) -> object:
+        place = vm.site.key
+        if isinstance(key, tuple) and len(key) == 2:  # after `loc`
+            key, place = key[1], place.items[-1] if place and place.items else None
+        keys = vm.elements(key) if isinstance(key, ListValue) else (key,)
+        places = (place.items or [place]) if place else []
+        for position, each in enumerate(keys if isinstance(keys, tuple) else ()):
+            self._read(vm, each, next(iter(places[position:]), place))
+        return UnknownValue(harmless=True)
+
+    def attribute(self, vm: Runtime, name: str) -> object:
+        if name == "loc":
+            return self
+        looks = name in ("plot", "head", "tail", "describe")
+        return UnknownValue(harmless=True) if looks else super().attribute(vm, name)
+
+    def assign_attribute(self, vm: Runtime, name: str, value: object) -> None:
+        self.taint(vm)
+
+    def is_a(self, name: str) -> Maybe[bool]:
+        return UNKNOWN

@@ -1,15 +1,17 @@
-"""Functions that compute outside TensorFlow, such as NumPy's, when they are given a tensor."""
+"""Functions that compute outside TensorFlow, such as NumPy's, on what Keras has made."""
 
 from dataclasses import replace
 from functools import lru_cache
+from typing import cast
 
 from ..libraries.external import External
 from ..python.runtime import Runtime
 from ..python.values.base import Arguments
 from .eager import is_eager, to_numpy
+from .history import Logs
 from .tensors import TensorValue
 
-_LIBRARIES = ("numpy", "scipy", "sklearn", "math")
+_LIBRARIES = ("numpy", "scipy", "pandas", "sklearn", "math")
 _PICKING = ("builtins.max", "builtins.min")  # they give one of their arguments as it is
 
 
@@ -18,6 +20,8 @@ class HostName(External):
         return host_name(f"{self.dotted}.{name}")
 
     def call(self, vm: Runtime, arguments: Arguments) -> object:
+        if self.name == "pandas.DataFrame" and list(map(type, arguments.values)) == [Logs]:
+            return cast(Logs, arguments.values[0]).as_table()
         if self.name in _PICKING:
             vm.escape(tuple(each for each in arguments.values if vm.tensors_under(each)))
         elif any(type(each) is TensorValue and is_eager(vm, each) for each in arguments.positional):

@@ -123,7 +123,7 @@ class ModelValue(Extensible):
             unknown = vm.unknown_call("arguments of Model that are not known", arguments, True)
             self.connect(vm, UnknownValue(), unknown)
         else:
-            self.is_surely_subclassed = arguments.complete
+            self.is_surely_subclassed = arguments.complete and not arguments.made_up
         self.configure(vm, Arguments((), keywords, arguments.complete))
 
     def connect(self, vm: Runtime, inputs: object, outputs: object) -> None:

@@ -32,7 +32,7 @@ from .data.feeds import feeds_of
 from .data.results import result_of
 from .freezing import Freezing
 from .gradients.objectives import follow_objectives
-from .gradients.optimizers import note_update
+from .gradients.optimizers import Optimizers, note_update
 from .gradients.own_step import follow_step
 from .gradients.tapes import unrecorded
 from .gradients.variables import unfrozen
@@ -165,6 +165,8 @@ def _compile(vm: Runtime, model: ModelValue, arguments: Arguments) -> None:
         getattr(b, "package", None) for b in model.instance.of.foreign_bases
     ):
         record.own_step = True
+    if isinstance(optimizer, Component) and optimizer.form == "string":
+        vm.service(Optimizers).add(vm, optimizer)
     note_runtime(vm, record, model.package)
     record.replicas = model.replicas if isinstance(model.replicas, int) else UNKNOWN
     if record.graph is None:

@@ -90,8 +90,12 @@ def wire(
     graph = Graph(model, sources, results, style, scope, _keys(inputs), _keys(outputs), declared)
     unknown = [tensor for tensor in sources if tensor.producer and tensor.producer.gap]
     if unknown and (needed := graph.missing_inputs):  # those may be what the unknown ones are
-        sources = [tensor for tensor in sources if tensor.consumers or tensor not in unknown]
-        graph = Graph(model, sources + needed, results, style, scope, None, _keys(outputs), False)
+        unused = [tensor for tensor in unknown if not tensor.consumers]
+        if len(unused) == len(needed) == 1:
+            sources = [needed[0] if tensor is unused[0] else tensor for tensor in sources]
+        else:  # their order is not known, and with those that are left over no data is paired
+            sources += needed
+        graph = Graph(model, sources, results, style, scope, None, _keys(outputs), False)
     vm.spend(len(graph.calls) // 4)
     return Wiring(graph, inputs, outputs, vm.facts.branch)
 

@@ -263,7 +263,12 @@ class Runtime(ABC):
     def binary(self, operator: str, left: object, right: object) -> object:
         """Arithmetic, and the comparisons from `==` to `>=`."""
         if type(left) in SCALAR_TYPES and type(right) in SCALAR_TYPES:
-            return calculate(operator, left, right)
+            is_path = operator == "/" and type(left) is str  # a `pathlib.Path` is held as its text
+            return (
+                primitives.binary(self, operator, left, right)
+                if is_path
+                else calculate(operator, left, right)
+            )
         left, right = narrowed(left), narrowed(right)
         if isinstance(left, Value) and isinstance(right, Value):
             self.plugins.operands(self, operator, left, right)

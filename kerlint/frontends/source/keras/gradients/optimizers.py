@@ -65,8 +65,13 @@ def note_update(vm: Runtime, optimizer: Component, layers: tuple[Layer, ...]) ->
         vm.heap.write(optimizers.state, optimizer, state)
         if renewed := _made_each_round(vm, optimizers.loops[optimizer], layers):
             vm.emit(OptimizerReused(optimizer, renewed, vm.span, vm.span))
-    elif isinstance(built, _Built) and (new := [e for e in layers if e not in built.layers]):
-        vm.emit(OptimizerReused(optimizer, tuple(new), vm.span, built.span))
+    elif isinstance(built, _Built):
+        branch = vm.facts.branch
+        new = tuple(e for e in layers if e not in built.layers and branch.implies(e.branch))
+        # In a loop, an arm that has run in one round may be one that runs only once.
+        once = built.span == vm.span and any(loop.branch is not branch for loop in vm.loops[-1:])
+        if new and not once:
+            vm.emit(OptimizerReused(optimizer, new, vm.span, built.span))
 
 
 def _made_each_round(

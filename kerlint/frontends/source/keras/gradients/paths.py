@@ -6,8 +6,9 @@ from kerlint.model.nodes import Call, Layer, Tensor, Weight
 
 _ON_PURPOSE = frozenset({"stop_gradient", "zeros_like", "ones_like"})
 _CUTS = _ON_PURPOSE | {
-    "numpy", "round", "floor", "ceil", "floor_divide", "argmax", "argmin", "categorical",
-    "count_nonzero", "equal", "not_equal", "less", "less_equal", "greater", "greater_equal",
+    "numpy", "numpy_function", "Variable", "round", "floor", "ceil", "floor_divide", "argmax",
+    "argmin", "categorical", "count_nonzero", "equal", "not_equal", "less", "less_equal", "greater",
+    "greater_equal",
 }  # fmt: skip
 
 
@@ -39,8 +40,9 @@ class Paths:
                 self.calls.append(call)
             elif cut := self._cut_after(call, feeds):
                 self.cut_off |= {t: cut for t in call.inputs if t not in self.cut_off}
-                self._stopped |= dict.fromkeys(_weights_used(call), cut)
-        self.weights = {weight for call in self.calls for weight in _weights_used(call)}
+                self._stopped |= dict.fromkeys(weights_used(call), cut)
+        self.weights = {weight for call in self.calls for weight in weights_used(call)}
+        self.weights.update(tensor.weight for tensor in self.live if tensor.weight)
 
     def _cut_after(self, call: Call, feeds: bool) -> Call | None:
         later = next((self.cut_off[t] for t in call.outputs if t in self.cut_off), None)
@@ -63,7 +65,7 @@ class Paths:
         return names, self.cut_of(w for layer in names for w in layer.weights if w in lost)
 
 
-def _weights_used(call: Call) -> list[Weight]:
+def weights_used(call: Call) -> list[Weight]:
     own = [weight for layer in call.layer.family() for weight in layer.weights]
     return own + [tensor.weight for tensor in call.inputs if tensor.weight]
 

@@ -17,7 +17,7 @@ from ...python.values.base import Value
 from ...python.values.unknowns import UnknownValue
 from ..freezing import Freezing
 from ..session import Session, builder_of
-from .paths import Paths
+from .paths import Paths, weights_used
 from .variables import layers_in
 
 
@@ -116,12 +116,18 @@ class GradientTape(Value):
         tapes.faults[mark] = faults
         return UnknownValue(tensors=(mark,), harmless=True)
 
+    def _shows_forward_pass(self, vm: Runtime, layer: Layer) -> bool:
+        """On the tape or off it. If there is none to see, it is made in some unseen way."""
+        if any(weights_used(call) for call in self._recording.calls):
+            return True
+        return any(run.graph and layer in run.graph.layers for run in vm.facts.runs)
+
     def _faults(self, vm: Runtime, loss: object, layers: Sequence[Layer]) -> Iterator[Event]:
         paths = self._recording.paths(vm, loss)
         weights = [weight for layer in layers for weight in layer.weights]
         if self._recording.complete and not vm.service(Session).loose_weights:
             starved, cut = paths.starved(layers)
-            if paths.weights.isdisjoint(weights):
+            if paths.weights.isdisjoint(weights) and self._shows_forward_pass(vm, layers[0]):
                 yield NoGradient(vm.span, paths.cut_of(weights), raises=True)
             elif starved:
                 yield NoGradient(vm.span, cut, weights=starved)

@@ -9,7 +9,6 @@ from fnmatch import fnmatchcase
 from typing import TYPE_CHECKING
 
 from kerlint.model.component import Component
-from kerlint.model.events.api import PartialText
 from kerlint.model.events.saving import Format, ModelFile, WrongFileLoaded
 from kerlint.model.graph import Graph
 from kerlint.model.nodes import Layer
@@ -20,7 +19,7 @@ from kerlint.model.unknown import Unknown
 from ...python.runtime import Runtime
 from ...python.values.base import Arguments, Value
 from ...python.values.classes import Objects
-from ...python.values.unknowns import UnknownValue
+from ...python.values.unknowns import UnknownString, UnknownValue
 from ..convert import written
 from ..freezing import Freezing
 from ..session import is_keras3
@@ -50,43 +49,55 @@ class Files:
         self.history: dict[str, list[Saved | None]] = {}  # in any arm or function
         self.patterns: set[str] = set()  # of other paths that may have been written
         self.loaded: set[str] = set()
+        self.checkpoints: dict[Component, object] = {}  # the path of each
+        self.folders: dict[UnknownValue, int] = {}
 
     def may_be_written(self, path: str) -> bool:
         return path in self.history or any(fnmatchcase(path, each) for each in self.patterns)
 
 
-def path_of(value: object) -> str | None:
+def path_of(vm: Runtime, value: object) -> str | None:
+    """Dots stand for a folder that is not known: three for the first, four for the next..."""
+    if isinstance(value, UnknownString) and value.start is not None and "." in value.suffix:
+        folders = vm.service(Files).folders
+        value = "." * folders.setdefault(value.start, 3 + len(folders)) + value.suffix
     return os.path.normpath(value) if isinstance(value, str) and "\0" not in value else None
 
 
-def note_possible_write(vm: Runtime, given: object) -> None:
-    """`given` is as in `ApiCall`, and may have fields, as the path of a checkpoint does."""
+def _note_possible_write(vm: Runtime, given: object) -> None:
+    """The path may have fields, as that of a checkpoint does."""
     if isinstance(given, str):
-        pattern = re.sub(r"\{.*?\}|\[", "*", os.path.normpath(given))
+        pattern = os.path.normpath(given)
     else:
-        pattern = f"*{given.suffix}" if isinstance(given, PartialText) else "*"
-    vm.service(Files).patterns.add(pattern)
+        pattern = f"*{given.suffix.lstrip('/')}" if isinstance(given, UnknownString) else "*"
+    vm.service(Files).patterns.add(re.sub(r"\{.*?\}|\[", "*", pattern))
 
 
 def save(vm: Runtime, model: ModelValue | None, arguments: Arguments, whole: bool) -> None:
     """`None` stands for a model that is not known."""
-    given = written(vm, arguments.get(0, "filepath"))
+    given = arguments.get(0, "filepath")
     usual = arguments.complete and arguments.keywords.keys() <= {"filepath", "overwrite"}
     _write(vm, model if usual and len(arguments.positional) < 2 else None, given, whole, vm.span)
 
 
+def note_checkpoint(vm: Runtime, checkpoint: Component, path: object) -> None:
+    vm.service(Files).checkpoints[checkpoint] = path
+    _note_possible_write(vm, path)
+
+
 def save_checkpoints(vm: Runtime, model: ModelValue | None, run: Run) -> None:
     for each in run.callbacks if isinstance(run.callbacks, tuple) else ():
-        if isinstance(each, Component) and each.name == "ModelCheckpoint" and each.form == "object":
-            path, alone = each.option("filepath"), each.option("save_weights_only", False)
-            if isinstance(path, str) and "{" not in path:
+        if isinstance(each, Component) and each in vm.service(Files).checkpoints:
+            path, alone = vm.service(Files).checkpoints[each], each.option("save_weights_only", 0)
+            if "{" not in (path_of(vm, path) or "{"):
                 _write(vm, model if isinstance(alone, int) else None, path, not alone, each.span)
 
 
 def _write(vm: Runtime, model: ModelValue | None, given: object, whole: bool, at: Span) -> None:
-    files, path = vm.service(Files), path_of(given)
+    files, path = vm.service(Files), path_of(vm, given)
+    if path is None or not isinstance(given, str):
+        _note_possible_write(vm, given)
     if path is None:
-        note_possible_write(vm, given)
         return
     saved = None if model is None else _whole(vm, model, path, at) if whole else Saved(None, at)
     files.history.setdefault(path, []).append(saved if model and not model.was_loaded else None)
@@ -114,7 +125,7 @@ def _whole(vm: Runtime, model: ModelValue, path: str, at: Span) -> Saved | None:
 
 def note_read(vm: Runtime, function: str, given: object) -> None:
     """Has the program saved the model under nearly this name, or only its weights under it?"""
-    files, path = vm.service(Files), path_of(given)
+    files, path = vm.service(Files), path_of(vm, given)
     if path is None:
         return
     saved = files.saved.get(path)

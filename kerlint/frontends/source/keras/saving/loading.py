@@ -100,7 +100,7 @@ def load_model(vm: Runtime, arguments: Arguments, package: Package) -> ModelValu
     names = _names(vm, arguments.get(1, "custom_objects"))
     for name in names if isinstance(names, frozenset) else [None]:
         vm.emit(Registration(name, lasting=False))
-    if (path := path_of(arguments.get(0, "filepath"))) is None:
+    if (path := path_of(vm, arguments.get(0, "filepath"))) is None:
         return UnknownModel(vm, package)
     compile, safe = (vm.truth(arguments.get(*e, True)) for e in ((2, "compile"), (3, "safe_mode")))
     event = ModelLoaded(path, package, names, compile, safe, vm.span)

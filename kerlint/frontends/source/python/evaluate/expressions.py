@@ -143,7 +143,8 @@ def _formatted(vm: Interpreter, node: nodes.FormattedValue) -> object:
     layout = "" if node.format_spec is None else vm.evaluate(node.format_spec)
     if is_scalar(value) and isinstance(layout, str) and len(layout) < 5 and node.conversion < 0:
         return attempt(format, value, layout)
-    return value if isinstance(value, UnknownString) and layout == "" else UnknownValue()
+    as_it_is = type(value) in (UnknownString, UnknownValue) and layout == "" and node.conversion < 0
+    return value if as_it_is else UnknownValue()
 
 
 def _named(vm: Interpreter, node: nodes.NamedExpr) -> object:

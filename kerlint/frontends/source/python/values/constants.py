@@ -85,11 +85,12 @@ def template_end(template: str) -> UnknownString:
 def concatenated(pieces: list[object]) -> object:
     """Strings and unknown values, joined."""
     suffix = ""
-    for piece in reversed(pieces):
+    for position, piece in reversed(list(enumerate(pieces))):
+        if isinstance(piece, UnknownString):
+            return UnknownString(piece.suffix + suffix, None if position else piece.start)
         if not isinstance(piece, str):
-            return UnknownString(
-                piece.suffix + suffix if isinstance(piece, UnknownString) else suffix
-            )
+            start = piece if type(piece) is UnknownValue and not position else None
+            return UnknownString(suffix, start)
         suffix = piece + suffix
         if len(suffix) > limits.STRING_LENGTH:
             return UnknownString(suffix[-100:])

@@ -36,14 +36,14 @@ def binary(vm: Runtime, operator: str, left: object, right: object) -> object:
         result = _tuple_binary(vm, operator, left, right)
         if result is not NotImplemented:
             return result
+    if operator == "/" and isinstance(right, str):  # a pathlib.Path
+        return concatenated([left, "/", right])
     if is_constant(left) and is_constant(right):
         return calculate(operator, left, right)
     if operator == "+" and (isinstance(left, str) or isinstance(right, str)):
         return concatenated([left, right])
     if operator == "%" and isinstance(left, str):
         return template_end(left)
-    if operator == "/" and isinstance(right, str):  # a pathlib.Path
-        return concatenated([left, "/", right])
     result = linear(operator, left, right)
     if (
         result is None

@@ -72,10 +72,11 @@ class LinearInteger(UnknownValue):
 class UnknownString(UnknownValue):
     """A string of which only the end is known."""
 
-    __slots__ = ("suffix",)
+    __slots__ = ("start", "suffix")
 
-    def __init__(self, suffix: str) -> None:
+    def __init__(self, suffix: str, start: UnknownValue | None = None) -> None:
         super().__init__(harmless=True)
+        self.start = start  # the one value that comes before the end, to know the string again
         self.suffix = suffix
 
 
