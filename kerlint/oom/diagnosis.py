@@ -2,20 +2,19 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from math import prod
 from typing import Literal
 
 from kerlint.memory import Estimate, Workload
 from kerlint.model.finding import Finding
 from kerlint.model.graph import Graph
-from kerlint.model.shape import ITEM_BYTES
+from kerlint.model.shape import byte_count
 from kerlint.model.training import Run
 from kerlint.model.unknown import or_none
 from kerlint.oom.causes import causes_in_model, causes_of_data
 from kerlint.oom.clues import Clues, clues_in
-from kerlint.oom.failure import Failure, Role
+from kerlint.oom.failure import Failure, TensorRole
 from kerlint.oom.matching import Match, best_matches
-from kerlint.oom.program import Program, in_traceback, is_traced, likeliest_run
+from kerlint.oom.program import LintedProgram, in_traceback, is_traced, likeliest_run
 
 
 @dataclass(frozen=True)
@@ -32,7 +31,7 @@ class Diagnosis:
     clues: Clues
     capacity: Capacity
     searched: bool  # source was given
-    role: Role | None
+    role: TensorRole | None
     matches: Sequence[Match] = ()  # the likeliest first; several are equally likely
     run: Run | None = None
     batch_size: int | None = None
@@ -53,7 +52,7 @@ class Diagnosis:
         return self.estimate is not None and self.estimate.peak <= self.capacity.bytes
 
 
-def diagnose(failure: Failure, programs: Sequence[Program], capacity: Capacity) -> Diagnosis:
+def diagnose(failure: Failure, programs: Sequence[LintedProgram], capacity: Capacity) -> Diagnosis:
     clues = clues_in(failure)
     known = Diagnosis(failure, clues, capacity, bool(programs), clues.role)
     if failure.kind == "warning":
@@ -63,7 +62,7 @@ def diagnose(failure: Failure, programs: Sequence[Program], capacity: Capacity) 
 
     known = replace(known, matches=best_matches(failure, clues, programs))
     if match := known.match:
-        program: Program | None = match.program
+        program: LintedProgram | None = match.program
         run = likeliest_run(match.program.runs_of(match.graph), failure, match.batch_size)
         known = replace(known, failure=_with_dtype(failure, match), role=_role(known, match))
         batch_size = match.batch_size
@@ -88,7 +87,7 @@ def diagnose(failure: Failure, programs: Sequence[Program], capacity: Capacity) 
     return replace(known, findings=findings)
 
 
-def _role(known: Diagnosis, match: Match) -> Role | None:
+def _role(known: Diagnosis, match: Match) -> TensorRole | None:
     if len({each.role for each in known.matches}) > 1:
         return None
     fills = known.failure.op in ("Fill", "ZerosLike") and len(match.layout.shape) > 1
@@ -96,16 +95,16 @@ def _role(known: Diagnosis, match: Match) -> Role | None:
 
 
 def _with_dtype(failure: Failure, match: Match) -> Failure:
-    """Early messages give no type."""
-    dtype = or_none(match.dtype)
-    if failure.dtype or failure.shape is None or dtype not in ITEM_BYTES:
+    """Early TensorFlow's messages give no dtype, so it is taken from the model."""
+    size = None if failure.shape is None else or_none(byte_count(failure.shape, match.dtype))
+    if failure.dtype or size is None:
         return failure
-    return replace(failure, dtype=dtype, bytes=prod(failure.shape) * ITEM_BYTES[dtype])
+    return replace(failure, dtype=or_none(match.dtype), bytes=size)
 
 
 def _suspect(
-    failure: Failure, clues: Clues, programs: Sequence[Program]
-) -> tuple[Program | None, Run | None]:
+    failure: Failure, clues: Clues, programs: Sequence[LintedProgram]
+) -> tuple[LintedProgram | None, Run | None]:
     """The program and the run that failed, when no tensor leads to them."""
 
     def possible(run: Run) -> bool:
@@ -123,19 +122,20 @@ def _suspect(
     return suspects[0], likeliest_run(runs, failure, clues.batch_size)
 
 
-def _workload(program: Program, graph: Graph, run: Run | None, failure: Failure) -> Workload:
+def _workload(program: LintedProgram, graph: Graph, run: Run | None, failure: Failure) -> Workload:
     device = failure.device or "gpu"
     if run and (workload := Workload.of(run, device)):
         return workload
     compiles = [c for c in program.facts.compiles if c.graph and c.graph.layer is graph.layer]
-    trains = not failure.passes_through("predict", "evaluate") or failure.passes_through("fit")
-    return Workload(graph, trains, compiles[-1] if compiles else None, device=device)
+    return Workload(
+        graph, not failure.in_inference, compiles[-1] if compiles else None, device=device
+    )
 
 
 def _priced(known: Diagnosis, workload: Workload) -> Diagnosis:
     planned = or_none(known.run.data.batch_size) if known.run else None
     known = replace(known, estimate=workload.estimate(known.batch_size or planned or 1))
-    # That the step failed shows that the device has less free memory than the default.
+    # The step failed though it should fit, so the device has less free memory than assumed.
     if known.should_fit and known.capacity.source != "settings":
         return known
     largest = workload.largest_batch(known.capacity.bytes)

@@ -1,6 +1,6 @@
 """What all of Keras's own layers have in common."""
 
-from collections.abc import Mapping, Sequence
+import re
 from contextlib import suppress
 from typing import ClassVar
 
@@ -8,7 +8,7 @@ from kerlint.layers.cost import VIEW, Sizes, Stage
 from kerlint.layers.cost_activations import activation_costs
 from kerlint.layers.families.arguments import Config, decided, sole_input
 from kerlint.layers.families.nested import build_inner, from_json, inner_call, stand_in
-from kerlint.layers.spec import Spec, Untraceable, activation_name, compute_dtype
+from kerlint.layers.spec import ConstructorCall, Spec, Untraceable, activation_name, compute_dtype
 from kerlint.model.nodes import Call, Layer, Weight
 from kerlint.model.shape import Dim, Shape, as_dim
 from kerlint.model.unknown import UNKNOWN, Maybe, Unknown
@@ -46,24 +46,18 @@ class KerasLayer(Spec):
     """Named after its class. Unless it says otherwise, one tensor goes in and one comes out."""
 
     keeps_integers: ClassVar[bool] = False  # most layers declare a float output for any input
+    rank: ClassVar[int]  # how many spatial axes, as the name says: 2 for Conv2DTranspose
 
     def __init_subclass__(cls) -> None:
         cls.type = cls.__name__
+        if axes := re.search(r"([123])D", cls.type):
+            cls.rank = int(axes[1])
 
-    def configure(
-        self,
-        positional: Sequence[object],
-        keywords: Mapping[str, object],
-        complete: bool = True,
-        keras1: Maybe[bool] = False,
-    ) -> dict[str, object]:
-        plain = dict(keywords)
-        for key, value in keywords.items():
-            if isinstance(value, (list, dict)):
-                plain[key] = from_json(value)
+    def config_from(self, given: ConstructorCall) -> dict[str, object]:
+        plain = {key: from_json(value) for key, value in given.keywords.items()}
         if "dim_ordering" in plain:
             plain["data_format"] = _ORDERINGS.get(str(plain.pop("dim_ordering")), UNKNOWN)
-        return super().configure(positional, plain, complete)
+        return super().config_from(given._replace(keywords=plain))
 
     def output_shapes(self, call: Call) -> list[Maybe[Shape]]:
         return [self.shape_after(call, sole_input(call).shape)]
@@ -116,16 +110,24 @@ class KerasLayer(Spec):
         return [*stages, *activation_costs(call, self.activation(call), sizes)] or [VIEW]
 
 
+class View(KerasLayer):
+    """Gives the values of its input, in the same buffer."""
+
+    role = "reshape"
+    keeps_integers = True
+    cost = VIEW
+
+
 def weight(call: Call, name: str, *dims: Dim, trainable: bool = True) -> Weight:
-    policy = call.layer.policy
-    dtype = "float32" if isinstance(policy, str) and policy.startswith("mixed_") else policy
-    return Weight(name, tuple([UNKNOWN if dim is None else dim for dim in dims]), trainable, dtype)
+    return weight_of_shape(call, name, dims, trainable)
 
 
 def weight_of_shape(call: Call, name: str, shape: Maybe[Shape], trainable: bool = True) -> Weight:
-    if isinstance(shape, Unknown):
-        return Weight(name, shape, trainable, weight(call, name).dtype)
-    return weight(call, name, *shape, trainable=trainable)
+    policy = call.layer.policy
+    dtype = "float32" if isinstance(policy, str) and policy.startswith("mixed_") else policy
+    if not isinstance(shape, Unknown):
+        shape = tuple([UNKNOWN if dim is None else dim for dim in shape])
+    return Weight(name, shape, trainable, dtype)
 
 
 def bias(call: Call, *dims: Dim, name: str = "bias") -> list[Weight]:

@@ -1,24 +1,24 @@
 """Dense layers, embeddings, and the layers that stand for an input or for the user's code."""
 
-from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import ClassVar
 
 from kerlint.layers import cost_kernels as kernels
-from kerlint.layers.cost import MASK, VIEW, Sizes, Stage, in_place, linear
+from kerlint.layers.cost import MASK, Sizes, Stage, in_place, linear
 from kerlint.layers.families.arguments import Config, axis_size, decided, listed, shape_of, size
 from kerlint.layers.families.base import (
     KERAS1_KERNEL,
     KERNEL_AND_BIAS,
     LORA,
     KerasLayer,
+    View,
     bias,
     check_plain_kernel,
     weight,
 )
 from kerlint.layers.families.checks import check_fits_weights, of_rank
-from kerlint.layers.registry import register
-from kerlint.layers.spec import Untraceable
+from kerlint.layers.registry import register, variant
+from kerlint.layers.spec import ConstructorCall, Untraceable
 from kerlint.model.nodes import Call, Role, Weight
 from kerlint.model.shape import Shape, as_dim, as_shape
 from kerlint.model.unknown import UNKNOWN, Maybe, Unknown
@@ -30,16 +30,11 @@ class Dense(KerasLayer):
     renamed: ClassVar = {**KERAS1_KERNEL, "output_dim": "units"}
     role = "affine"
 
-    def configure(
-        self,
-        positional: Sequence[object],
-        keywords: Mapping[str, object],
-        complete: bool = True,
-        keras1: Maybe[bool] = False,
-    ) -> dict[str, object]:
-        if len(positional) > 1 and isinstance(positional[1], int):
-            positional = [UNKNOWN]  # before Keras 1, the input's size came first
-        return super().configure(positional, keywords, complete)
+    def config_from(self, given: ConstructorCall) -> dict[str, object]:
+        if len(given.positional) > 1 and isinstance(given.positional[1], int):
+            # Before Keras 1, the input's size came first.
+            given = given._replace(positional=[UNKNOWN])
+        return super().config_from(given)
 
     def shape_after(self, call: Call, shape: Maybe[Shape]) -> Maybe[Shape]:
         if isinstance(shape, Unknown):
@@ -57,9 +52,7 @@ class Dense(KerasLayer):
         return self.activated(call, sizes, kernels.dense(sizes))
 
 
-@register
-class TernaryDense(Dense):
-    signature = f"units, threshold=None, {KERNEL_AND_BIAS}"
+variant(Dense, "TernaryDense", f"units, threshold=None, {KERNEL_AND_BIAS}")
 
 
 @register
@@ -121,23 +114,16 @@ class ReversibleEmbedding(Embedding):
 
 
 @register
-class Identity(KerasLayer):
-    role = "reshape"
-    keeps_integers = True
-    cost = VIEW
-
+class Identity(View):
     def output_shapes(self, call: Call) -> list[Maybe[Shape]]:
         return [shape_of(item) for item in listed(call.arguments.get("inputs"))]
 
 
-@register
-class Masking(KerasLayer):
-    signature = "mask_value=0.0"
-    cost = in_place(forward=MASK)
+variant(KerasLayer, "Masking", "mask_value=0.0", cost=in_place(forward=MASK))
 
 
 @register
-class InputLayer(KerasLayer):
+class InputLayer(View):
     """Front ends make a model's input from `declared_input`."""
 
     signature = (
@@ -145,9 +131,6 @@ class InputLayer(KerasLayer):
         "input_tensor=None, optional=False, name=None"
     )
     renamed: ClassVar = {"input_shape": "shape", "batch_input_shape": "batch_shape"}
-    role = "reshape"
-    keeps_integers = True
-    cost = VIEW
 
     def declared_input(self, config: Config) -> Maybe[Shape] | None:
         if config.get("shape") is not None:  # it may hide an unknown `batch_shape`

@@ -6,7 +6,7 @@ from kerlint.layers.cost import COPY, IN_PLACE
 from kerlint.layers.families.arguments import Config, axis_size, flag, input_list, size, whole
 from kerlint.layers.families.base import KerasLayer, weight_of_shape
 from kerlint.layers.families.normalization import AlongAxes
-from kerlint.layers.registry import register
+from kerlint.layers.registry import register, variant
 from kerlint.layers.spec import Untraceable, compute_dtype
 from kerlint.model.nodes import Call, Weight
 from kerlint.model.shape import Dim, Shape
@@ -98,9 +98,7 @@ class Discretization(Encoder):
         return []
 
 
-@register
-class Hashing(Encoder):
-    signature = 'num_bins, mask_value=None, salt=None, output_mode="int", sparse=False'
+variant(Encoder, "Hashing", 'num_bins, mask_value=None, salt=None, output_mode="int", sparse=False')
 
 
 @register
@@ -113,7 +111,7 @@ class HashedCrossing(Encoder):
 
 class Lookup(Encoder):
     def depth(self, config: Config) -> Dim:
-        """Unless it is padded, that depends on the words in the vocabulary."""
+        """Without padding, the number of indices is the vocabulary's size, which is unknown."""
         return size(config, "max_tokens") if flag(config, "pad_to_max_tokens") is True else UNKNOWN
 
     def own_weights(self, call: Call, shape: Maybe[Shape]) -> list[Weight]:
