@@ -16,12 +16,12 @@ from .api import noted_method
 from .attention import AttentionParts
 from .convert import plain
 from .creations import Creations, make_variable
+from .inlining import apply_inlined
 from .layers import (
     BuiltinLayer,
     InheritedMode,
     LayerValue,
     LayerValues,
-    apply_inlined,
     new_layer,
     shapes_of,
 )

@@ -8,7 +8,8 @@ from ..python.runtime import Runtime
 from ..python.values.base import Arguments
 from ..python.values.dicts import DictValue
 from .creations import Creations
-from .layers import BuiltinLayer, LayerValue, apply_inlined
+from .inlining import apply_inlined
+from .layers import BuiltinLayer, LayerValue
 from .ops import operate
 from .tensors import TensorValue, as_tensor
 
