@@ -17,6 +17,7 @@ class SettingByPosition(Event):
     parameter: str | None
     package: Package | None
     span: Span
+    later: tuple[tuple[str | None, Span], ...] = ()  # the parameters and arguments that follow it
 
 
 @dataclass(eq=False)

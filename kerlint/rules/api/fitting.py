@@ -2,15 +2,19 @@
 
 from collections.abc import Iterator
 
+from kerlint.model.changes import Remedy, Rewrite, unsafe
+from kerlint.model.component import Component
 from kerlint.model.data import Array
 from kerlint.model.events.members import ListsSplit
 from kerlint.model.graph import Graph
+from kerlint.model.span import Span
 from kerlint.model.training import Compile, Run
 from kerlint.model.wording import plural
 from kerlint.rules.api.wording import shown
 from kerlint.rules.context import Context, Hit
 from kerlint.rules.release import keras_of
 from kerlint.rules.training.arguments import calls_by_place
+from kerlint.rules.training.logs import is_own_function
 
 _FIRST_STRICT = (2, 4)  # earlier releases made arrays of lists, and ignored odd class weights
 _WITH_LOSS = ("fit", "evaluate", "train_on_batch", "test_on_batch")
@@ -44,10 +48,11 @@ def _class_weights(context: Context, run: Run) -> Iterator[Hit]:
         return
     if len(weights.shape) == 1 and keras_of(context, run.graph).since(*_FIRST_STRICT):
         yield Hit(
-            run.option_spans.get("class_weight", run.span),
+            (at := run.option_spans.get("class_weight")) or run.span,
             f"class_weight is an array, and {run.method} needs a dict from class id to weight, so "
             "it raises; pass dict(enumerate(...)) of it",
             [(weights.span, "the array is made here")],
+            remedy=unsafe("make it a dict", Rewrite(at, "dict(enumerate({it}))")) if at else None,
         )
 
 
@@ -64,7 +69,23 @@ def _for_each_output(
         if fault := _miscounted(name, given, count, major) or _misnamed(name, given, graph):
             span = call.spans.get(name, compile.span) if call else compile.span
             related = [(graph.span, "the model is made here")]
-            yield Hit(span, fault, related, fails_at=[step.span] if step else [])
+            remedy = (
+                _for_all(span, given, graph) if name == "metrics" and span != compile.span else None
+            )
+            yield Hit(span, fault, related, remedy=remedy, fails_at=[step.span] if step else [])
+
+
+def _for_all(at: Span, metrics: object, graph: Graph) -> Remedy | None:
+    """As Keras 2 did with a flat list. An object has state, so outputs cannot share one."""
+    if not isinstance(metrics, list) or not all(
+        isinstance(each, Component)
+        and (each.form in ("string", "function") or is_own_function(each))
+        for each in metrics
+    ):
+        return None
+    change = Rewrite(at, f"[{{it}}] * {len(graph.outputs)}", by_value=True)
+    own_model = at.caller is None or at.caller in graph.span.callers
+    return Remedy("give the metrics to each output", (change,), own_model)
 
 
 def _miscounted(name: str, given: object, count: int, major: int) -> str | None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from kerlint.model.changes import NameArgument, safe
 from kerlint.model.events.members import (
     LayerNotFound,
     MethodCalled,
@@ -96,9 +97,11 @@ def _missing_call(event: NoForwardPass) -> Hit | None:
 
 
 def _by_position(event: SettingByPosition) -> Hit:
-    name = event.parameter
+    name, given = event.parameter, [(event.parameter, event.span), *event.later]
+    changes = [NameArgument(at, None, each) for each, at in given if each]
     return Hit(
         event.span,
         f"{event.layer.type} is given {name or 'a setting'} by position, where Keras 3 takes only "
         f"tensors, so the call raises; {f'write {name}=...' if name else 'pass it by keyword'}",
+        remedy=safe(f"write {name}=", *changes) if len(changes) == len(given) else None,
     )

@@ -130,7 +130,9 @@ class LayerValue(FactValue, KerasBase):
             if position and plain and self.takes_only_tensors():
                 name, package = self.parameter_at(position), getattr(self, "package", None)
                 span = vm.site.argument_span(position)
-                vm.emit(SettingByPosition(self.layer, name, package, span))
+                places = range(position + 1, len(arguments.positional))
+                later = tuple((self.parameter_at(at), vm.site.argument_span(at)) for at in places)
+                vm.emit(SettingByPosition(self.layer, name, package, span, later))
                 return
 
     def parameter_at(self, position: int) -> str | None:
