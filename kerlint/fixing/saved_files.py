@@ -126,16 +126,19 @@ class _Renaming:
     def _is_of_another_kind(self, role: str) -> bool:
         return not self._reads(role) and role != f"saves {'weights' if self._weights else 'model'}"
 
+    def _has_old_ending(self, path: str) -> bool:
+        return path.endswith(self._old) and not path.endswith(self._change.new_ending)
+
     def _fits(self, string: String) -> bool:
         written = pattern(string)
-        return written.endswith(self._old) and any(
+        return self._has_old_ending(written) and any(
             may_name(f"*{written}", path) or may_name(written, path) for path in self._paths
         )
 
     def _names_it(self, names: FileNames, string: String) -> bool:
         """On its own evidence, as against a string that is known to reach the save."""
         written = pattern(string)
-        if not written.endswith(self._old) or written.endswith(self._change.new_ending):
+        if not self._has_old_ending(written):
             return False
         telling = [path for path in self._paths if self._has_a_stem(path)]
         if self._is_telling(string) and any(may_name(written, path) for path in telling):

@@ -106,6 +106,8 @@ def compare(fixed):
         ("m = compiled()\nK.set_value(m.optimizer.lr, K.get_value(m.optimizer.lr) * 9)\nresult = trained(m)", {}),
         ("m = compiled()\ntf.keras.backend.set_value(m.optimizer.learning_rate, 0.7)\nresult = trained(m)", {}),
         ("class Boost(keras.callbacks.Callback):\n    def on_epoch_end(self, epoch, logs):\n        self.model.optimizer.lr = 0.9\nresult = trained(compiled(), epochs=2, callbacks=[Boost()])", {}),
+        ("a = keras.Input((3,))\nm = settled(keras.Model(a, [layers.Dense(1, name='p')(a), layers.Dense(1, name='q')(a)]))\nm.compile('sgd', 'mse', metrics=['mae'])\nlogs = m.evaluate(x, [y, y], verbose=0, return_dict=True)\nresult = [logs['p_mae'], logs['q_mae']]", {}),
+        ("class Gate(layers.Layer):\n    def call(self, t, training, scale):\n        return t * scale if training else t\nresult = Gate()(tf.constant(x), True, 3.0)", {}),
         ("mean = keras.metrics.Mean()\nmean(3.0)\nmean.reset_states()\nresult = mean(5.0)", {}),
         (STATEFUL.format("layers.GRU(2, batch_input_shape=(2, 4, 3), stateful=True)", ""), {}),
         (STATEFUL.format("layers.GRU(2, input_shape=(4, 3), batch_size=2, stateful=True)", "m.reset_states()"), {}),

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from kerlint.model.changes import Remedy, RenameAttribute, ReplaceName, safe
+from kerlint.model.component import Component
 from kerlint.model.events.api import ApiCall, ApiName
 from kerlint.model.span import Span
 from kerlint.model.target import Target
@@ -38,7 +39,9 @@ def check(context: Context) -> Iterator[Hit]:
             continue
         keras = tables.keras_behind(event.package, context.target)
         hit = keras and (
-            _method(context, event, keras) or _legacy(event, keras) or _name(context, event, keras)
+            _method(context, event, keras)
+            or _legacy(context, event, keras)
+            or _name(context, event, keras)
         )
         if not hit:
             sound.add(use)
@@ -86,7 +89,7 @@ def _method(context: Context, event: ApiName | ApiCall, keras: Target) -> tuple[
     return method, Hit(event.span, f"{message}; {METHOD_EDITS[method]}", remedy=edit)
 
 
-def _legacy(event: ApiName | ApiCall, keras: Target) -> tuple[str, Hit] | None:
+def _legacy(context: Context, event: ApiName | ApiCall, keras: Target) -> tuple[str, Hit] | None:
     """Keras 3 keeps these names, and raises when one is called."""
     if keras.major == 2 or isinstance(event, ApiName) or not event.path.startswith(f"{_LEGACY}."):
         return None
@@ -95,7 +98,17 @@ def _legacy(event: ApiName | ApiCall, keras: Target) -> tuple[str, Hit] | None:
     change = ReplaceName(event.span, full_name(f"keras.optimizers.{name}", event.package))
     remedy = Remedy(f"use keras.optimizers.{name}", (change,), "decay" not in event.keywords)
     known = name in tables.modules3(event.package, keras)["keras.optimizers"]
-    return _LEGACY, Hit(event.span, message, remedy=remedy if known else None)
+    fits = known and event.span not in context.ask(_shared_optimizers)
+    return _LEGACY, Hit(event.span, message, remedy=remedy if fits else None)
+
+
+def _shared_optimizers(context: Context) -> set[Span]:
+    """Where those are made that serve several models, as only a legacy one can."""
+    models: dict[Component, set[object]] = {}
+    for each in context.facts.compiles:
+        if isinstance(each.optimizer, Component):
+            models.setdefault(each.optimizer, set()).add(each.graph.layer if each.graph else each)
+    return {optimizer.span for optimizer, served in models.items() if len(served) > 1}
 
 
 def _name(context: Context, event: ApiName | ApiCall, keras: Target) -> tuple[str, Hit] | None:
