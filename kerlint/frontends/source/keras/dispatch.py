@@ -17,24 +17,31 @@ from ..python.values.base import Arguments
 from ..python.values.classes import Core, Instance
 from ..python.values.constants import is_scalar
 from ..python.values.functions import Bound, Function
+from ..python.values.lists import ListValue
 from ..python.values.unknowns import UnknownValue
 from . import backend, old_layers
-from .api import note_call
+from .api import call_here, note_call
 from .components import OwnCallback, make_component
 from .convert import COMPONENT_MODULES, plain, written
 from .creations import Creations
 from .custom import CustomLayer
 from .data.results import result_of
+from .eager import is_eager
+from .gradients.optimizers import Optimizers
 from .layers import BuiltinLayer, LayerValue, in_layer, layer_value, new_layer, note_misplaced
-from .losses import loss_by_hand, tensorflow_loss
-from .models import LoadedModel, ModelValue
+from .losses import OwnLoss, loss_by_hand, tensorflow_loss
+from .models import ModelValue
 from .names import KerasName
 from .ops import op_at, operate
+from .saving import files
+from .saving.loading import UnknownModel, load_model
 from .sequential import Sequential
 from .session import Session, builder_of, target_of
 from .tensors import TensorValue, leaves, map_leaves, package_of
 from .wiring import Wiring
 from .wrappers import FunctionLayer, PerStep
+
+_COPYING = ("tensorflow.numpy_function", "tensorflow.Variable")  # no gradient leads back
 
 
 def call_name(vm: Runtime, callee: KerasName, arguments: Arguments) -> object:
@@ -71,15 +78,26 @@ def _call_keras(vm: Runtime, callee: KerasName, arguments: Arguments) -> object:
         model = _new_model(vm, name, builder_of(vm).composite(kind, {}, vm.span), package, None)
         model.initialize(vm, arguments)
         return model
-    if name in ("keras.models.load_model", "keras.models.model_from_json"):
+    if name == "keras.models.load_model":
+        return load_model(vm, arguments, package)
+    if name in ("keras.models.model_from_json", "keras.models.clone_model"):
         backend.register_names(vm, arguments.keywords.get("custom_objects"))
-        return LoadedModel(vm, Layer("Model", UNKNOWN, vm.span, weights_known=False), package)
+        vm.escape(arguments.values)
+        return UnknownModel(vm, package)
+    if name in ("keras.models.save_model", "keras.saving.save_model"):
+        _save_model(vm, arguments)
+        return None
     if module == "keras.layers":
         return _call_layers(vm, callee, last, arguments)
     if module == "keras.applications":
         return _application(vm, last, arguments, package)
     if name.startswith(COMPONENT_MODULES) and last[0].isupper():
-        return make_component(vm, name, package, arguments)
+        made = make_component(vm, name, package, arguments)
+        if last == "ModelCheckpoint":
+            files.note_checkpoint(vm, made.component, arguments.get(0, "filepath"))
+        if module == "keras.optimizers" and "legacy" not in callee.path:
+            vm.service(Optimizers).add(vm, made.component)
+        return made
     if module == "keras.losses":
         options = {key: written(vm, value) for key, value in arguments.keywords.items()}
         known = arguments.complete and len(arguments.positional) <= 2
@@ -89,9 +107,20 @@ def _call_keras(vm: Runtime, callee: KerasName, arguments: Arguments) -> object:
     return _call_function(vm, callee, arguments)
 
 
+def _save_model(vm: Runtime, arguments: Arguments) -> None:
+    model = layer_value(arguments.get(0, "model"))
+    keywords = {key: value for key, value in arguments.keywords.items() if key != "model"}
+    rest = Arguments(arguments.positional[1:], keywords, arguments.complete)
+    files.save(vm, model if isinstance(model, ModelValue) else None, rest, whole=True)
+
+
 def _call_function(vm: Runtime, callee: KerasName, arguments: Arguments) -> object:
     name, given = callee.name, leaves(vm, arguments.values)
     tensors = [each for each in given if isinstance(each, TensorValue)]
+    if name in _COPYING and any(is_eager(vm, each) for each in tensors):
+        for each in tensors:
+            builder_of(vm).sink(name.rpartition(".")[2], each.tensor, vm.span)
+        return UnknownValue(harmless=True)
     symbolic = package_of(tensors)
     raw = (
         name.startswith("tensorflow.")
@@ -99,19 +128,21 @@ def _call_function(vm: Runtime, callee: KerasName, arguments: Arguments) -> obje
         and not name.endswith((".is_tensor", ".print"))
     )
     if raw and symbolic and builder_of(vm).scope is None:
-        vm.emit(RawOp("tf" + name.removeprefix("tensorflow"), symbolic, vm.span))
+        call = call_here(vm, name, name, symbolic, arguments)
+        vm.emit(RawOp("tf" + name.removeprefix("tensorflow"), symbolic, vm.span, call))
     result = backend.call(vm, name, arguments)
     if result is not NotImplemented:
         return result
     old_backend = name.startswith("keras.backend.") and callee.package_in(vm) == "tf.keras"
     if old_backend and symbolic and builder_of(vm).scope is None and op_at(name):
-        vm.emit(RawOp(f"tf.{name}", symbolic, vm.span))
+        call = call_here(vm, name, name, symbolic, arguments)
+        vm.emit(RawOp(f"tf.{name}", symbolic, vm.span, call))
     if name.endswith(".preprocess_input") and tensors:
         return _preprocess(vm, name, tensors[0])
     in_model = (
         tensors
         or builder_of(vm).scope
-        or any(isinstance(v, UnknownValue) and v.tensors for v in given)
+        or any(isinstance(v, (UnknownValue, ListValue)) and vm.tensors_under(v) for v in given)
     )
     if in_model or (in_layer(vm) and op_at(name) and all(map(is_scalar, given))):
         return operate(vm, name, arguments)
@@ -221,6 +252,8 @@ def core_for(vm: Runtime, base: KerasName, instance: Instance) -> Core | None:
         layer = builder_of(vm).composite(instance.of.name, {}, span)
         return _new_model(vm, base.name, layer, base.package_in(vm) or "tf.keras", instance)
     module, _, last = base.name.rpartition(".")
+    if base.name == "keras.losses.Loss":
+        return OwnLoss(instance)
     if module == "keras.callbacks":
         return OwnCallback(vm, instance)
     return (
