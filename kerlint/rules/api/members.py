@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from kerlint.model.changes import NameArgument, safe
 from kerlint.model.events.members import (
     LayerNotFound,
     MethodCalled,
@@ -52,7 +53,9 @@ def _missing_method(context: Context, event: MethodCalled) -> Iterator[Hit]:
         return
     if tables.keras_behind(event.package, context.target):
         near = nearest(name, (each for each in known if each[0] != "_"), 0.8)
-        edit = _EDITS.get(name) or (f"did you mean {near}?" if near else "remove the call")
+        edit = _EDITS.get(name) or (
+            f"did you mean {near}?" if near else "define it, or remove the call"
+        )
         yield Hit(event.span, f"this model has no {name}, so this raises AttributeError; {edit}")
 
 
@@ -69,7 +72,7 @@ def _missing_layer(event: LayerNotFound) -> Hit:
     names = f"..., {names}" if len(event.names) > _LISTED_NAMES else names
     return Hit(
         event.span,
-        f"none of the model's layers ({names}) is named {event.name!r}, so get_layer raises; {edit}",
+        f"no layer of the model ({names}) is named {event.name!r}, so get_layer raises; {edit}",
         assumes="no other layers were made before" if event.numbered else None,
     )
 
@@ -94,9 +97,11 @@ def _missing_call(event: NoForwardPass) -> Hit | None:
 
 
 def _by_position(event: SettingByPosition) -> Hit:
-    name = event.parameter
+    name, given = event.parameter, [(event.parameter, event.span), *event.later]
+    changes = [NameArgument(at, None, each) for each, at in given if each]
     return Hit(
         event.span,
         f"{event.layer.type} is given {name or 'a setting'} by position, where Keras 3 takes only "
         f"tensors, so the call raises; {f'write {name}=...' if name else 'pass it by keyword'}",
+        remedy=safe(f"write {name}=", *changes) if len(changes) == len(given) else None,
     )
