@@ -7,7 +7,7 @@ from kerlint.frontends.source.syntax.sources import Sources
 from kerlint.model.errors import KerlintError
 from kerlint.model.finding import Finding
 from kerlint.model.paths import relative
-from kerlint.report.jupyter import Findings
+from kerlint.report.findings_list import Findings
 from kerlint.runner.discovery import discover
 from kerlint.runner.many_files import lint_files
 from kerlint.runner.settings import Settings, load_settings

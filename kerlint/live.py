@@ -19,6 +19,7 @@ from kerlint.model.finding import SEVERITIES, Finding, Severity
 from kerlint.model.target import Target
 from kerlint.model.wording import plural
 from kerlint.report import jupyter
+from kerlint.report.findings_list import Findings
 from kerlint.report.text import finding_line
 from kerlint.rules.api.first_step_fails import without_explained
 from kerlint.rules.context import Machine
@@ -72,7 +73,7 @@ def check_fit(
 
 
 def _findings(model: object, fit: Fit | None, settings: Settings) -> list[Finding]:
-    return jupyter.Findings(findings_for(read_model(model, fit), settings, _target(model, settings)))
+    return Findings(findings_for(read_model(model, fit), settings, _target(model, settings)))
 
 
 def _target(model: object, settings: Settings) -> Target:

@@ -58,7 +58,7 @@ class Session:
 
         def is_new(finding: Finding) -> bool:
             # An earlier run of a cell has left its mark on the kernel, but its text is gone.
-            at = next((at for at in (finding, *finding.related) if at.path == self.path), None)
+            at = next((at for at in _places(finding) if at.path == self.path), None)
             is_current = at is not None and at.cell in current
             return is_current and not _is_on_screen(self._shown.get(_key(finding)), execution)
 
@@ -131,13 +131,14 @@ class Session:
         cell, spans = execution.cell, list[Span]()
         for run in check.facts.runs:
             if run.graph and _is_in(run.span, cell):
-                spans += [run.span, *(each.span for each in (run.graph, run.compile) if each)]
-                spans += [each.span for each in (*run.graph.layers, *run.graph.calls)]
+                spans += [run.span, run.graph.span, *([run.compile.span] if run.compile else ())]
+                spans += [layer.span for layer in run.graph.layers]
+                spans += [call.span for call in run.graph.calls]
         lines = {(at.path, at.cell, at.line) for at in spans}
         cells = {(self.path, at.cell) for at in (*spans, Span(cell=cell.number)) if at.cell}
         for finding in check.result.findings:
-            places = (finding, *finding.related)
-            if any((at.path, at.cell) in cells or (at.path, at.cell, at.line) in lines for at in places):
+            places = [(at.path, at.cell, at.line) for at in _places(finding)]
+            if any(at[:2] in cells or at in lines for at in places):
                 yield finding
 
 
@@ -157,6 +158,10 @@ def _is_on_screen(shown_under: Execution | None, running: Execution) -> bool:
     return running.cell_id is None or running.cell_id != shown_under.cell_id
 
 
+def _places(finding: Finding) -> list[Finding | Related]:
+    return [finding, *finding.related]
+
+
 def _key(finding: Finding) -> object:
     return finding.code, finding.path, finding.cell, finding.line, finding.column
 
@@ -169,7 +174,9 @@ def _stopping(findings: list[Finding], settings: Settings) -> list[Finding]:
     if settings.fail_on is None or settings.exit_zero:
         return []
     levels = SEVERITIES[: SEVERITIES.index(settings.fail_on) + 1]
-    return [each for each in findings if each.severity in levels and each.code != UNUSED_SUPPRESSION]
+    return [
+        each for each in findings if each.severity in levels and each.code != UNUSED_SUPPRESSION
+    ]
 
 
 def _installed_keras() -> tuple[int, ...] | None:

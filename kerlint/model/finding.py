@@ -56,8 +56,3 @@ class Finding:
     memory_bytes: int | None = None
     related: tuple[Related, ...] = ()
     fix: Fix | None = None
-
-    def _repr_html_(self) -> str:
-        from kerlint.report.jupyter import findings_table
-
-        return findings_table([self])

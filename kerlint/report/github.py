@@ -1,13 +1,12 @@
 """Annotations for GitHub Actions, and the Markdown for a step's summary."""
 
-import re
 from collections.abc import Iterator
 
 from kerlint.model.finding import SEVERITIES, Finding
 from kerlint.model.wording import format_bytes, plural
 from kerlint.report.report import Report, repository_path
 from kerlint.report.totals import closing_line
-from kerlint.report.words import one_line, place
+from kerlint.report.words import for_markdown, one_line, place
 
 _COMMANDS = {"error": "error", "warning": "warning", "advice": "notice"}
 _SUMMARY_BYTES = 900_000  # GitHub drops a summary of more than 1 MiB
@@ -66,16 +65,10 @@ def _summary_lines(report: Report) -> Iterator[str]:
         yield from ("", "### Memory costs", "", "| Cost | Rule | Place |", "|--:|---|---|")
     for each in priced[:_MOST_COSTS]:
         cost = format_bytes(each.memory_bytes or 0)
-        yield f"| {cost} | {each.code} {each.name} | {_markdown(place(each))} |"
+        yield f"| {cost} | {each.code} {each.name} | {for_markdown(place(each))} |"
     if report.findings:
         yield from ("", f"### {plural(len(report.findings), 'finding')}", "")
         yield from ("| Level | Rule | Place | Message |", "|---|---|---|---|")
     for each in _worst_first(report):
-        cells = (each.severity, each.code, _markdown(place(each)), _markdown(each.message))
+        cells = (each.severity, each.code, for_markdown(place(each)), for_markdown(each.message))
         yield f"| {' | '.join(cells)} |"
-
-
-def _markdown(text: str) -> str:
-    """Character references are never read as markup, in a table or out of one."""
-    markup = r"[\\`*\[\]<>|&~$@#!]|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?<=www)\."
-    return re.sub(markup, lambda match: f"&#{ord(match[0])};", one_line(text))

@@ -1,4 +1,4 @@
-"""Findings and summaries as Jupyter displays them: pieces of a page, in the colours of its theme."""
+"""Findings and summaries as Jupyter displays them: pieces of a page, in its own colours."""
 
 from __future__ import annotations
 
@@ -28,18 +28,12 @@ _THEME = """
 """
 # Against the notebook's own rules for headings and tables.
 _SUMMARY = """
-& section { margin: 0; & h1 { font-size: 18px; margin: 0 } & h2 { font-size: 14px; margin: 12px 0 6px }
+& section { margin: 0;
+  & h1 { font-size: 18px; margin: 0 } & h2 { font-size: 14px; margin: 12px 0 6px }
   & p { margin: 4px 0 } & .layers table { margin: 0; table-layout: auto }
   & .layers :is(th, td) { padding: 2px 10px 2px 0; white-space: nowrap; text-align: left }
   & .layers .number { text-align: right } & .figures { flex-basis: 480px } }
 """
-
-
-class Findings(list[Finding]):
-    """A list that Jupyter displays as a table."""
-
-    def _repr_html_(self) -> str:
-        return findings_table(self)
 
 
 class Summary(summary.Summary):

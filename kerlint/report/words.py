@@ -23,6 +23,12 @@ def for_terminal(text: str) -> str:
     return "\n".join("\t".join(map(one_line, parts)) for parts in lines)
 
 
+def for_markdown(text: str) -> str:
+    """Character references are never read as markup, in a table or out of one."""
+    markup = r"[\\`*\[\]<>|&~$@#!]|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?<=www)\."
+    return re.sub(markup, lambda match: f"&#{ord(match[0])};", one_line(text))
+
+
 def place(at: Finding | Related) -> str:
     """`train.py:3:5`, `nb.ipynb:cell 2:3:5`, or as much of it as is known."""
     column = at.column if isinstance(at, Finding) else None

@@ -29,7 +29,7 @@ if TYPE_CHECKING:
 
 Place: TypeAlias = tuple[str | None, int | None, int | None, int | None]  # path, cell, line, column
 
-COLLECTOR = Collector()
+_COLLECTOR = Collector()
 
 
 @dataclass(frozen=True)
@@ -74,7 +74,7 @@ def lint_file(path: str, settings: Settings, texts: Mapping[str, str]) -> FileRe
     if _linter is None or _linter.settings is not settings or _linter.texts is not texts:
         _linter = Linter(settings, texts)
     try:
-        with COLLECTOR.afterwards(), _linter.workspace.recording() as dependencies:
+        with _COLLECTOR.afterwards(), _linter.workspace.recording() as dependencies:
             return replace(_lint(path, _linter), dependencies=dependencies)
     except MemoryError:
         return FileResult(path, error=f"{path}: there is not enough memory to check it")

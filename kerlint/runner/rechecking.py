@@ -14,7 +14,7 @@ from kerlint.model.events.structure import Unreadable
 from kerlint.model.facts import Facts
 from kerlint.model.finding import Finding
 from kerlint.runner.many_files import join_results
-from kerlint.runner.one_file import COLLECTOR, FileResult, Linter, lint_document
+from kerlint.runner.one_file import FileResult, Linter, lint_document
 from kerlint.runner.settings import Settings, folders_up
 from kerlint.workspace.files import Dependency
 from kerlint.workspace.watching import WatchList
@@ -63,7 +63,7 @@ class Rechecker:
         if linter is None or self.is_stale(buffers):
             linter = self._new_linter(document.path, start)
         linter.workspace.buffers = dict(buffers)
-        with COLLECTOR.afterwards(), linter.workspace.recording() as dependencies:
+        with linter.workspace.recording() as dependencies:
             try:
                 result, facts = lint_document(document, linter)
             finally:

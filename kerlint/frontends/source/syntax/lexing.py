@@ -53,5 +53,12 @@ def comments_in(code: str) -> Iterator[Comment]:
         start, first_line = end + 1, lines.stop
 
 
+def next_line_for_a_comment(code: str, line: int) -> int:
+    """The first from this one on that ends neither inside a string nor in a backslash."""
+    start = len("\n".join(code.split("\n")[:line]))
+    ends = (match.start() for match in re.finditer(_LANDMARK, code) if match[0] == "\n")
+    return code.count("\n", 0, next((end for end in ends if end >= start), len(code))) + 1
+
+
 def has_more_tokens(code: str, limit: int) -> bool:
     return len(code) > limit and any(islice(re.finditer(_TOKEN, code), limit, None))

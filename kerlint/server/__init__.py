@@ -1,0 +1,1 @@
+"""The language server. `connection` speaks the protocol; the other modules work out the answers."""
