@@ -58,6 +58,9 @@ rules:
 
       It stays silent where every call is known and only sizes are not, and on a builder that was
       followed for at least one of its calls.
+
+      It also marks each `fit` whose inputs have an unknown shape or whose targets have unknown
+      values, and names the files that were not read, with the reason.
     bad: |
       import os
 
@@ -827,6 +830,8 @@ rules:
       Validation data that does not fit fails only after a whole epoch. A built layer or model
       that is called on another size is reported too. Not reported, since Keras accepts them: a
       last axis of 1 more or less and, in a Sequential of Keras 3, any size that its layers can take.
+      A scaler's `inverse_transform` on another number of columns than it was fitted on is
+      reported too.
     bad: |
       import keras
       import numpy as np
@@ -862,7 +867,8 @@ rules:
       gives a wrong vector without a word on a GPU or under XLA. A Tokenizer numbers its words
       from 1, so `len(word_index)` is one too few. Where a TextVectorization, lookup or Hashing
       layer, or a Tokenizer on unknown texts, may give more ids than there are rows, the finding
-      is a warning. Ids whose range is not known are not reported.
+      is a warning. `Embedding(ids.max())` is one row short whatever the ids are; other ids whose
+      range is not known are not reported.
     bad: |
       import keras
       import numpy as np
@@ -1386,9 +1392,10 @@ rules:
       cut other rows each epoch, and soon every held-out row has been trained on. Likewise, a
       model that is built once and fitted in each fold of a cross-validation has already learnt
       the rows of the later folds; compiling again does not reset it. Both make the scores look
-      better than they are. Not reported: `reshuffle_each_iteration=False`, a `cache` before the
-      split, validation data cut into validation and test, and folds that load or set the weights
-      or are never scored.
+      better than they are. So do a training and a validation `subset` of one folder that are
+      shuffled differently, as by two seeds. Not reported: `reshuffle_each_iteration=False`,
+      a `cache` before the split, validation data cut into validation and test, and folds that load
+      or set the weights or are never scored.
     bad: |
       import keras
       import numpy as np
@@ -1669,3 +1676,249 @@ rules:
       model = keras.Sequential([keras.Input((4,)), keras.layers.Dense(1, "sigmoid")])
       model.compile("adam", loss="binary_crossentropy")
       model.fit(np.zeros((8, 4)), np.zeros((8, 1)))
+
+  - code: KL701
+    name: non-finite-data
+    level: error
+    summary: NaN or infinity is in the data that a model is trained on
+    explanation: |
+      One NaN among the features or the targets makes the loss NaN, and then every weight. They come
+      from empty cells, from a `map` that lacks a key, from a division by 0 or a logarithm of it,
+      and pass through scikit-learn's scalers. The message names the column and counts them. Where a
+      random split may leave all of them out, the finding is a warning.
+
+      Not reported: cells that are dropped, filled or imputed first, columns that are not used, and
+      data that meets a layer, a loss or a `train_step` of your own first, which may mask them.
+    bad: |
+      import keras
+      import pandas as pd
+
+      birds = pd.DataFrame({"wing": [1.2, None, 0.8, 1.1], "migrates": [1, 0, 0, 1]})
+      model = keras.Sequential([keras.Input((1,)), keras.layers.Dense(1, activation="sigmoid")])
+      model.compile("adam", "binary_crossentropy")
+      model.fit(birds[["wing"]], birds["migrates"])
+    good: |
+      import keras
+      import pandas as pd
+
+      birds = pd.DataFrame({"wing": [1.2, None, 0.8, 1.1], "migrates": [1, 0, 0, 1]}).dropna()
+      model = keras.Sequential([keras.Input((1,)), keras.layers.Dense(1, activation="sigmoid")])
+      model.compile("adam", "binary_crossentropy")
+      model.fit(birds[["wing"]], birds["migrates"])
+
+  - code: KL702
+    name: non-numeric-data
+    level: error
+    raises: true
+    summary: Text or an array of objects is given where numbers are needed
+    explanation: |
+      A layer with weights and a loss take only numbers. A column of text has to be encoded first.
+      `.values` of a frame that has booleans beside numbers, as `get_dummies` makes since pandas 2,
+      is an array of objects, which Keras refuses too.
+
+      Not reported: text that goes to a text or lookup layer, and data that is cast, encoded or
+      scaled first. Keras 3 casts a frame that it is given whole, so there only text that spells no
+      number is reported.
+    bad: |
+      import keras
+      import pandas as pd
+
+      birds = pd.DataFrame({"wing": [1.2, 0.9, 0.8, 1.1], "migrates": ["yes", "no", "no", "yes"]})
+      model = keras.Sequential([keras.Input((1,)), keras.layers.Dense(1, activation="sigmoid")])
+      model.compile("adam", "binary_crossentropy")
+      model.fit(birds[["wing"]], birds["migrates"])
+    good: |
+      import keras
+      import pandas as pd
+
+      birds = pd.DataFrame({"wing": [1.2, 0.9, 0.8, 1.1], "migrates": ["yes", "no", "no", "yes"]})
+      model = keras.Sequential([keras.Input((1,)), keras.layers.Dense(1, activation="sigmoid")])
+      model.compile("adam", "binary_crossentropy")
+      model.fit(birds[["wing"]], birds["migrates"].map({"no": 0, "yes": 1}))
+
+  - code: KL703
+    name: inconsistent-preprocessing
+    level: warning
+    summary: Held-out rows are scaled or encoded differently from the training rows
+    explanation: |
+      A model expects its inputs in the units that it was trained on. The rule reports training
+      features that are scaled while those of `validation_data`, `evaluate` or `predict` are not, or
+      the reverse, and a scaler or an encoder that is fitted again on the held-out rows, which gives
+      them other units or other codes. KL508 covers pixels.
+
+      Not reported: scaling inside the model, a scaler for each fold, and data that has passed
+      through code that is not followed.
+    bad: |
+      import keras
+      import numpy as np
+      from sklearn.model_selection import train_test_split
+      from sklearn.preprocessing import StandardScaler
+
+      x, y = np.random.rand(80, 4) * 200, np.random.randint(0, 2, 80)
+      x_train, x_test, y_train, y_test = train_test_split(x, y)
+      scaler = StandardScaler()
+      model = keras.Sequential([keras.Input((4,)), keras.layers.Dense(1, activation="sigmoid")])
+      model.compile("adam", "binary_crossentropy")
+      model.fit(scaler.fit_transform(x_train), y_train)
+      model.evaluate(x_test, y_test)
+    good: |
+      import keras
+      import numpy as np
+      from sklearn.model_selection import train_test_split
+      from sklearn.preprocessing import StandardScaler
+
+      x, y = np.random.rand(80, 4) * 200, np.random.randint(0, 2, 80)
+      x_train, x_test, y_train, y_test = train_test_split(x, y)
+      scaler = StandardScaler()
+      model = keras.Sequential([keras.Input((4,)), keras.layers.Dense(1, activation="sigmoid")])
+      model.compile("adam", "binary_crossentropy")
+      model.fit(scaler.fit_transform(x_train), y_train)
+      model.evaluate(scaler.transform(x_test), y_test)
+
+  - code: KL704
+    name: target-in-features
+    level: warning
+    summary: The target column, or a copy of it, is among the features
+    explanation: |
+      The model learns to copy that column, scores almost perfectly, and is of no use on rows whose
+      target is not known. An encoded or scaled copy gives the target away just as well.
+
+      Not reported: autoencoders, earlier values of a series, and labels that are passed as an input
+      of their own.
+    bad: |
+      import keras
+      import pandas as pd
+
+      birds = pd.DataFrame({"wing": [1.2, 0.9, 0.8, 1.1], "migrates": [1, 0, 0, 1]})
+      features = birds
+      model = keras.Sequential([keras.Input((features.shape[1],)), keras.layers.Dense(1, activation="sigmoid")])
+      model.compile("adam", "binary_crossentropy")
+      model.fit(features, birds["migrates"])
+    good: |
+      import keras
+      import pandas as pd
+
+      birds = pd.DataFrame({"wing": [1.2, 0.9, 0.8, 1.1], "migrates": [1, 0, 0, 1]})
+      features = birds.drop(columns="migrates")
+      model = keras.Sequential([keras.Input((features.shape[1],)), keras.layers.Dense(1, activation="sigmoid")])
+      model.compile("adam", "binary_crossentropy")
+      model.fit(features, birds["migrates"])
+
+  - code: KL705
+    name: lopsided-split
+    level: warning
+    summary: Rows that are sorted by class are split without shuffling
+    explanation: |
+      `validation_split` holds out the last rows, and `fit` shuffles only what is left. If the rows
+      are sorted by class, a class is then missing on one side, and the validation scores mean
+      little. The same goes for `train_test_split(shuffle=False)` and for slices.
+
+      Not reported: rows that are shuffled first, rows whose order is not known, and regression.
+    bad: |
+      import keras
+      import numpy as np
+
+      x, y = np.random.rand(80, 4), np.array([0] * 60 + [1] * 20)
+      model = keras.Sequential([keras.Input((4,)), keras.layers.Dense(1, activation="sigmoid")])
+      model.compile("adam", "binary_crossentropy")
+      model.fit(x, y, validation_split=0.25)
+    good: |
+      import keras
+      import numpy as np
+
+      x, y = np.random.rand(80, 4), np.array([0] * 60 + [1] * 20)
+      order = np.random.permutation(80)
+      x, y = x[order], y[order]
+      model = keras.Sequential([keras.Input((4,)), keras.layers.Dense(1, activation="sigmoid")])
+      model.compile("adam", "binary_crossentropy")
+      model.fit(x, y, validation_split=0.25)
+
+  - code: KL706
+    name: wrong-class-folders
+    level: warning
+    summary: The folders that a loader takes for classes are not the classes
+    explanation: |
+      A directory loader makes a class of each folder in the one that it is given. Aimed one level
+      too high, it trains the model to tell `train` from `val`. It also numbers the folders that it
+      finds, so if training and validation have different ones, the same label means different
+      classes. The example needs the folders `pets/train/cat`, `pets/val/cat` and so on.
+
+      Not reported: `labels=None`, and a loader that is given `classes` or `class_names`.
+    bad: |
+      import keras
+      from keras import layers
+
+      photos = keras.utils.image_dataset_from_directory("pets", image_size=(32, 32))
+      head = layers.Dense(len(photos.class_names), activation="softmax")
+      model = keras.Sequential([layers.Rescaling(1 / 255), layers.Flatten(), head])
+      model.compile("adam", "sparse_categorical_crossentropy")
+      model.fit(photos)
+    good: |
+      import keras
+      from keras import layers
+
+      photos = keras.utils.image_dataset_from_directory("pets/train", image_size=(32, 32))
+      head = layers.Dense(len(photos.class_names), activation="softmax")
+      model = keras.Sequential([layers.Rescaling(1 / 255), layers.Flatten(), head])
+      model.compile("adam", "sparse_categorical_crossentropy")
+      model.fit(photos)
+
+  - code: KL707
+    name: unscaled-features
+    level: advice
+    thresholds:
+      least_value: 1000
+    summary: Features in the thousands go into a stack that does not normalize them
+    explanation: |
+      Initial weights are made for inputs near 1. A salary or a year makes the first activations
+      huge, and training is slow or stalls. This is advice, since such a model may still learn. It
+      is silent on a model with any normalization or rescaling layer.
+    bad: |
+      import keras
+      import numpy as np
+
+      x, y = np.random.uniform(20_000, 90_000, (80, 4)), np.random.randint(0, 2, 80)
+      model = keras.Sequential([keras.Input((4,)), keras.layers.Dense(1, activation="sigmoid")])
+      model.compile("adam", "binary_crossentropy")
+      model.fit(x, y)
+    good: |
+      import keras
+      import numpy as np
+
+      x, y = np.random.uniform(20_000, 90_000, (80, 4)), np.random.randint(0, 2, 80)
+      model = keras.Sequential([keras.Input((4,)), keras.layers.Dense(1, activation="sigmoid")])
+      model.compile("adam", "binary_crossentropy")
+      model.fit(x / 90_000, y)
+
+  - code: KL708
+    name: scaler-fitted-before-split
+    level: advice
+    summary: A scaler is fitted on all rows, which are split afterwards
+    explanation: |
+      The held-out rows then have a part in the scale of the training data, so the scores are a
+      little better than on new data. This is advice, since with many rows the difference is small.
+    bad: |
+      import keras
+      import numpy as np
+      from sklearn.model_selection import train_test_split
+      from sklearn.preprocessing import StandardScaler
+
+      x, y = np.random.rand(80, 4) * 200, np.random.randint(0, 2, 80)
+      x = StandardScaler().fit_transform(x)
+      x_train, x_test, y_train, y_test = train_test_split(x, y)
+      model = keras.Sequential([keras.Input((4,)), keras.layers.Dense(1, activation="sigmoid")])
+      model.compile("adam", "binary_crossentropy")
+      model.fit(x_train, y_train, validation_data=(x_test, y_test))
+    good: |
+      import keras
+      import numpy as np
+      from sklearn.model_selection import train_test_split
+      from sklearn.preprocessing import StandardScaler
+
+      x, y = np.random.rand(80, 4) * 200, np.random.randint(0, 2, 80)
+      x_train, x_test, y_train, y_test = train_test_split(x, y)
+      scaler = StandardScaler().fit(x_train)
+      x_train, x_test = scaler.transform(x_train), scaler.transform(x_test)
+      model = keras.Sequential([keras.Input((4,)), keras.layers.Dense(1, activation="sigmoid")])
+      model.compile("adam", "binary_crossentropy")
+      model.fit(x_train, y_train, validation_data=(x_test, y_test))

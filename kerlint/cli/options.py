@@ -19,6 +19,8 @@ _OPTIONS: dict[str, tuple[str | None, str]] = {
     "keras-version": ("VERSION", "2, 3 or a release such as 2.13 (default: as pinned, else 3)"),
     "device-memory": ("SIZE", "the GPU's memory, or its name, such as T4 (default: 16GiB)"),
     "host-memory": ("SIZE", "the machine's main memory (default: 32GiB)"),
+    "no-data": (None, "read no data or config file, and no saved output"),
+    "data-roots": ("FOLDERS", "read data under these folders too, split by commas"),
     "batch-size": ("N", "rows in a batch (default: the one in fit, else 32)"),
     "device": ("gpu|cpu", "where training runs (default: gpu)"),
     "exclude": ("PATTERNS", "skip these files and folders, split by commas"),
@@ -32,12 +34,12 @@ _OPTIONS: dict[str, tuple[str | None, str]] = {
     "jobs": ("N", "the most processes to use (default: one a core, up to 16)"),
 }
 _SHORT = {"quiet": ["-q"], "jobs": ["-j"]}
-_REPEATABLE = ("RULES", "PATTERNS", "LIST")
+_REPEATABLE = ("RULES", "PATTERNS", "LIST", "FOLDERS")
 
 # Those that decide what is found in a program, and those that `print_outcome` reads.
 FINDING_OPTIONS = (
     *("select", "ignore", "extend-select", "extend-ignore", "per-file-ignores", "rules"),
-    *("keras-version", "device-memory", "host-memory"),
+    *("keras-version", "device-memory", "host-memory", "no-data", "data-roots"),
 )
 OUTPUT_OPTIONS = ("format", "fail-on", "exit-zero", "statistics", "quiet")
 

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass, field
 from typing import Literal, TypeAlias
 
-from kerlint.model.shape import Dim, Shape
+from kerlint.model.columns import Column, Highest, Lineage, Order, OtherColumns, Subset
+from kerlint.model.shape import Dim, Shape, element_count
 from kerlint.model.span import NOWHERE, Span
 from kerlint.model.unknown import UNKNOWN, Maybe, Unknown
 
@@ -78,6 +80,25 @@ class Array:
     mixed: bool = False  # the rows are in no order, so a run of them is a fair sample
     trail: Trail = Trail()
     top: Unknown | None = None  # the highest id, as the very object that the program holds
+    columns: tuple[Column, ...] = ()  # what it is made of; see `aligned`
+    highest: Highest | None = None
+    order: Order | None = None  # of labels; it counts for nothing once they are `mixed`
+    lineage: Lineage | None = None
+
+    @property
+    def aligned(self) -> bool:
+        """Each row holds one value of each of `columns`, in their order."""
+        if not self.columns or not isinstance(self.shape, tuple) or not self.shape:
+            return False
+        named = not isinstance(self.columns[-1].origin, OtherColumns)
+        return named and element_count(self.shape[1:]) == len(self.columns)
+
+    @property
+    def column(self) -> Column | None:
+        """The one that all its values come from."""
+        columns = self.columns
+        same = columns and all(each.origin == columns[0].origin for each in columns[1:])
+        return columns[0] if same and not isinstance(columns[0].origin, OtherColumns) else None
 
     @property
     def raw_pixels(self) -> bool:
@@ -122,9 +143,30 @@ class Feed:
     steps_divided: bool = False  # the program works out `steps_per_epoch` by a division
     one_pass: bool = False  # a generator that surely goes through its data just once
     shuffle_span: Span | None = None  # of a source that draws a new order for each pass
+    subset: Subset | None = None
+
+    @property
+    def unseen(self) -> list[str]:
+        """What is not known of it, and leaves rules unable to judge it."""
+        shaped = isinstance(self.x, tuple) and all(map(_has_sample_shape, self.x))
+        ranged = isinstance(self.y, tuple) and all(map(_has_values, self.y))
+        lacks = {"the shape of the inputs": not shaped, "the values of the targets": not ranged}
+        return [what for what, lacking in lacks.items() if lacking]
 
     @property
     def rows(self) -> Maybe[int]:
         """The first axis, which the inputs and the targets share."""
         arrays = [array for part in (self.x, self.y) if isinstance(part, tuple) for array in part]
         return next((array.rows for array in arrays if isinstance(array.rows, int)), UNKNOWN)
+
+
+def _has_sample_shape(array: Array) -> bool:
+    return isinstance(array.shape, tuple) and all(isinstance(n, int) for n in array.shape[1:])
+
+
+def _has_values(array: Array) -> bool:
+    if array.encoding == "one-hot" or array.dtype == "string":
+        return isinstance(array.classes, int)
+    values = array.values
+    bounded = isinstance(values, Range) and math.isfinite(values.high - values.low)
+    return bounded or array.encoding == "continuous"

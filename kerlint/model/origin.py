@@ -15,11 +15,25 @@ class Assumption:
     "default": a function that nobody calls gets its defaults. "state": a method that nobody calls
     finds its object as the script left it. "data": a `train_step` hands the data of `fit` to `call`
     as it is. "name": an unknown object with the members of a Keras module is that module.
-    "usual": unknown data is as such data nearly always is.
+    "usual": unknown data is as such data nearly always is. "output": what a notebook has saved of
+    a cell's output is up to date.
     """
 
-    kind: Literal["default", "state", "data", "name", "usual"]
+    kind: Literal["default", "state", "data", "name", "usual", "output"]
     claim: str  # completes "this assumes that"
+
+
+@dataclass(frozen=True)
+class Source:
+    """Something besides code that facts were taken from: a file, a folder or a cell's output."""
+
+    path: str | None = None  # as a message shows it
+    cell: int | None = None
+
+    @property
+    def assumption(self) -> Assumption | None:
+        claim = f"the saved output of cell {self.cell} is up to date"
+        return None if self.cell is None else Assumption("output", claim)
 
 
 @dataclass(frozen=True)

@@ -3,6 +3,8 @@
 | It rests on                                         | It is                                  |
 |-----------------------------------------------------|----------------------------------------|
 | The program alone                                   | reported at the level of its rule      |
+| A file or a folder that the program reads           | the same, and it names them            |
+| A notebook's saved output                           | a warning that names the cell          |
 | An assumption of its rule, about unknown data       | a warning that states it               |
 | An assumption of the front end                      | the same for some rules, else dropped  |
 | Facts from different arms of an unknown condition   | dropped                                |
@@ -11,13 +13,16 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from kerlint.catalogue import Rule
-from kerlint.model.origin import ANY_EXCEPTION, Origin
+from kerlint.model.origin import ANY_EXCEPTION, Origin, Source
+from kerlint.model.span import Span
 from kerlint.rules.context import Hit
 
 _API = "KL6"
+_MOST_NAMED = 3  # files, in one message
 _JUDGED_IN_TESTS = ("KL0", _API)  # the models that tests make need not make sense
 # The rules that have proved right on real code under each kind of assumption. Default sizes are
 # meant, but `classes=1` or `activation=None` is there to be overridden.
@@ -25,6 +30,7 @@ _MAY_REST_ON = {
     "default": ("KL3", "KL4", _API),
     "name": ("KL",),
     "usual": ("KL",),
+    "output": ("KL",),
     "state": (),
     "data": (),
 }
@@ -58,12 +64,35 @@ def _expects(origin: Origin, rule: Rule, hit: Hit) -> bool:
     return exceptions is not None and not origin.caught.isdisjoint({ANY_EXCEPTION, *exceptions})
 
 
-def reported(rule: Rule, hit: Hit, sure: Hit | None) -> Hit | None:
-    """`sure` is what a reading without assumptions gives at the place of the hit."""
+def reported(rule: Rule, hit: Hit, sure: Hit | None, sources: Sequence[Source] = ()) -> Hit | None:
+    """`sure` is what a reading without assumptions gives at the place of the hit.
+
+    `sources` are those that it rests on, in both readings.
+    """
     needs_none = sure and (sure.message == hit.message or (sure.level or rule.level) == "error")
     # A warning that holds either way is better with its numbers, even if they are assumed.
     chosen = sure if needs_none else _assumed(rule, hit) or sure
-    return chosen and _stated(chosen)
+    return chosen and _stated(_sourced(chosen, sources))
+
+
+def _sourced(hit: Hit, sources: Sequence[Source]) -> Hit:
+    paths = [each.path for each in sources if each.path and each.path not in hit.message]
+    if paths:
+        more = f" and {len(paths) - _MOST_NAMED} more" if paths[_MOST_NAMED:] else ""
+        hit = replace(
+            hit, message=f"{hit.message} (going by {', '.join(paths[:_MOST_NAMED])}{more})"
+        )
+    claims = [each.assumption.claim for each in sources if each.assumption]
+    if not claims:
+        return hit
+    cells = [Span(hit.span.path, 1, 1, cell=each.cell) for each in sources if each.assumption]
+    related = [
+        *hit.related,
+        *((cell, "its saved output is used") for cell in cells if hit.span.cell),
+    ]
+    return replace(
+        hit, related=related, assumes=" and that ".join(filter(None, [*claims, hit.assumes]))
+    )
 
 
 def _assumed(rule: Rule, hit: Hit) -> Hit | None:

@@ -10,6 +10,7 @@ from kerlint.model.errors import KerlintError
 from kerlint.model.finding import SEVERITIES, Severity
 from kerlint.runner import values
 from kerlint.runner.patterns import anchored
+from kerlint.workspace.files import Workspace
 from kerlint.workspace.text import decode
 
 FINDING_FORMATS = ("text", "full", "json", "github", "sarif", "gitlab")
@@ -46,6 +47,8 @@ class Settings:
     host_memory: int | None = None
     batch_size: int | None = None
     device: Literal["gpu", "cpu"] = "gpu"
+    no_data: bool = False
+    data_roots: tuple[str, ...] = ()
     disable_noqa: bool = False  # no setting of kerlint's: flake8's option, handed on by the plugin
 
     @property
@@ -53,6 +56,9 @@ class Settings:
         """If not, a run in which no file mentions Keras has no need of the catalogue."""
         choices = (self.select, self.ignore, self.extend_select, self.extend_ignore)
         return any((*choices, self.per_file_ignores, self.rules))
+
+    def workspace(self, buffers: Mapping[str, str] = {}) -> Workspace:
+        return Workspace(buffers, self.folders, None if self.no_data else self.data_roots)
 
 
 _CHECKS: dict[str, Callable[[object], object]] = {
@@ -77,6 +83,8 @@ _CHECKS: dict[str, Callable[[object], object]] = {
     "host_memory": values.size,
     "batch_size": values.positive,
     "device": values.one_of("gpu", "cpu"),
+    "no_data": values.flag,
+    "data_roots": lambda given: tuple(map(values.file_name, values.patterns(given))),
 }
 
 
@@ -171,5 +179,8 @@ def _checked(table: Mapping[str, object], where: str) -> dict[str, Any]:
 def _anchor_patterns(chosen: dict[str, Any], folder: str) -> None:
     for name in {"exclude", "extend_exclude"} & set(chosen):
         chosen[name] = tuple(anchored(pattern, folder) for pattern in chosen[name])
+    if roots := chosen.get("data_roots"):
+        paths = (os.path.join(folder, os.path.expanduser(root)) for root in roots)
+        chosen["data_roots"] = tuple(map(os.path.abspath, paths))
     if pairs := chosen.get("per_file_ignores"):
         chosen["per_file_ignores"] = tuple((anchored(at, folder), rules) for at, rules in pairs)

@@ -6,9 +6,14 @@ import os
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import lru_cache
-from typing import Literal, TypeAlias, TypeVar
+from itertools import islice
+from typing import TYPE_CHECKING, Literal, TypeAlias, TypeVar
 
+from kerlint.model.lazy import lazy
 from kerlint.workspace.text import read_text
+
+if TYPE_CHECKING:
+    from kerlint.workspace.data import DataFiles
 
 T = TypeVar("T")
 
@@ -17,13 +22,28 @@ Dependency: TypeAlias = tuple[Literal["kind", "contents", "names"], str]
 
 
 class Workspace:
-    """`buffers` stand in for files that are not saved. `roots` are the folders that were named."""
+    """`buffers` stand in for files that are not saved. `roots` are the folders that were named.
 
-    def __init__(self, buffers: Mapping[str, str] = {}, roots: Sequence[str] = ()) -> None:
+    Data is read within a program's project and under `data_roots`; with `None` for these, never.
+    """
+
+    def __init__(
+        self,
+        buffers: Mapping[str, str] = {},
+        roots: Sequence[str] = (),
+        data_roots: Sequence[str] | None = (),
+    ) -> None:
         self.buffers = {os.path.abspath(path): text for path, text in buffers.items()}
         self.roots = (*roots, os.getcwd())
+        self.named, self.data_roots = roots, data_roots
         self._dependencies: set[Dependency] = set()
         self._kinds: dict[str, str | None] = {}
+
+    @lazy
+    def data(self) -> DataFiles:
+        from kerlint.workspace.data import DataFiles
+
+        return DataFiles(self)
 
     @contextmanager
     def recording(self) -> Iterator[set[Dependency]]:
@@ -64,6 +84,12 @@ class Workspace:
             return sorted(os.listdir(folder))
         except OSError:
             return []
+
+    def entries_in(self, folder: str, most: int) -> list[os.DirEntry[str]]:
+        """Of an absolute path, in no order. Raises `OSError`."""
+        self._dependencies.add(("names", folder))
+        with os.scandir(folder) as entries:
+            return list(islice(entries, most))
 
     def opened_elsewhere(self, path: str) -> str:
         """The path of a file that a library will read."""

@@ -13,6 +13,7 @@ from kerlint.workspace.imports import Resolver
 
 if TYPE_CHECKING:
     from kerlint.model.facts import Facts
+    from kerlint.model.origin import Source
     from kerlint.model.target import Target
 
     from .syntax.document import Document
@@ -29,26 +30,28 @@ def read_source(
     expression: str | None = None,
     trees: Trees | None = None,
     arguments: Sequence[str] = (),
+    workspace: Workspace | None = None,
 ) -> Facts:
     """With `expression`, a call such as `unet(classes=3)`, only the models that it makes.
 
     Files that are read with the same `trees` share what was parsed. `arguments` are the
-    script's command line; without any, it is unknown.
+    script's command line; without any, it is unknown. `workspace` is for a reading without `trees`.
     """
     from .program import Program
     from .syntax.trees import Trees
 
-    shared = trees or Trees(Resolver(Workspace()))
+    shared = trees or Trees(Resolver(workspace or Workspace()))
 
-    def read(may_assume: bool) -> Facts:
-        program = Program(document, target, shared, may_assume)
+    def read(allowed: frozenset[Source] | None, may_assume: bool) -> Facts:
+        program = Program(document, target, shared, may_assume, allowed)
         if arguments:
             program.give_arguments(arguments)
         facts = _on_a_deep_stack(lambda: program.follow(expression))
-        again = partial(read, may_assume=False) if program.vm.has_assumed else None
-        return replace(facts, without_assumptions=again)
+        files = frozenset(each for each in facts.sources if each.assumption is None)
+        again = partial(read, files, False) if program.vm.has_assumed else None
+        return replace(facts, without_assumptions=again, with_only=read)
 
-    return read(may_assume=True)
+    return read(None, may_assume=True)
 
 
 def _on_a_deep_stack(action: Callable[[], T]) -> T:

@@ -1,9 +1,12 @@
 """Following one file: its top level first, then the functions and classes that nobody used."""
 
-from collections.abc import Callable, Sequence
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from astroid import nodes
 
@@ -12,7 +15,7 @@ from kerlint.model.events.api import Registration
 from kerlint.model.events.structure import CallbackMade, Unreadable
 from kerlint.model.facts import Facts
 from kerlint.model.nodes import Gap
-from kerlint.model.origin import ALWAYS
+from kerlint.model.origin import ALWAYS, Source
 from kerlint.model.span import Span
 from kerlint.model.target import Target
 from kerlint.model.unknown import UNKNOWN
@@ -22,7 +25,10 @@ from .keras.hooks import Hooks
 from .keras.layers import layer_value
 from .keras.models import Models, ModelValue, too_long
 from .keras.session import Session
+from .libraries.arrays.views import View
 from .libraries.external import External, Process
+from .libraries.files.access import DataAccess
+from .libraries.outputs.saved import SavedOutputs
 from .python import limits
 from .python.frames import Frame
 from .python.interpreter import Interpreter
@@ -35,6 +41,9 @@ from .python.values.unknowns import UnknownValue
 from .syntax.document import Document, document_from_text
 from .syntax.tree import Unit, parse
 from .syntax.trees import Trees
+
+if TYPE_CHECKING:
+    from .syntax.showing import Shown
 
 _GIVEN_UP = (limits.Exhausted, RecursionError)
 
@@ -49,10 +58,20 @@ class _Progress(NamedTuple):
 
 
 class Program:
-    def __init__(self, document: Document, target: Target, trees: Trees, may_assume: bool) -> None:
+    def __init__(
+        self,
+        document: Document,
+        target: Target,
+        trees: Trees,
+        may_assume: bool,
+        allowed: frozenset[Source] | None = None,
+    ) -> None:
+        """With `allowed`, no other file or saved output is used."""
         self.document = document
         self.vm = vm = Interpreter(document.path, trees, Hooks(), may_assume)
         vm.service(Session).target = target
+        self.data = vm.service(DataAccess)
+        self.data.grant(trees.workspace, document.path, allowed)
         self.objects = vm.service(Objects).made
         self.module = vm.modules.main
         self.units: list[Unit] = []
@@ -69,6 +88,7 @@ class Program:
         if expression is not None:  # only its definitions are wanted
             self.module.namespace.variables["__name__"] = "module"
         self._run_top_level()
+        vm.service(SavedOutputs).enter(None)
         self._assume_final_state()
         if self.units and expression is not None:
             self.models.open.clear()
@@ -85,7 +105,7 @@ class Program:
         if (backend := vm.service(Process).environment.get("KERAS_BACKEND")) is not None:
             vm.facts.backend = backend if isinstance(backend, str) else UNKNOWN
         vm.facts.graphs.sort(key=lambda graph: self.models.order[graph.layer])
-        return vm.facts.frozen()
+        return replace(vm.facts.frozen(), sources=tuple(self.data.sources))
 
     def _run_top_level(self) -> None:
         vm = self.vm
@@ -93,16 +113,46 @@ class Program:
             if isinstance(unit, Unreadable):
                 vm.emit(unit)
                 vm.facts.complete = False
+                self._forget_data()
                 continue
             self.units.append(unit)
             vm.frame = Frame(unit, self.module.namespace)
+            shown = self._enter(unit)
             for statement in unit.statements:
                 if vm.steps_left < limits.PLAIN_LOOP_STEPS:
                     vm.facts.complete = False
                     self._give_up(_Progress(0, 0, 0, 0), unit.span(statement))
                     return
-                run = partial(vm.run_module, [statement])
+                run = partial(self._run_statement, statement, shown.get(statement, []))
                 self._attempt(run, unit.span(statement), vm.steps_left // 2)
+
+    def _forget_data(self) -> None:
+        """A cell that cannot be read may change any table, and write any file."""
+        self.data.note_write(None)
+        for value in list(self.module.namespace.variables.values()):
+            if isinstance(value, View) and value.array.columns:
+                value.taint(self.vm)
+
+    def _enter(self, unit: Unit) -> Mapping[nodes.NodeNG, list[Shown]]:
+        """Takes note of a cell's shell lines, and gives what its statements have shown."""
+        cell, output = unit.cell, unit.cell.output
+        for command in cell.commands:
+            self.data.note_command(command)
+        outputs = self.vm.service(SavedOutputs)
+        if (
+            not outputs.enter(output and cell.number, output.printed if output else "")
+            or not output
+        ):
+            return {}
+        from .syntax.showing import shown_in
+
+        return shown_in(unit, output)
+
+    def _run_statement(self, statement: nodes.NodeNG, shown: list[Shown]) -> None:
+        if shown:
+            self.vm.node = statement
+            self.vm.service(SavedOutputs).learn(self.module.namespace.variables, shown)
+        self.vm.run_module([statement])
 
     def _assume_final_state(self) -> None:
         """What is followed from here on may really run earlier, when objects had other settings."""

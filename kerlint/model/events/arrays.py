@@ -3,11 +3,12 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from kerlint.model.columns import Preparation
 from kerlint.model.data import Array
 from kerlint.model.facts import Event
 from kerlint.model.shape import Shape
 from kerlint.model.span import Span
-from kerlint.model.unknown import Maybe
+from kerlint.model.unknown import Maybe, Unknown
 
 
 @dataclass(eq=False)
@@ -59,3 +60,39 @@ class Misaligned(Event):
     span: Span
     predicted: Span
     shuffle: Span
+
+
+@dataclass(eq=False)
+class FittedBeforeSplit(Event):
+    """Rows are split after a scaler was fitted on all of them."""
+
+    step: Preparation
+    rows: Maybe[int]
+    span: Span  # of the split
+
+
+@dataclass(eq=False)
+class OtherWidthUnscaled(Event):
+    """A scaler's `inverse_transform` is given another number of columns than it was fitted on."""
+
+    scaler: str
+    fitted: int
+    given: int
+    span: Span
+    fit_span: Span
+
+
+@dataclass(eq=False)
+class NotRead(Event):
+    """The program reads data that kerlint does not."""
+
+    reason: str  # a clause: "train.csv is not there"
+    span: Span
+
+
+@dataclass(eq=False)
+class SizeShown(Event):
+    """A saved output tells the value of a size that other facts hold as a symbol."""
+
+    symbol: Unknown
+    value: int

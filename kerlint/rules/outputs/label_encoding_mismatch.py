@@ -48,7 +48,7 @@ def _units(objective: Objective, labels: Labels) -> str:
 def _words(objective: Objective, labels: Labels) -> tuple[str, str, str]:
     """The fact with its effect, the loss that would suit, and the change to the labels."""
     shape = labels.array.shape
-    given = labels.subject + (f" of shape {shape}" if isinstance(shape, tuple) else "")
+    given = labels.named + (f" of shape {shape}" if isinstance(shape, tuple) else "")
     fails = f"so {labels.model_input.failure}"
     loss = objective.loss.kind
     if objective.family == "sparse":

@@ -3,7 +3,9 @@
 from collections.abc import Iterator
 from math import isfinite
 
+from kerlint.model.data import Range
 from kerlint.rules.context import Context, Hit
+from kerlint.rules.data.wording import HIGHEST_IS_KEPT, classes_in
 from kerlint.rules.outputs.encodings import class_count, lack_class_axis, misencoded
 from kerlint.rules.outputs.head_edits import are_measurements
 from kerlint.rules.outputs.objectives import Labels, Objective, objectives
@@ -42,25 +44,50 @@ def _sparse(objective: Objective, labels: Labels) -> Hit | None:
         return Hit(scaling.span, message, places)
     if reached and reached.low <= -1:
         message = (
-            f"{labels.subject} run {spread(labels)}, but class ids start at 0, {_SPARSE_EFFECT}; "
+            f"{labels.named} run {spread(labels)}, but class ids start at 0, {_SPARSE_EFFECT}; "
             "number the classes from 0, or use a regression loss for measurements"
         )
         return Hit(objective.loss_span, message, labels.places)
-    needed = class_count(labels)
-    if not isinstance(needed, int) and reached and isfinite(reached.high):
-        needed = int(reached.high) + 1
-    if not isinstance(needed, int) or not isinstance(units, int) or not 1 < units < needed:
+    sure, needed = _least_units(labels)
+    if not isinstance(units, int) or not 1 < units < needed:
         return None
-    edit = f"give the last layer {needed:,} units"
+    fact = (
+        f"the output has {units:,} units, for ids up to {units - 1:,}, but {labels.named} reach "
+        f"{needed - 1:,}"
+    )
+    if (classes := classes_in(array.column)) and array.column and array.column.classes == needed:
+        fact = f"{classes}, and the last layer has {units:,} units"
+    bounded = isinstance(array.values, Range) and array.values.high < needed
+    exact = bounded or class_count(labels) == needed
+    edit = f"give the last layer {'' if exact else 'at least '}{needed:,} units"
     if are_measurements(labels):
         edit = "they are measurements: use one linear unit and a regression loss"
     elif reached and reached.low == 1 and needed == units + 1:
         edit = "subtract 1 from the labels"
-    message = (
-        f"the output has {units:,} units, for ids up to {units - 1:,}, but {labels.subject} reach "
-        f"{needed - 1:,}, {_SPARSE_EFFECT}; {edit}"
+    return Hit(
+        objective.units_span,
+        f"{fact}, {_SPARSE_EFFECT}; {edit}",
+        places,
+        assumes=HIGHEST_IS_KEPT if sure <= units else None,
     )
-    return Hit(objective.units_span, message, places)
+
+
+def _least_units(labels: Labels) -> tuple[int, int]:
+    """For the ids that surely occur, and for those that a random split may have left out."""
+    array = labels.array
+    ends: list[float] = [count - 1] if isinstance(count := class_count(labels), int) else []
+    if isinstance(array.values, Range) and (array.values.reached or array.columns):
+        ends.append(array.values.attained[1])
+    if (
+        array.aligned
+        and array.column
+        and isinstance(array.column.classes, int)
+        and array.encoding != "continuous"
+    ):
+        ends.append(array.column.classes - 1)
+    sure = int(max(filter(isfinite, ends), default=0)) + 1
+    highest = array.highest and array.highest.value
+    return sure, max(sure, int(highest) + 1) if isinstance(highest, (int, float)) else sure
 
 
 def _binary(objective: Objective, labels: Labels) -> Hit | None:
@@ -75,7 +102,7 @@ def _binary(objective: Objective, labels: Labels) -> Hit | None:
     else:
         edit = "scale them to that range, or use a regression loss"
     message = (
-        f"{objective.loss.kind} needs targets from 0 to 1, but {labels.subject} run "
+        f"{objective.loss.kind} needs targets from 0 to 1, but {labels.named} run "
         f"{spread(labels)}, so the loss falls below 0 without end; {edit}"
     )
     return Hit(objective.loss_span, message, [objective.output_place, *labels.places])

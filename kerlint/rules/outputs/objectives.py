@@ -14,6 +14,7 @@ from kerlint.model.span import Span
 from kerlint.model.training import Compile
 from kerlint.model.unknown import UNKNOWN, Maybe, Unknown
 from kerlint.rules.context import Context, Hit
+from kerlint.rules.data.wording import place_of
 from kerlint.rules.outputs.output_activations import (
     OutputActivation,
     output_activation,
@@ -66,6 +67,12 @@ class Labels:
     def subject(self) -> str:
         validation = self.model_input.feed is self.model_input.run.validation
         return "the validation targets" if validation else "the targets"
+
+    @property
+    def named(self) -> str:
+        """The subject, with its column and its file."""
+        place = place_of(self.array.column)
+        return f"{self.subject} in {place}" if place else self.subject
 
     def blame(self, hit: Hit | None) -> Hit | None:
         """The hit, as one that makes this run fail."""

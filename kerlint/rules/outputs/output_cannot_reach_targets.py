@@ -25,7 +25,7 @@ def check(context: Context) -> Iterator[Hit]:
                 yield Hit(
                     final.call.span,
                     f"{activation_label(final.call)} gives values {format_range(*limits)}, but "
-                    f"the targets run {spread(labels)}, so the model can never match them; "
+                    f"{labels.named} run {spread(labels)}, so the model can never match them; "
                     f"{edit}, or scale the targets",
                     labels.places,
                 )

@@ -5,10 +5,12 @@ from dataclasses import replace
 from math import isfinite
 
 from kerlint.model.data import Array, Range
+from kerlint.model.events.arrays import SizeShown
 from kerlint.model.finding import Severity
 from kerlint.model.nodes import Call, Tensor
 from kerlint.model.unknown import Unknown
 from kerlint.rules.context import Context, Hit
+from kerlint.rules.data.wording import HIGHEST_IS_KEPT, place_of
 from kerlint.rules.shapes.model_inputs import model_inputs
 from kerlint.rules.structure.flow import core, placed_calls
 
@@ -25,6 +27,7 @@ _ID_COUNTS = {
 
 
 def check(context: Context) -> Iterator[Hit]:
+    shown = {each.symbol: each.value for each in context.facts.events_of(SizeShown)}
     for graph, call in context.ask(placed_calls):
         rows = core(call.layer).config.get("input_dim")
         if call.role != "embedding":
@@ -33,41 +36,57 @@ def check(context: Context) -> Iterator[Hit]:
         if ids.producer is not None and isinstance(rows, int):
             hits = _from_layer(call, rows, ids.producer)
             yield from (replace(hit, branches=branches) for hit in hits)
+        found = []
         for model_input in context.ask(model_inputs):
             array = model_input.given.get(ids) if model_input.graph is graph else None
-            if array is not None and (message := _from_data(rows, array, model_input.subject)):
+            if array and array.top in shown and isinstance(array.values, Range):
+                high = min(array.values.high, shown[array.top])
+                array = replace(array, values=Range(0, high, reached=False), top=None)
+            if array is not None and (hit := _from_data(call, rows, array, model_input.subject)):
                 places = [
                     (array.span, "the ids come from here"),
                     (model_input.run.span, "they reach the model here"),
                 ]
-                # A Tokenizer's highest id may not occur in the texts, or may be cut off.
-                level: Severity = "error" if array.top is None else "warning"
-                yield Hit(
-                    call.layer.span,
-                    message,
-                    places,
-                    level=level,
-                    branches=branches,
-                    fails_at=[model_input.run.span],
-                )
+                run = model_input.run.span
+                found.append(replace(hit, related=places, branches=branches, fails_at=[run]))
+        # Of the parts of a split, one may surely have the id that another only may have.
+        yield from sorted(found, key=lambda hit: hit.assumes is not None)
 
 
-def _from_data(rows: object, array: Array, subject: str) -> str | None:
-    values = array.values
+def _from_data(call: Call, rows: object, array: Array, subject: str) -> Hit | None:
+    values, highest, span = array.values, array.highest, call.layer.span
+    # A Tokenizer's highest id may not occur in the texts, or may be cut off.
+    level: Severity = "error" if array.top is None else "warning"
     if isinstance(values, Range) and _only_limited(array):
         high = int(values.high)
         source = f"Tokenizer(num_words={high + 1}) can give ids up to {high:,}"
-        return _message(rows, source, high) if isinstance(rows, int) and rows <= high else None
+        if not isinstance(rows, int) or rows > high:
+            return None
+        return Hit(span, _message(rows, source, high), level=level)
     if array.top is not None and rows is array.top:
-        return (
+        message = (
             "input_dim is the number of words, but a Tokenizer numbers them from 1, so the last "
             f"one has no row: {_EFFECT}; add 1 to input_dim"
         )
-    if not isinstance(rows, int) or isinstance(values, Unknown) or not values.reached:
+        return Hit(span, message, level=level)
+    subject = place_of(array.column) or subject
+    assumes = None if highest is None or highest.sure else HIGHEST_IS_KEPT
+    if highest and isinstance(rows, Unknown) and rows is highest.value:
+        message = (
+            f"input_dim is the highest id in {subject}, but rows are numbered from 0, so that id "
+            f"has none: {_EFFECT}; add 1 to input_dim"
+        )
+        return Hit(span, message, assumes=assumes)
+    sure = (
+        values.attained[1]
+        if isinstance(values, Range) and (values.reached or array.columns)
+        else -1
+    )
+    top = max(sure, highest.value) if highest and not isinstance(highest.value, Unknown) else sure
+    if not isinstance(rows, int) or not isfinite(top) or top < rows:
         return None
-    if not isfinite(values.high) or values.high < rows:
-        return None
-    return _message(rows, f"{subject} has ids up to {int(values.high):,}", int(values.high))
+    message = _message(rows, f"{subject} has ids up to {int(top):,}", int(top))
+    return Hit(span, message, level=level, assumes=assumes if sure < rows else None)
 
 
 def _only_limited(array: Array) -> bool:

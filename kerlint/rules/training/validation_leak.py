@@ -2,12 +2,14 @@
 
 from collections.abc import Iterator
 
+from kerlint.model.columns import Subset
 from kerlint.model.events.api import ApiCall
 from kerlint.model.events.pipelines import ReshuffledSplit
 from kerlint.model.events.structure import ModelMade
 from kerlint.model.training import Loop, Run
-from kerlint.model.unknown import Unknown
+from kerlint.model.unknown import UNKNOWN, Unknown
 from kerlint.rules.context import Context, Hit
+from kerlint.rules.data.held_out import held_out
 
 _JUDGING = {"validation", "evaluate", "predict"}
 
@@ -20,6 +22,29 @@ def check(context: Context) -> Iterator[Hit]:
         for loop in run.loops if run.method in ("fit", "train_on_batch") else ():
             if loop.over == "folds" and (hit := _through_folds(context, run, loop)):
                 yield hit
+    for held in context.ask(held_out):
+        trained, other = held.trainings[-1].data.subset, held.feed.subset
+        if trained and other and (difference := _other_order(trained, other)):
+            yield Hit(
+                other.span,
+                f"{difference}, so each puts the files in another order before it takes its share, "
+                "and most validation files are trained on too; give both the same seed and "
+                'shuffle, or use subset="both"',
+                [(trained.span, "the training subset is taken here")],
+                branches=held.branches,
+            )
+
+
+def _other_order(trained: Subset, other: Subset) -> str | None:
+    same_folder = trained.folder == other.folder and trained.folder is not UNKNOWN
+    if not same_folder or (trained.name, other.name) != ("training", "validation"):
+        return None
+    if {trained.shuffled, other.shuffled} == {True, False}:
+        return "of the training and the validation subset, only one is loaded with shuffle=True"
+    seeded = isinstance(trained.seed, int) and isinstance(other.seed, int)
+    if trained.shuffled is other.shuffled is True and seeded and trained.seed != other.seed:
+        return f"the training subset has seed={trained.seed} and the other seed={other.seed}"
+    return None
 
 
 def _matters(split: ReshuffledSplit) -> bool:

@@ -13,6 +13,7 @@ from ..python.values.base import Arguments, Value
 from ..python.values.classes import Core, Foreign, Instance
 from ..python.values.unknowns import UnknownValue, VersionTest
 from . import registry
+from .files.access import note_handed_over, note_written
 
 _INERT_BASES = ("builtins.object", "abc.ABC", "typing.Generic", "typing.Protocol")
 _RECORD_BASES = ("typing.NamedTuple", "pydantic.BaseModel")
@@ -89,6 +90,9 @@ class External(Foreign):
     def call(self, vm: Runtime, arguments: Arguments) -> object:
         if model := registry.model_of(self.name):
             return model.call(vm, arguments)
+        note_written(vm, self.name, arguments)
+        if not is_library(self.name):
+            note_handed_over(vm, arguments)
         reason = f"{self.name}(), which kerlint does not know"
         return vm.unknown_call(reason, arguments, harmless=is_library(self.name))
 

@@ -22,10 +22,13 @@ C = TypeVar("C", bound=Callable[["Runtime", "Instance"], "Core"])
 # How names start, and the modules or packages that model them.
 HOMES = {
     "": "libraries.builtins libraries.standard",
+    "builtins.open io. codecs. gzip. os. pathlib. glob. tensorflow.io.": "libraries.files.paths",
+    "json. yaml. toml configparser.": "libraries.files.configs",
+    "omegaconf. hydra.": "libraries.files.hydra",
     "argparse.": "libraries.argparse",
     "numpy. random.": "libraries.numpy",
     "pandas.": "libraries.pandas",
-    "sklearn. tensorflow.math.confusion_matrix": "libraries.sklearn",
+    "sklearn. imblearn. tensorflow.math.confusion_matrix": "libraries.sklearn",
     "tensorflow.data. tensorflow.TensorSpec tensorflow_datasets.": "libraries.tfdata",
     "tensorflow. keras.ops. keras.random.": "keras.data.tensors",
     "cv2. tensorflow.image. tensorflow.io. keras.applications. keras.utils.": "keras.data.images",
@@ -58,6 +61,10 @@ def handler(*names: str) -> Callable[[H], H]:
         return model
 
     return register
+
+
+def register(model: Native | Handler, *names: str) -> None:
+    _MODELS.update(dict.fromkeys(names, model))
 
 
 def base_class(*names: str) -> Callable[[C], C]:

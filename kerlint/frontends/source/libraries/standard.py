@@ -11,7 +11,6 @@ from ..python.heap import MISSING
 from ..python.runtime import Runtime
 from ..python.values.base import AbstractSequence, Arguments, Elements, Native
 from ..python.values.classes import Class, Factory, Instance, record
-from ..python.values.constants import concatenated
 from ..python.values.dicts import DictValue, keywords_dict
 from ..python.values.functions import Bound
 from ..python.values.lists import ListValue, joined
@@ -71,13 +70,7 @@ def _partial(vm: Runtime, arguments: Arguments) -> object:
     return Bound(callee, tuple(positional), dict(arguments.keywords), arguments.complete)
 
 
-@function("os.path.join", "pathlib.Path", "pathlib.PurePath")
-def _join(vm: Runtime, *parts: object) -> object:
-    """A `Path` is held as its text."""
-    return concatenated([each for part in parts for each in ("/", part)][1:])
-
-
-for _name in ("dirname", "basename", "normpath", "splitext"):
+for _name in ("basename", "normpath", "splitext"):
     handler(f"os.path.{_name}")(partial(pure, getattr(os.path, _name)))
 
 
@@ -115,12 +108,6 @@ def _copy(vm: Runtime, value: object) -> object:
 
 def _copy_inner(vm: Runtime, value: object) -> object:
     return _copy(vm, value) if isinstance(value, (ListValue, DictValue)) else value
-
-
-@function("random.shuffle")
-def _shuffle(vm: Runtime, items: object) -> None:
-    if isinstance(items, ListValue):
-        items.do_sort(vm)
 
 
 @function("itertools.chain")
@@ -187,11 +174,6 @@ def _namespace(vm: Runtime, arguments: Arguments) -> object:
     if not given.entries.closed:
         return UnknownValue()
     return record(vm, "Namespace", {str(key): v for key, v in given.entries.known.items()})
-
-
-@handler("os.listdir", "glob.glob", "glob.iglob")
-def _paths(vm: Runtime, arguments: Arguments) -> object:
-    return ListValue(vm, AbstractSequence(UnknownString("")))
 
 
 @function("importlib.metadata.version", "importlib.util.find_spec", "keras.version")

@@ -1,8 +1,11 @@
 """A script or a notebook, as cells of plain Python."""
 
+from __future__ import annotations
+
 import ast
 import os
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from kerlint.model.errors import KerlintError
 from kerlint.model.events.structure import Unreadable
@@ -16,6 +19,9 @@ from .magics import as_python, cell_as_python
 from .parsing import parse
 from .prefilter import mentions_keras
 
+if TYPE_CHECKING:
+    from .notebook import Output
+
 MAX_SCRIPT_BYTES = 16 * 2**20
 MAX_NOTEBOOK_BYTES = 256 * 2**20
 MAX_TOKENS = 500_000  # the trees take up to a kilobyte for each
@@ -28,6 +34,15 @@ class Cell:
     number: int | None  # None in a script
     code: str
     written: str = ""  # as the user has it, magics and all
+    output: Output | None = None
+
+    @property
+    def commands(self) -> list[str]:
+        """Its shell lines and magics."""
+        if self.written == self.code:
+            return []
+        pairs = zip(self.written.split("\n"), self.lines, strict=False)
+        return [written for written, code in pairs if written != code]
 
     @lazy
     def lines(self) -> list[str]:
@@ -90,9 +105,12 @@ def _script(text: str, path: str) -> Document:
 def _notebook(text: str, path: str) -> Document:
     from .notebook import code_cells
 
-    sources = dict(code_cells(text))
+    found = list(code_cells(text))
+    sources = {number: code for number, code, _ in found}
     _check_length("\n".join(filter(None, sources.values())))
-    cells = [Cell(number, cell_as_python(code), code) for number, code in sources.items() if code]
+    cells = [
+        Cell(number, cell_as_python(code), code, output) for number, code, output in found if code
+    ]
     problems = [
         Unreadable("the cell is damaged: its source is not text", Span(path, 1, 1, cell=number))
         for number, code in sources.items()

@@ -1,33 +1,88 @@
 """The code cells of a Jupyter notebook, in nbformat 3 or 4, and their lines in the raw file."""
 
 import json
+import math
 import re
 from collections.abc import Iterator
-from typing import Any
+from itertools import accumulate
+from operator import or_
+from typing import Any, NamedTuple
 
 from kerlint.model.errors import KerlintError
 from kerlint.workspace.text import with_plain_line_ends
 
 MAX_CELLS = 10_000
+# Of what one cell has saved, no more is looked at.
+_MOST_OUTPUTS, _MOST_LINES, _LONGEST_OUTPUT = 100, 2_000, 50_000
 
 _JSON_TOKEN = r'(?s)"(?:[^"\\]++|\\.)*+"|[\[\]{},]'
 _CELL_LISTS = (["cells"], ["worksheets", None, "cells"])
 _SOURCE_KEYS = ("source", "input")
 
 
-def code_cells(text: str) -> Iterator[tuple[int, str | None]]:
-    """Each one's number, and its text unless it is damaged. Raises `KerlintError`."""
+class Output(NamedTuple):
+    """What a cell has saved, as plain text."""
+
+    printed: str
+    displayed: tuple[str, ...]
+    result: str  # of its last expression
+
+
+def code_cells(text: str) -> Iterator[tuple[int, str | None, Output | None]]:
+    """Each one's number, its text unless it is damaged, and its output unless that is stale.
+
+    Raises `KerlintError`.
+    """
     notebook = _load(text)
     if not _is_python(notebook):
         return
-    for number, cell in enumerate(_cells(notebook), 1):
+    cells = _cells(notebook)
+    in_turn = _run_in_turn(cells)
+    for number, cell in enumerate(cells, 1):
         if not isinstance(cell, dict):
-            yield number, None
+            yield number, None, None
         elif cell.get("cell_type") == "code" and _is_python(cell):
             source = next((cell[key] for key in _SOURCE_KEYS if cell.get(key) is not None), "")
             parts = source if isinstance(source, list) else [source]
             whole = all(isinstance(part, str) for part in parts)
-            yield number, with_plain_line_ends(_joined(parts, notebook)) if whole else None
+            code = with_plain_line_ends(_joined(parts, notebook)) if whole else None
+            yield number, code, _output(cell) if in_turn[number - 1] else None
+
+
+def _run_in_turn(cells: list[Any]) -> list[bool]:
+    """For each: the cells above it ran before it without an error, and none below came between."""
+    counts = [n if isinstance(n := _at(each, "execution_count"), float) else None for each in cells]
+    first = next(filter(None, counts), 0)
+    later = (n if n and n > first else math.inf for n in reversed(counts))
+    above = accumulate((n or 0.0 for n in counts), max, initial=0.0)
+    below = list(accumulate(later, min, initial=math.inf))
+    failed = accumulate(map(_has_failed, cells), or_, initial=False)
+    return [
+        not broken and (count is None or before < count < after)
+        for count, before, after, broken in zip(counts, above, below[-2::-1], failed, strict=False)
+    ]
+
+
+def _outputs(cell: Any) -> list[Any]:
+    outputs = _at(cell, "outputs")
+    return outputs if isinstance(outputs, list) else []
+
+
+def _has_failed(cell: Any) -> bool:
+    return any(_at(each, "ename") not in (None, "KeyboardInterrupt") for each in _outputs(cell))
+
+
+def _output(cell: Any) -> Output | None:
+    texts: dict[object, list[str]] = {"stdout": [], "display_data": [], "execute_result": []}
+    for each in _outputs(cell)[:_MOST_OUTPUTS]:
+        kind = _at(each, "name") or _at(each, "output_type")
+        parts = _at(each, "text") or _at(each, "data", "text/plain")
+        parts = parts[:_MOST_LINES] if isinstance(parts, list) else [parts]
+        if isinstance(kind, str) and kind in texts and all(isinstance(part, str) for part in parts):
+            texts[kind].append("".join(parts)[:_LONGEST_OUTPUT].replace("\r\n", "\n"))
+    printed, displayed, results = texts.values()
+    output = Output("".join(printed)[:_LONGEST_OUTPUT], tuple(displayed), "".join(results[:1]))
+    return output if any(output) else None
 
 
 def raw_lines(text: str) -> dict[int, list[int]]:

@@ -2,6 +2,7 @@
 
 import math
 
+from kerlint.model.columns import Lineage
 from kerlint.model.copying import replace
 from kerlint.model.data import Array, Range
 from kerlint.model.shape import Dim, Shape
@@ -18,10 +19,14 @@ from ..session import builder_of
 
 
 def _halves(vm: Runtime, x: Array, y: Array, *rows: Dim) -> object:
-    return tuple(
-        tuple(ArrayValue(vm, replace(algebra.with_rows(a, count), span=vm.span)) for a in (x, y))
-        for count in rows
-    )
+    def half(array: Array, count: Dim, lineage: Lineage) -> ArrayValue:
+        return ArrayValue(
+            vm, replace(algebra.with_rows(array, count), span=vm.span, lineage=lineage)
+        )
+
+    root = object()
+    lineages = [Lineage(root, place) for place in ((root, "train"), (root, "test"))]
+    return tuple((half(x, *part), half(y, *part)) for part in zip(rows, lineages, strict=True))
 
 
 def _split_rows(total: int, test_split: object) -> tuple[Dim, Dim]:

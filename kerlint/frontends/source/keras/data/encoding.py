@@ -56,6 +56,8 @@ def _highest(vm: Runtime, value: object, ids: Array) -> Maybe[int]:
     """One more than the highest id."""
     if items := items_of(vm, value):
         return size_of(int(max(items)) + 1)
+    if ids.aligned and isinstance(values := ids.values, Range) and ids.columns[0].cells:
+        return size_of(int(values.high) + 1) if values.attained[1] == values.high else UNKNOWN
     ends = algebra.exact_ends(ids)
     return ends[1] + 1 if ends else UNKNOWN
 
@@ -90,6 +92,7 @@ def _pad_sequences(
     else:  # lists of ids; anything else may have a vector for each step
         ragged = source.dtype == "object" and source.encoding == "ids"
         shape = (source.rows, steps) if ragged else UNKNOWN
+    source = algebra.plain(source)
     padded = algebra.cast(replace(source, shape=shape, join=None), dtype_of(dtype))
     values = padded.values
     if not all(_is_within(steps, length) for length in lengths):  # the filler may occur

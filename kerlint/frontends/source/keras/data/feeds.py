@@ -16,6 +16,7 @@ from ...libraries.arrays.arguments import batches_in, size_of
 from ...libraries.arrays.describing import ArrayLike, UnknownArray, described, has_axes
 from ...libraries.arrays.elements import BatchSource
 from ...libraries.arrays.generators import makes_one_pass, yielded
+from ...libraries.arrays.views import View
 from ...python.runtime import Runtime
 from ...python.values.base import AbstractSequence, Raised, Value
 from ...python.values.dicts import DictValue
@@ -186,16 +187,16 @@ def _parts(vm: Runtime, value: object) -> tuple[Maybe[tuple[Array, ...]], tuple[
     if value is None:
         return (), None
     if isinstance(value, (ArrayLike, UnknownArray)):
-        array = value.array
+        array = _fed(vm, value)
         if isinstance(value, ArrayLike) and has_axes(array) and isinstance(array.rows, Unknown):
             array = replace(algebra.with_rows(array, value.counted_rows), join=array.join)
-        opaque = array == Array(span=array.span)
+        opaque = algebra.plain(array) == Array(span=array.span) and not array.highest
         return (UNKNOWN if opaque else (array,)), None  # it may be a list of arrays
     if isinstance(value, DictValue):
         known = value.entries.known
         keys = tuple(key for key in known if isinstance(key, str))
         if value.entries.closed and len(keys) == len(known):
-            return tuple(described(vm, known[key]) for key in keys), keys
+            return tuple(_fed(vm, known[key]) for key in keys), keys
     elif isinstance(value, (ListValue, tuple)):
         elements = vm.elements(value)
         listed = _listed(vm, value)
@@ -210,8 +211,14 @@ def _parts(vm: Runtime, value: object) -> tuple[Maybe[tuple[Array, ...]], tuple[
             array = described(vm, value)
             return ((array,) if isinstance(array.shape, tuple) else UNKNOWN), None
         if isinstance(elements, tuple) and len(elements) <= _MOST_INPUTS:
-            return tuple(described(vm, each) for each in elements), None
+            return tuple(_fed(vm, each) for each in elements), None
     return UNKNOWN, None
+
+
+def _fed(vm: Runtime, value: object) -> Array:
+    if isinstance(value, View):
+        return value.fed
+    return described(vm, value)
 
 
 def _source(vm: Runtime, value: object, use: Use) -> Feed | None:
@@ -260,6 +267,7 @@ def _read_source(vm: Runtime, value: object, use: Use) -> tuple[Feed, object] | 
             span=value.span,
             batch_span=value.batch_span,
             shuffle_span=shuffle_span,
+            subset=value.subset,
         )
         return feed, value.element
     if isinstance(value, Generator):

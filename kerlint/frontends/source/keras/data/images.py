@@ -143,7 +143,7 @@ def _preprocess_input(application: str, vm: Runtime, given: Arguments) -> object
     step = Scaling(f"{application}.preprocess_input", vm.span, 1 if factor > 1 else factor)
     reached = isinstance(source.values, Range) and source.values.reached and wanted.high == 1
     result = replace(
-        source,
+        algebra.plain(source),
         dtype="float32" if algebra.is_integer(source.dtype) else source.dtype,
         values=Range(wanted.low, wanted.high, reached) if source.raw_pixels else UNKNOWN,
         encoding="pixels",

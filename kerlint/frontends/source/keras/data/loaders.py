@@ -1,10 +1,10 @@
 """Keras's loaders of batches: from folders, from frames, and ImageDataGenerator."""
 
-import math
 from dataclasses import dataclass
 
+from kerlint.model.columns import Subset
 from kerlint.model.copying import replace
-from kerlint.model.data import Array, Range, Scaling
+from kerlint.model.data import Array, Scaling
 from kerlint.model.scaling import factor_text
 from kerlint.model.span import Span
 from kerlint.model.unknown import UNKNOWN, Maybe
@@ -19,10 +19,12 @@ from ...libraries.tfdata.datasets import Dataset
 from ...libraries.tfdata.sources import batched, windows, with_targets
 from ...libraries.tfdata.uses import Shuffle
 from ...python.runtime import Runtime
-from ...python.values.base import Arguments, Handler, Value
+from ...python.values.base import AbstractSequence, Arguments, Handler, Value
+from ...python.values.dicts import DictValue
 from ...python.values.lists import ListValue
-from ...python.values.unknowns import UnknownValue
+from ...python.values.unknowns import UnknownString, UnknownValue
 from ...syntax.site import fingerprint
+from . import folders
 from .images import image_shape
 from .sequences import Batches
 from .unused import label_of
@@ -33,57 +35,91 @@ _STANDARDISING = (
 )  # fmt: skip
 
 
-def _class_count(vm: Runtime, names: object) -> Maybe[int]:
-    return size_of(vm.length(names)) if isinstance(names, (ListValue, tuple)) else UNKNOWN
-
-
-def _class_id(vm: Runtime, classes: Maybe[int], dtype: str) -> Array:
-    if isinstance(classes, int) and classes:
-        return algebra.labels((), dtype, classes, vm.span)
-    return Array((), dtype, Range(0, math.inf, reached=False), "ids", span=vm.span, mixed=True)
-
-
 def _unlabelled(image: Array) -> Array:
     """Images without labels may themselves be masks of class ids."""
     return replace(image, values=algebra.bound(image.values))
 
 
 def _from_directory(
-    vm: Runtime, given: Arguments, sample: Array, batch_at: int, shuffle_at: int
+    vm: Runtime,
+    given: Arguments,
+    sample: Array,
+    suffixes: tuple[str, ...],
+    batch_at: int,
+    shuffle_at: int,
 ) -> object:
     labels, mode = given.get(1, "labels", "inferred"), given.get(2, "label_mode", "int")
-    names = given.get(3, "class_names")
-    classes = _class_count(vm, names)
+    directory, names = given.get(0, "directory"), given.get(3, "class_names")
+    inferred = labels == "inferred" and names is None and mode is not None
+    found = folders.in_folder(vm, directory, suffixes) if inferred else folders.named(vm, names)
+    batch_size, subset = given.get(batch_at, "batch_size", 32), given.get(None, "subset")
+    size, shuffled = size_of(batch_size), vm.truth(given.get(shuffle_at, "shuffle", True))
+    if (
+        given.get(None, "follow_links", False) is not False
+        or len(given.positional) > shuffle_at + 2
+    ):
+        found = replace(found, samples=UNKNOWN)
+    classes, ids = found.classes, found.ids(vm, "int32")
+    ids = ids if subset is None or shuffled is True else algebra.filtered(ids)
     targets = {
-        "int": _class_id(vm, classes, "int32") if labels == "inferred" else Array(span=vm.span),
-        "binary": algebra.labels((1,), "float32", 2, vm.span),
-        "categorical": algebra.one_hot(
-            _class_id(vm, classes, "int32"), classes, "float32", vm.span
+        "int": ids if labels == "inferred" else Array(span=vm.span),
+        "binary": replace(
+            algebra.labels((1,), "float32", 2, vm.span), columns=ids.columns if classes == 2 else ()
         ),
+        "categorical": algebra.one_hot(ids, classes, "float32", vm.span),
     }
     element: object = UNKNOWN
     if labels is None or mode is None:
         element = ArrayValue(vm, _unlabelled(sample), tensor=True)
     elif isinstance(mode, str) and mode in targets and not is_unknown(labels):
         element = tuple(ArrayValue(vm, each, tensor=True) for each in (sample, targets[mode]))
-    batch_size, subset = given.get(batch_at, "batch_size", 32), given.get(None, "subset")
-    size = size_of(batch_size)
-    shuffled = vm.truth(given.get(shuffle_at, "shuffle", True))
-    dataset = Dataset(
-        vm.span,
-        batched(vm, element, batch_size),
-        batch_size=size,
-        batch_span=vm.site.argument_span("batch_size", batch_at),
-        shuffled=shuffled,
-        shuffle=Shuffle(vm, by_loader=True) if shuffled is True else None,
-        label=label_of(given.get(0, "directory"), subset),
-        class_names=names if isinstance(classes, int) else UNKNOWN,
-    )
+    if found.folders:
+        names = ListValue(vm, found.folders.classes)
+    elif inferred:
+        names = ListValue(vm, AbstractSequence(UnknownString(""), classes))
+
+    def part(name: object, shuffles: Maybe[bool]) -> Dataset:
+        samples = _in_subset(found.samples, given.get(None, "validation_split"), name)
+        rows = (
+            min(size, samples) if isinstance(size, int) and isinstance(samples, int) else batch_size
+        )
+        seed = given.get(shuffle_at + 1, "seed")
+        seed = seed if isinstance(seed, int | None) else UNKNOWN
+        return Dataset(
+            vm.span,
+            batched(vm, element, rows),
+            samples if batch_size is None else batches_in(samples, size),
+            size_of(rows),
+            vm.site.argument_span("batch_size", batch_at),
+            shuffles,
+            Shuffle(vm, by_loader=True) if shuffles is True else None,
+            label=label_of(directory, name),
+            class_names=names if isinstance(classes, int) else UNKNOWN,
+            subset=Subset(directory, name, shuffled, seed, vm.span)
+            if isinstance(name, str)
+            else None,
+        )
+
     if subset == "both":
-        held_out = replace(dataset, shuffled=False, shuffle=None, label="validation")
-        return ListValue(vm, (replace(dataset, label="training"), held_out))
+        both = (part("training", shuffled), part("validation", False))
+        return ListValue(
+            vm,
+            tuple(
+                replace(each, label=name)
+                for each, name in zip(both, ("training", "validation"), strict=True)
+            ),
+        )
     plain = given.get(None, "format", "tf") == "tf" and isinstance(subset, str | None)
-    return dataset if plain else UnknownValue(harmless=True)
+    return part(subset, shuffled) if plain else UnknownValue(harmless=True)
+
+
+def _in_subset(samples: Maybe[int], share: object, subset: object) -> Maybe[int]:
+    if subset is None:
+        return samples
+    if not isinstance(samples, int) or not isinstance(share, float) or not 0 < share < 1:
+        return UNKNOWN
+    sizes = {"validation": int(share * samples), "training": samples - int(share * samples)}
+    return sizes.get(str(subset)) or UNKNOWN
 
 
 @handler("keras.utils.image_dataset_from_directory")
@@ -92,19 +128,21 @@ def _image_dataset(vm: Runtime, given: Arguments) -> object:
     shape = image_shape(vm, size, colours, given.get(None, "data_format"))
     resampled = given.get(None, "interpolation", "bilinear") == "bilinear"
     image = algebra.pixels(shape, "float32" if resampled else UNKNOWN, vm.span)
-    return _from_directory(vm, given, image, batch_at=5, shuffle_at=7)
+    return _from_directory(vm, given, image, folders.IMAGES, batch_at=5, shuffle_at=7)
 
 
 @handler("keras.utils.text_dataset_from_directory")
 def _text_dataset(vm: Runtime, given: Arguments) -> object:
-    return _from_directory(vm, given, Array((), "string", span=vm.span), batch_at=4, shuffle_at=6)
+    return _from_directory(
+        vm, given, Array((), "string", span=vm.span), (".txt",), batch_at=4, shuffle_at=6
+    )
 
 
 @handler("keras.utils.audio_dataset_from_directory")
 def _audio_dataset(vm: Runtime, given: Arguments) -> object:
     shape = (size_of(given.get(6, "output_sequence_length")), UNKNOWN)
     return _from_directory(
-        vm, given, Array(shape, "float32", span=vm.span), batch_at=4, shuffle_at=8
+        vm, given, Array(shape, "float32", span=vm.span), (".wav",), batch_at=4, shuffle_at=8
     )
 
 
@@ -144,51 +182,64 @@ class _ImageDataGenerator(Value):
         return algebra.forgotten(image) if standardised else image
 
     def _from_files(self, vm: Runtime, given: Arguments, at: int) -> object:
-        size, colours = (
+        sides, colours = (
             given.get(at, "target_size", (256, 256)),
             given.get(at + 1, "color_mode", "rgb"),
         )
-        shape = image_shape(vm, size, colours, self.settings.get(None, "data_format"))
-        classes = _class_count(vm, given.get(at + 2, "classes"))
+        shape = image_shape(vm, sides, colours, self.settings.get(None, "data_format"))
+        from_frame, found = at > 1, _flow_finds(vm, given, at)
+        classes = found.classes
         mode, batch_size = (
             given.get(at + 3, "class_mode", "categorical"),
             given.get(at + 4, "batch_size", 32),
         )
         raw = algebra.pixels(shape, "float32", vm.span)
         image = self._standardized(vm, raw if mode is not None else _unlabelled(raw))
-        one_hot = algebra.one_hot(_class_id(vm, classes, "float32"), classes, "float32", vm.span)
-        from_frame = at > 1
+        one_hot = algebra.one_hot(found.ids(vm, "float32"), classes, "float32", vm.span)
         targets = {
             # A frame's cell may list several classes.
             "categorical": replace(one_hot, encoding=UNKNOWN) if from_frame else one_hot,
-            "binary": _class_id(vm, 2 if from_frame else classes, "float32"),
-            "sparse": _class_id(vm, classes, "float32" if not from_frame else "int64"),
+            "binary": (folders.Found(2) if from_frame else found).ids(vm, "float32"),
+            "sparse": found.ids(vm, "float32" if not from_frame else "int64"),
             "input": image,
         }
+        if isinstance(names := given.get(3, "y_col"), ListValue) and from_frame:
+            targets["raw"] = Array((size_of(names.length(vm)),), span=vm.span)
         arrays = [image] if mode is None else [image, targets.get(str(mode), Array(span=vm.span))]
-        rows = size_of(batch_size)
+        size, samples = size_of(batch_size), found.samples
+        rows = min(size, samples) if isinstance(size, int) and isinstance(samples, int) else size
         batch = tuple(ArrayValue(vm, algebra.stacked(array, rows)) for array in arrays)
         element = UnknownValue() if is_unknown(mode) else batch if batch[1:] else batch[0]
-        ids = ArrayValue(
-            vm, replace(algebra.stacked(_class_id(vm, classes, "int32"), UNKNOWN), mixed=False)
-        )
+        ids = ArrayValue(vm, replace(algebra.stacked(found.ids(vm, "int32"), samples), mixed=False))
         files = UnknownValue(harmless=True)
-        files.length = ids.counted_rows
+        files.length = ids.length(vm)
         settings = vm.heap.store(
             shuffle=given.get(at + 5, "shuffle", True),
             batch_size=batch_size,
             image_shape=tuple(map(number, shape)),
             num_classes=number(classes),
-            n=ids.counted_rows,
-            samples=ids.counted_rows,
+            n=ids.length(vm),
+            samples=ids.length(vm),
             filenames=files,
             filepaths=files,
         )
         if mode in ("categorical", "binary", "sparse"):
             settings.update(classes=ids, labels=ids)
+        if found.folders:
+            places = {name: place for place, name in enumerate(found.folders.classes)}
+            settings.update(class_indices=DictValue(vm, dict(places.items())))
+        elif isinstance(classes, int):
+            settings.update(class_indices=(indices := UnknownValue(harmless=True)))
+            indices.length = classes
         label = label_of(given.get(from_frame, "directory"), given.get(None, "subset"))
         return Batches(
-            vm.span, element, rows, UNKNOWN, settings, vm.site.argument_span("batch_size"), label
+            vm.span,
+            element,
+            rows,
+            batches_in(samples, size),
+            settings,
+            vm.site.argument_span("batch_size"),
+            label,
         )
 
     def do_flow(
@@ -222,6 +273,18 @@ class _ImageDataGenerator(Value):
             label_of(subset),
             arrays=tuple(fingerprint(node) for node in arrays if node),
         )
+
+
+def _flow_finds(vm: Runtime, given: Arguments, at: int) -> folders.Found:
+    """`at` is the place of `target_size`. A frame's classes are known only from an output."""
+    if (names := given.get(at + 2, "classes")) is not None:
+        return folders.named(vm, names)
+    if at > 1:
+        return folders.in_output(vm)
+    found = folders.in_folder(vm, given.get(0, "directory"), folders.FLOWING_IMAGES, hidden=True)
+    # Keras says how many are in a subset, but a folder does not.
+    whole = given.get(None, "subset") is None and given.get(None, "follow_links", False) is False
+    return found if whole or not found.folders else replace(found, samples=UNKNOWN)
 
 
 @handler("keras.preprocessing.image.ImageDataGenerator")

@@ -104,6 +104,8 @@ def _through(vm: Runtime, chain: Sequence[Call], array: Array) -> Array | None:
     """What the calls make of the values; `None` if one of them is not of a kind that is known."""
     for call in chain:
         name, output = call.layer.type, call.output
+        if name not in ("cast", "convert_to_tensor", "one_hot", "expand_dims"):
+            array = algebra.plain(array)  # an op may cut rows or columns out
         if line := linear_map(call):
             array = arithmetic.mapped(
                 replace(array, dtype="float32"), *line, scaling_by(call, line[0])

@@ -2,14 +2,17 @@
 
 import math
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from kerlint.model import shape as shapes
+from kerlint.model.columns import Column, Lineage, Order
 from kerlint.model.copying import replace
 from kerlint.model.data import Array, Encoding, Join, Range, Trail
 from kerlint.model.shape import Dim, Shape
 from kerlint.model.span import Span
 from kerlint.model.unknown import UNKNOWN, Maybe, Unknown, agreed
+
+from . import columns
 
 UNIT = Range(0, 1)
 WITHIN_UNIT = Range(0, 1, reached=False)
@@ -80,9 +83,15 @@ def one_hot(ids: Array, width: Maybe[int], dtype: Maybe[str], span: Span) -> Arr
     """It counts as mixed only if the ids fill its width."""
     shape = UNKNOWN if isinstance(ids.shape, Unknown) else (*ids.shape, width)
     mixed = ids.mixed and isinstance(width, int) and exact_ends(ids) == (0, width - 1)
-    return Array(
+    hot = Array(
         shape, dtype, UNIT, "one-hot", width, span, (), ids.join, ids.first_axis, mixed, ids.trail
     )
+    if ids.column is None and ids.order is None:
+        return hot
+    # A column that stands for all of the new ones, and is aligned with none of them.
+    source = ids.column and replace(columns.changed(ids.column), classes=ids.column.classes)
+    kept = (source,) if source and width != 1 else ()
+    return replace(hot, columns=kept, order=None if ids.mixed else ids.order, lineage=ids.lineage)
 
 
 def exact_ends(array: Array) -> tuple[int, int] | None:
@@ -124,7 +133,63 @@ def of_numbers(numbers: Sequence[float], shape: Shape, dtype: Maybe[str], span: 
         encoding = "one-hot" if sums == {1} else "multi-label" if max(sums) > 1 else UNKNOWN
     elif values.low in (0, 1) and 0 < values.high < 2 * len(distinct) <= len(numbers):
         encoding, classes = "ids", len(distinct)
-    return Array(shape, dtype, values, encoding, classes, span)
+    order = Order.of(numbers) if encoding == "ids" and shape[1:] in ((), (1,)) else None
+    return Array(shape, dtype, values, encoding, classes, span, order=order)
+
+
+def plain(array: Array) -> Array:
+    """Without what is known of its columns and of their rows."""
+    if array.columns or array.lineage or array.order or array.highest:
+        return replace(array, columns=(), highest=None, order=None, lineage=None)
+    return array
+
+
+def restated(array: Array, kept: Sequence[Column]) -> Array:
+    """With these columns. If they are aligned, they tell its values."""
+    if not kept and not array.columns:
+        return array
+    array = replace(array, columns=tuple(kept))
+    if not array.aligned or array.encoding == "pixels":
+        return array
+    if len(kept) == 1:
+        (only,) = kept
+        return replace(
+            array,
+            values=only.values,
+            encoding=only.encoding,
+            classes=only.classes,
+            highest=only.highest,
+            order=only.order,
+        )
+    if array.encoding == "one-hot":
+        return array
+    values, cells = hull([each.values for each in kept]), [c.cells for c in kept if c.cells]
+    encoding: Maybe[Encoding] = UNKNOWN
+    if all(each.encoding == "continuous" for each in kept):
+        encoding = "continuous"
+    elif len(cells) == len(kept) and values == UNIT and all(each.are_marks for each in cells):
+        encoding = cells[0].marks_with(cells[1:])
+    classes = len(kept) if encoding == "one-hot" else UNKNOWN
+    return replace(array, values=values, encoding=encoding, classes=classes, highest=None)
+
+
+def _unpaired(array: Array, change: Callable[[Column], Column]) -> Array:
+    """Its rows are no longer known to be those of any other array."""
+    if not (array.columns or array.lineage or array.order):
+        return array
+    kept = tuple(map(change, array.columns))
+    return replace(array, columns=kept, order=None, lineage=_relinked(array.lineage))
+
+
+def reordered(array: Array) -> Array:
+    """All of its rows, in an order that is not known."""
+    return _unpaired(array, lambda each: columns.drawn(each, 1.0, fair=True))
+
+
+def thinned(array: Array) -> Array:
+    """As `filtered`, for what is known of its columns alone."""
+    array = _unpaired(array, columns.thinned)
+    return replace(array, highest=None) if array.highest else array
 
 
 def reshaped(array: Array, shape: Maybe[Shape]) -> Array:
@@ -136,11 +201,28 @@ def reshaped(array: Array, shape: Maybe[Shape]) -> Array:
     same_rows = bool(_sized(before) and _sized(shape)) and row_sizes[0] == row_sizes[1]
     both = not isinstance(before, Unknown) and not isinstance(shape, Unknown)
     result = replace(array, shape=shape, first_axis=UNKNOWN, join=array.join if same_rows else None)
+    if not same_rows or isinstance(row_sizes[0], Unknown):
+        if array.columns and array.encoding != "pixels":  # its extremes may be single cells
+            result = replace(result, values=_outer(array.values))
+        result = replace(plain(result), highest=array.highest, lineage=_relinked(array.lineage))
     if array.encoding in ("one-hot", "multi-label") and not (
         both and _sized(before)[-1:] == _sized(shape)[-1:]
     ):
         return replace(result, encoding=UNKNOWN, classes=UNKNOWN)
     return result
+
+
+def _outer(values: Maybe[Range]) -> Maybe[Range]:
+    """Not reached, so that a part of the rows is not said to come near its ends."""
+    return (
+        values
+        if isinstance(values, Unknown)
+        else Range(values.low, values.high, False, values.attained)
+    )
+
+
+def _relinked(lineage: Lineage | None) -> Lineage | None:
+    return lineage and replace(lineage, rows=object())
 
 
 def _sized(shape: Maybe[Shape]) -> Shape:
@@ -172,6 +254,9 @@ def row_of(array: Array) -> Array:
     if shape == () and array.dtype in ("object", UNKNOWN) and isinstance(array.values, Unknown):
         shape = UNKNOWN  # a cell may hold a list
     result = replace(array, shape=shape, first_axis=UNKNOWN, join=None)
+    if array.columns or array.order:  # a loop may use each row with any other
+        kept = tuple(replace(each, cells=None, order=None) for each in array.columns)
+        result = replace(result, columns=kept, order=None)
     if shape == () and array.encoding in ("one-hot", "multi-label"):
         return unsorted(result)
     return result
@@ -180,10 +265,13 @@ def row_of(array: Array) -> Array:
 def some_rows(array: Array, rows: Dim, at_random: bool = False) -> Array:
     """A run of its rows, or a random choice of them."""
     result = replace(with_rows(array, rows), mixed=array.mixed or at_random)
-    if array.encoding == "pixels" or (isinstance(rows, int) and rows == array.rows):
-        return result
+    if isinstance(rows, int) and rows == array.rows:
+        return reordered(result)
+    if array.encoding == "pixels":
+        return thinned(result)
     if not result.mixed:
         return filtered(result)
+    result = thinned(result)
     if array.encoding in ("one-hot", "multi-label") or fair_sample(rows, array.classes):
         return result
     return replace(result, values=bound(array.values))
@@ -191,6 +279,7 @@ def some_rows(array: Array, rows: Dim, at_random: bool = False) -> Array:
 
 def filtered(array: Array) -> Array:
     """Rows that were picked by some rule, which may leave out whole classes."""
+    array = thinned(array)
     if array.encoding in ("pixels", "one-hot"):
         return replace(array, mixed=array.mixed and array.encoding == "pixels")
     return replace(array, values=bound(array.values), classes=UNKNOWN, top=None)
@@ -200,7 +289,7 @@ def unsorted(array: Array) -> Array:
     """Values that were picked from anywhere in it."""
     if array.encoding in ("one-hot", "multi-label"):
         array = replace(array, encoding=UNKNOWN)
-    return filtered(array)
+    return filtered(plain(array))
 
 
 def forgotten(array: Array) -> Array:
@@ -216,6 +305,18 @@ def forgotten(array: Array) -> Array:
 
 
 def cast(array: Array, dtype: Maybe[str]) -> Array:
+    result = _cast(array, dtype)
+    if not array.columns or isinstance(dtype, Unknown):
+        return result if isinstance(dtype, str) else plain(result)
+    if array.encoding == "pixels" != result.encoding:
+        return result
+    if is_integer(dtype) and not (array.aligned or array.encoding in ("pixels", "one-hot")):
+        result = forgotten(result)  # NaN becomes any number
+    kept = [columns.cast(each, dtype) for each in array.columns]
+    return restated(replace(result, lineage=array.lineage), kept)
+
+
+def _cast(array: Array, dtype: Maybe[str]) -> Array:
     result, values = replace(array, dtype=dtype), array.values
     if isinstance(dtype, str) and (dtype == array.dtype or "float" in dtype):
         return result
@@ -262,7 +363,14 @@ def either(first: Array, second: Array) -> Array:
             first.trail.grown or second.trail.grown,
             first.trail.widened or second.trail.widened,
         ),
+        lineage=_either_lineage(first.lineage, second.lineage),
     )
+
+
+def _either_lineage(first: Lineage | None, second: Lineage | None) -> Lineage | None:
+    if not (first and second and (first.root, first.steps) == (second.root, second.steps)):
+        return None
+    return first if first.rows == second.rows else _relinked(first)
 
 
 def _either_join(first: Array, second: Array) -> Join | None:
@@ -291,7 +399,7 @@ def together(arrays: Sequence[Array], shape: Maybe[Shape], dtype: Maybe[str]) ->
         like = either(like, array)
     values = hull([array.values for array in arrays])
     return replace(
-        like,
+        plain(like),
         shape=shape,
         dtype=dtype,
         values=values,
@@ -299,4 +407,5 @@ def together(arrays: Sequence[Array], shape: Maybe[Shape], dtype: Maybe[str]) ->
         join=None,
         first_axis=UNKNOWN,
         trail=trail_of(arrays),
+        lineage=_relinked(like.lineage),
     )

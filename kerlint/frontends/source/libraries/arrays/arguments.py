@@ -8,6 +8,7 @@ from kerlint.layers.ops import arguments as op_arguments
 from kerlint.layers.ops import resolve_op
 from kerlint.layers.ops.table import OPS
 from kerlint.layers.spec import Refused
+from kerlint.model.origin import Assumption
 from kerlint.model.shape import ITEM_BYTES, Dim, Shape
 from kerlint.model.unknown import UNKNOWN, Maybe, Unknown
 
@@ -124,4 +125,7 @@ def column_count(vm: Runtime, columns: object) -> Maybe[int]:
         return 1
     if not isinstance(start, int) or not isinstance(stop, int) or not 0 <= start < stop:
         return UNKNOWN
-    return stop - start if stop == start + 1 or stop <= columns_read(vm.site) else UNKNOWN
+    if stop == start + 1 or stop <= columns_read(vm.site):
+        return stop - start
+    wide_enough = Assumption("usual", f"the table has at least {stop:,} columns")
+    return stop - start if vm.assume(wide_enough) else UNKNOWN

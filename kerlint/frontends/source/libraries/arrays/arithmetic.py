@@ -91,6 +91,8 @@ def combined(operator: str, first: Array, second: Array, dtype: Maybe[str], span
         trail=replace(trail, widened=True) if first.rows == 1 and shape is UNKNOWN else trail,
     )
     if operator in COMPARISONS:
+        if operator in ("==", "!=") and first.encoding == "continuous":  # hardly ever equal
+            return replace(result, values=algebra.WITHIN_UNIT)
         return _verdicts(result, first, right if first is left else left)
     if line := _line(operator, left, right):
         factor, offset = line
@@ -128,11 +130,11 @@ def _verdicts(result: Array, array: Array, threshold: Operand) -> Array:
 def mapped(array: Array, factor: float, offset: float, step: Scaling) -> Array:
     """`factor * array + offset`."""
     if factor == 1 and offset == 0:
-        return array
+        return algebra.plain(array)
     values = _linear(array.values, factor, offset)
     if isinstance(values, Range) and not algebra.holds(array.dtype, values):
         return algebra.forgotten(array)
-    array = replace(array, top=None)
+    array = replace(algebra.plain(array), top=None)
     encoding, scalings = array.encoding, array.scalings
     if encoding in ("one-hot", "multi-label"):  # smoothed, or turned to -1 and 1
         return replace(algebra.forgotten(array), values=values)

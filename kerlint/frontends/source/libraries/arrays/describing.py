@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import TypeAlias
 
+from kerlint.model.columns import Order
 from kerlint.model.copying import replace
 from kerlint.model.data import Array, Range
 from kerlint.model.lazy import lazy
@@ -42,6 +43,10 @@ class ArrayLike(Value):
         """The values of a short vector, where each is known."""
         raise NotImplementedError
 
+    def same_kind(self, vm: Runtime, array: Array) -> object:
+        """What one of NumPy's functions on each value gives, unless that is an array."""
+        return None
+
     @lazy
     def counted_rows(self) -> UnknownInteger:
         """Its `shape[0]` where that is unknown: always one object, so rules can know it again."""
@@ -58,6 +63,16 @@ class UnknownArray(UnknownValue):
         self.array = array
         if isinstance(array.rows, int):
             self.length = array.rows
+
+
+class Maximum(UnknownArray):
+    """The largest value of an array. `whole` is the one object that stands for it as a size."""
+
+    __slots__ = ("whole",)
+
+    def __init__(self, vm: Runtime, array: Array, whole: Unknown) -> None:
+        super().__init__(vm, array)
+        self.whole = whole
 
 
 def array_of(value: object) -> Array | None:
@@ -117,7 +132,8 @@ def _of_list(vm: Runtime, elements: Elements, depth: int) -> Array:
     if not elements:
         return Array((0,), "float64", span=vm.span)
     if all(isinstance(each, str) for each in elements):
-        return Array((len(elements),), "string", classes=len(set(elements)), span=vm.span)
+        array = Array((len(elements),), "string", classes=len(set(elements)), span=vm.span)
+        return replace(array, order=Order.of(elements))
     if literal := _literal(vm, elements):
         return literal
     distinct = {id(each): each for each in elements}.values()

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from typing import ClassVar, Literal
 
+from kerlint.model.columns import Subset
 from kerlint.model.data import Array
 from kerlint.model.events.pipelines import Use
 from kerlint.model.origin import Branch
@@ -32,6 +33,7 @@ class BatchSource(Value):
     batch_size: Maybe[int]
     batch_span: Span
     count: Maybe[float]
+    subset: Subset | None = None
 
     def note(self, vm: Runtime, use: Use) -> None:
         self.used = True

@@ -24,12 +24,14 @@ def picked(array: Array, parts: Sequence[object]) -> Array:
         array = replace(array, trail=replace(array.trail, shuffled=first.trail.shuffled))
     if all(map(_takes_all, parts)):
         result = algebra.reshaped(array, shape)
+        result = algebra.plain(result) if first is None else result
         rows = 1 if first is None else array.rows if first == _ALL else UNKNOWN
         if first is not None:
             result = replace(result, join=array.join)
         return algebra.with_rows(result, rows) if isinstance(shape, Unknown) else result
     if all(map(_takes_all, parts[1:])):
-        chosen = _rows(array, first)
+        # Of one sample, the first axis has its columns.
+        chosen = _rows(array if _has_rows(array) else algebra.plain(array), first)
         cell = shape == () and isinstance(chosen.shape, Unknown)
         return chosen if cell else replace(chosen, shape=shape)
     result = replace(algebra.unsorted(array), shape=shape, first_axis=UNKNOWN, join=None)
@@ -41,9 +43,13 @@ def picked(array: Array, parts: Sequence[object]) -> Array:
     return result
 
 
+def _has_rows(array: Array) -> bool:
+    return len(array.columns) < 2 or (isinstance(array.shape, tuple) and len(array.shape) > 1)
+
+
 def written(array: Array, parts: Sequence[object], new: Array) -> Array:
     """The array once `new` was assigned to a part of it."""
-    new = algebra.cast(new, array.dtype)
+    array, new = algebra.plain(array), algebra.cast(algebra.plain(new), array.dtype)
     values = algebra.bound(algebra.hull([array.values, new.values]))
     if is_blank(array) and all(map(_takes_all, parts[1:])):
         array = replace(new, shape=array.shape, first_axis=array.first_axis, span=array.span)
@@ -98,6 +104,7 @@ def _rows(array: Array, part: object) -> Array:
     if identity and part.dtype != "bool":  # np.eye(10)[labels]
         return algebra.one_hot(part, array.classes, array.dtype, array.span)
     if part.dtype == "bool" or isinstance(part.dtype, Unknown):  # a mask, or what may be one
+        array = array if len(part.shape) == 1 else algebra.unsorted(array)
         return algebra.filtered(algebra.with_rows(array, UNKNOWN))
     # Only row numbers that run over the whole array pick a fair sample of it.
     values, rows = part.values, array.rows

@@ -7,6 +7,7 @@ from ...python.values.functions import Bound, Function
 from ...python.values.lists import ListValue
 from ...python.values.unknowns import Either, UnknownValue, is_integer
 from .. import registry
+from ..files.access import note_written
 from .describing import UnknownArray
 from .values import ArrayValue, operate
 
@@ -25,6 +26,7 @@ class NextBatch(Value):
 
 def method_of_unknown(vm: Runtime, receiver: object, name: str, arguments: Arguments) -> object:
     """`MISSING`, unless the method's name tells what it gives."""
+    note_written(vm, name, arguments)
     if not isinstance(receiver, UnknownValue) or isinstance(receiver, Either) or receiver.tensors:
         return MISSING
     sized = isinstance(receiver, UnknownArray) or isinstance(receiver.length, int)

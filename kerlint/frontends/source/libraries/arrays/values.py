@@ -18,7 +18,7 @@ from ...python.values.constants import calculate
 from ...python.values.lists import ListValue
 from ...python.values.unknowns import UnknownInteger, UnknownValue, is_integer
 from .. import registry
-from . import algebra, arithmetic, indexing, pairing
+from . import algebra, arithmetic, indexing, pairing, picking, rows, tracking
 from .describing import (
     MOST_ITEMS,
     ArrayLike,
@@ -29,9 +29,9 @@ from .describing import (
     is_unknown,
     items_of,
 )
+from .views import View
 
 _WORTH_AN_EVENT = 2**24  # bytes
-_MOST_VIEWS = 200
 _MOST_UNPACKED = 16
 _MOST_VALUES = 2**63  # no array has more
 _WRITING_METHODS = frozenset({"fill", "put", "itemset", "partition", "setfield", "byteswap"})
@@ -60,7 +60,7 @@ class _Contents(Value):
         return _Contents(self.array if filled else algebra.forgotten(self.array))
 
 
-class ArrayValue(ArrayLike):
+class ArrayValue(View):
     """Its methods are the models of "numpy.ndarray.<name>", or else of "numpy.<name>"."""
 
     def __init__(
@@ -69,7 +69,7 @@ class ArrayValue(ArrayLike):
         if isinstance(count := element_count(array.shape), int) and count > _MOST_VALUES:
             array = Array(span=array.span)
         self._state = vm.heap.store(contents=_Contents(array, items))
-        self._views = [self]  # all that share its memory
+        super().__init__()
         self.tensor = tensor
 
     @property
@@ -87,22 +87,25 @@ class ArrayValue(ArrayLike):
 
     def view(self, vm: Runtime, array: Array, items: Items | None = None) -> ArrayValue:
         """Another array on the same memory: a write to one changes the other."""
-        view = ArrayValue(vm, array, items, self.tensor)
-        # The first few are the ones that a program keeps; the latest are those of a loop.
-        del self._views[_MOST_VIEWS // 2 : -_MOST_VIEWS // 2]
-        self._views.append(view)
-        view._views = self._views
-        return view
+        return self.share(ArrayValue(vm, array, items, self.tensor))
+
+    @property
+    def rooted(self) -> Array:
+        return rows.rooted(self.array, self._contents)
 
     def overwrite(self, vm: Runtime, array: Array, moved_only: bool = False) -> None:
         """With `moved_only`, the values have only changed places."""
-        vm.spend(len(self._views) // 10)
-        for view in self._views:
-            before = view.array
-            after = before if moved_only else algebra.forgotten(before)
-            if view is not self and (view.items or after != before):
-                vm.heap.write(view._state, "contents", _Contents(after))
+        self.changed(vm, self.array.columns, moved_only)
+        self.learn(vm, array)
+
+    def learn(self, vm: Runtime, array: Array) -> None:
         vm.heap.write(self._state, "contents", _Contents(array))
+
+    def blur(self, vm: Runtime, origins: frozenset[object] | None, moved_only: bool) -> None:
+        before = self.array
+        after = algebra.reordered(before) if moved_only else algebra.forgotten(before)
+        if self.items or after != before:
+            self.learn(vm, after)
 
     def taint(self, vm: Runtime) -> None:
         if not self.tensor:
@@ -170,12 +173,14 @@ class ArrayValue(ArrayLike):
             part = vm.item(self.items, key)
             if isinstance(part, tuple):
                 known = vector(vm, part, self.array.dtype)
-                return self.view(vm, known.array, known.items)
+                order = self.array.order and isinstance(key, slice) and self.array.order.part(key)
+                return self.view(vm, replace(known.array, order=order or None), known.items)
             if arithmetic.is_number(part):
                 return part
         # TensorFlow reads a list as a tuple, where other backends read it as NumPy does.
         parts = _key_parts(vm, UNKNOWN if self.tensor and isinstance(key, ListValue) else key)
         picked = indexing.picked(self.array, parts)
+        picked = picking.refined(vm, self, key, picked)
         copied = any(isinstance(part, Array) and has_axes(part) for part in parts)
         return like(vm, self, picked) if copied else self.view(vm, picked)
 
@@ -184,10 +189,15 @@ class ArrayValue(ArrayLike):
         parts = _key_parts(vm, key)
         if value == 1 and len(vm.loops) < 2 and (encoded := indexing.marked(self.array, parts)):
             self.overwrite(vm, encoded)
+        elif assigned := picking.with_columns(vm, self.array, key, described(vm, value)):
+            self.changed(vm, [each for each in self.array.columns if each not in assigned.columns])
+            self.learn(vm, assigned)
         else:
             self.overwrite(vm, indexing.written(self.array, parts, described(vm, value)))
 
     def binary(self, vm: Runtime, operator: str, other: object, reflected: bool) -> object:
+        if isinstance(other, str) and operator in ("==", "!=") and self.array.columns:
+            return made(vm, tracking.compared_with_text(operator, self.array, other, vm.span))
         result = operate(vm, operator, *((other, self) if reflected else (self, other)))
         if operator in arithmetic.COMPARISONS and self.array.shape in ((), (1,)):
             # A label that is tested may be used only where the test passes.
@@ -214,8 +224,8 @@ class ArrayValue(ArrayLike):
         mine = self.array
         if isinstance(other, (ArrayValue, UnknownArray)):
             merged = self.view(vm, algebra.either(mine, other.array))
-            if isinstance(other, ArrayValue) and other._views is not self._views:
-                other._views.append(merged)
+            if isinstance(other, ArrayValue):
+                other.tell(merged)
             return merged
         if mine.join and mine.trail.grown and not vm.tensors_under(other):
             return ArrayValue(vm, algebra.either(mine, Array(shape=UNKNOWN)))
@@ -311,6 +321,7 @@ def operate(
     kinds = _kind(left, first, tensor), _kind(right, second, tensor)
     dtype = arithmetic.result_dtype(operator, *kinds, tensor)
     result = arithmetic.combined(operator, first, second, dtype, vm.span)
+    result = tracking.operated(operator, first, second, result, vm.span)
     if pairing.note_operator(vm, operator, first, second):
         result = Array(result.shape, result.dtype, span=vm.span)  # one finding, no cascade
     # An unknown operand may be a symbolic tensor, and then so is the result.

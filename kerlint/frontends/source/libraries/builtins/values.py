@@ -4,7 +4,8 @@ import builtins
 from collections.abc import Callable
 from functools import partial
 
-from kerlint.model.unknown import UNKNOWN, Unknown
+from kerlint.model.data import Array
+from kerlint.model.unknown import UNKNOWN, Maybe, Unknown
 
 from ...python.runtime import Runtime
 from ...python.values.base import AbstractSequence, Arguments, Elements, Raised, Value
@@ -19,7 +20,9 @@ from ...python.values.unknowns import (
     UnknownValue,
     difference,
 )
-from ..registry import function, handler
+from ..arrays.describing import ArrayLike, Maximum
+from ..arrays.samples import has_every_class
+from ..registry import function, handler, model_of
 
 
 def pure(compute: Callable[..., object], vm: Runtime, arguments: Arguments) -> object:
@@ -41,6 +44,9 @@ def _min(vm: Runtime, arguments: Arguments) -> object:
 
 @handler("builtins.max")
 def _max(vm: Runtime, arguments: Arguments) -> object:
+    if len(arguments.values) == 1 and isinstance(ids := arguments.get(0, ""), ArrayLike):
+        is_vector = isinstance(ids.array.shape, tuple) and len(ids.array.shape) == 1
+        return vm.invoke(model_of("numpy.max"), ids) if is_vector else UnknownValue(harmless=True)
     return UnknownValue() if _has_range(arguments) else pure(max, vm, arguments)
 
 
@@ -59,6 +65,8 @@ def _round(vm: Runtime, number: object, ndigits: object = None) -> object:
 def _int(vm: Runtime, value: object = 0) -> object:
     if is_scalar(value):
         return attempt(int, value)
+    if isinstance(value, Maximum):
+        return value.whole
     return value if isinstance(value, (LinearInteger, UnknownInteger)) else UnknownInteger()
 
 
@@ -121,6 +129,35 @@ def _slice(vm: Runtime, *bounds: object) -> object:
 @function("builtins.list")
 def _list(vm: Runtime, iterable: object = ()) -> object:
     return ListValue(vm, vm.elements(iterable))
+
+
+class _ClassSet(Value):
+    """The distinct labels, of which only the number is known. Any method may change that."""
+
+    def __init__(self, vm: Runtime, size: Maybe[int]) -> None:
+        self._state = vm.heap.store(size=size)
+
+    def length(self, vm: Runtime) -> Maybe[int]:
+        size = self._state["size"]
+        return size if isinstance(size, int) else UNKNOWN
+
+    def elements(self, vm: Runtime) -> Elements:
+        return AbstractSequence(UnknownValue(harmless=True), self.length(vm))
+
+    def is_a(self, name: str) -> Maybe[bool]:
+        return UNKNOWN
+
+    def taint(self, vm: Runtime) -> None:
+        vm.heap.write(self._state, "size", UNKNOWN)
+
+
+@handler("builtins.set")
+def _set(vm: Runtime, arguments: Arguments) -> object:
+    labels = arguments.get(0, "")
+    array = labels.array if isinstance(labels, ArrayLike) else Array()
+    if isinstance(array.shape, tuple) and len(array.shape) == 1 and has_every_class(array):
+        return _ClassSet(vm, array.classes)
+    return vm.unknown_call("a set", arguments, harmless=True)
 
 
 @function("builtins.tuple")

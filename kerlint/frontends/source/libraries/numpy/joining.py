@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from kerlint.layers.ops.arguments import spliced
+from kerlint.model.columns import Order
 from kerlint.model.copying import replace
 from kerlint.model.data import Array, Join, Range
 from kerlint.model.shape import Shape, total
@@ -16,7 +17,7 @@ from ...python.values.unknowns import UnknownValue
 from ...syntax.accumulation import Accumulation, accumulation
 from ...syntax.idioms import divides_a_number
 from ...syntax.site import Site
-from ..arrays import algebra
+from ..arrays import algebra, tracking
 from ..arrays.arguments import op_shape, size_of
 from ..arrays.arithmetic import common_dtype
 from ..arrays.describing import described
@@ -65,12 +66,18 @@ def _contents(vm: Runtime, arrays: Sequence[Array], shape: Maybe[Shape], axis: o
     result = algebra.together(filled, shape, common_dtype(arrays))
     ranges = [array.values for array in filled if isinstance(array.values, Range)]
     constants = {each.low for each in ranges if each.low == each.high}
+    if axis in (1, -1) and isinstance(shape, tuple) and len(shape) == 2 and arrays[0].columns:
+        return tracking.joined(arrays, replace(result, encoding=UNKNOWN, classes=UNKNOWN))
     if axis != 0 and result.encoding in ("one-hot", "multi-label", "ids"):
         return replace(result, encoding=UNKNOWN, classes=UNKNOWN)
     if axis == 0 and len(constants) == len(filled) > 1 and constants == set(range(len(filled))):
         flat = isinstance(shape, tuple) and shape[1:] in ((), (1,))
         if flat:  # np.zeros(50), np.ones(50)
-            return replace(result, encoding="ids", classes=len(constants), span=vm.span)
+            result = replace(result, encoding="ids", classes=len(constants), span=vm.span)
+            counts = [each.rows for each in filled if isinstance(each.rows, int)]
+            runs = tuple(zip((each.low for each in ranges), counts, strict=False))
+            whole = sum(counts) == result.rows and min(counts) > 1
+            return replace(result, order=Order(runs, 0, sum(counts))) if whole else result
     return result
 
 
@@ -187,6 +194,7 @@ def _dstack(vm: Runtime, tup: object) -> object:
 def stack(vm: Runtime, arrays: object, axis: object = 0) -> object:
     array = described(vm, arrays)
     array = algebra.stacked(algebra.row_of(array), array.rows)
+    array = array if axis == 0 else algebra.plain(array)
     if axis == 0:
         return made(vm, array, algebra.row_of(array))
     shape = op_shape(vm, "moveaxis", array, 0, axis)

@@ -17,6 +17,7 @@ from ..arrays.arguments import dtype_of, family, shape_of, size_of
 from ..arrays.arithmetic import is_number
 from ..arrays.describing import MOST_ITEMS, described, items_of
 from ..arrays.values import ArrayValue, like, made, vector
+from ..arrays.views import View
 from ..registry import constant, function
 
 for _name, _value in {"newaxis": None, "pi": math.pi, "e": math.e, "inf": math.inf}.items():
@@ -66,7 +67,11 @@ def converted(vm: Runtime, value: object, dtype: Maybe[str] | None, copy: bool) 
     array = source if dtype is None else algebra.cast(source, dtype)
     same = dtype is None or (isinstance(dtype, str) and dtype == source.dtype)
     dtype, items = array.dtype, items_of(vm, value)
-    if items is not None and dtype in ("int32", "int64", "float32", "float64"):
+    if (
+        items is not None
+        and not array.columns
+        and dtype in ("int32", "int64", "float32", "float64")
+    ):
         numbers = tuple(map(int if algebra.is_integer(dtype) else float, items))
         if isinstance(value, ArrayValue) and not copy and same:
             return value
@@ -75,6 +80,8 @@ def converted(vm: Runtime, value: object, dtype: Maybe[str] | None, copy: bool) 
         return value
     if isinstance(value, ArrayValue) and not copy and isinstance(dtype, Unknown):
         return value.view(vm, array)
+    if isinstance(value, View) and not isinstance(value, ArrayValue) and not copy:  # a table
+        return value.share(ArrayValue(vm, array))
     return made(vm, array, source)
 
 
@@ -164,7 +171,7 @@ def _steps(
     return result if dtype is None else converted(vm, result, dtype_of(dtype), copy=False)
 
 
-@family("numpy.", {"load fromfile frombuffer fromstring": None})
+@family("numpy.", {"fromfile frombuffer fromstring": None})
 def _load(_: None, vm: Runtime, given: Arguments) -> object:
     return ArrayValue(vm, Array(span=vm.span))
 

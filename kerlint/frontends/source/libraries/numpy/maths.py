@@ -12,9 +12,9 @@ from ...python.runtime import Runtime
 from ...python.values.base import Arguments
 from ...python.values.constants import attempt
 from ...python.values.unknowns import UnknownInteger, UnknownValue
-from ..arrays import algebra, arithmetic
+from ..arrays import algebra, arithmetic, extremes, tracking
 from ..arrays.arguments import family, op_shape
-from ..arrays.describing import MOST_ITEMS, described, is_unknown, items_of
+from ..arrays.describing import MOST_ITEMS, ArrayLike, described, is_unknown, items_of
 from ..arrays.values import ArrayValue, like, made, operate, vector
 from ..registry import function
 
@@ -49,7 +49,7 @@ def _result(vm: Runtime, value: object, array: Array) -> object:
     """A function of something unknown is as likely a number as an array."""
     if is_unknown(value) and isinstance(array.shape, Unknown):
         return vm.unknown("arithmetic on a value that is not known", value)
-    return like(vm, value, array)
+    return (isinstance(value, ArrayLike) and value.same_kind(vm, array)) or like(vm, value, array)
 
 
 @family("numpy.", OPERATORS | {"dot": "@"})
@@ -61,9 +61,9 @@ def _operator(symbol: str, vm: Runtime, given: Arguments) -> object:
     return UnknownValue() if result is NotImplemented else result
 
 
-@family("numpy.", _RISING)
-def _rising(compute: _Function, vm: Runtime, given: Arguments) -> object:
-    value = _operand(vm, given)
+@family("numpy.", {name: name for name in _RISING})
+def _rising(name: str, vm: Runtime, given: Arguments) -> object:
+    value, compute = _operand(vm, given), _RISING[name]
     if isinstance(value, (int, float)):
         return attempt(compute, value)
     array = described(vm, value)
@@ -75,7 +75,8 @@ def _rising(compute: _Function, vm: Runtime, given: Arguments) -> object:
         encoding="continuous" if array.encoding == "continuous" else UNKNOWN,
         mixed=array.mixed,
     )
-    return _result(vm, value, result)
+    plain = given.complete and not given.keywords
+    return _result(vm, value, tracking.applied(name, array, result, vm.span) if plain else result)
 
 
 @family("numpy.", _WAVES)
@@ -178,9 +179,13 @@ def _where(vm: Runtime, condition: object, x: object = None, y: object = None) -
     if items_of(vm, (x, y)) is None:  # a number takes the type of the array beside it
         dtype, values = UNKNOWN, UNKNOWN
     if (x, y) in ((0, 1), (1, 0)) and test.dtype == "bool":
-        return made(vm, replace(test, dtype=dtype), test)
-    result = Array(_broadcast([test, *options]), dtype, values, span=vm.span, trail=test.trail)
-    return made(vm, result, test)
+        result = replace(test, dtype=dtype)
+    else:
+        result = Array(_broadcast([test, *options]), dtype, values, span=vm.span, trail=test.trail)
+    given = [
+        each if isinstance(each, (str, int, float)) else described(vm, each) for each in (x, y)
+    ]
+    return made(vm, tracking.chosen(test, given, result), test)
 
 
 def _mean(numbers: Sequence[float]) -> float:
@@ -207,6 +212,12 @@ def _reduce(compute: Callable[..., float] | None, vm: Runtime, given: Arguments)
     if shape == () and isinstance(value, (int, float)) and compute:
         return value
     values, keeps = array.values, compute in (max, min)
+    if (
+        shape == ()
+        and compute
+        and (known := extremes.statistic(array, compute.__name__)) is not None
+    ):
+        return known
     if shape == () and keeps and isinstance(values, Range):
         raw = array.encoding == "pixels" and values == algebra.PIXELS and array.mixed
         if algebra.exact_ends(array) or (raw and algebra.fair_sample(array.rows, UNKNOWN)):
@@ -234,6 +245,8 @@ def _reduce(compute: Callable[..., float] | None, vm: Runtime, given: Arguments)
         span=vm.span,
         trail=replace(array.trail, widened=array.trail.widened or for_each_column),
     )
+    if shape == () and compute is max and isinstance(value, ArrayLike):
+        return extremes.maximum(vm, value, result)
     return _result(vm, value, result)
 
 
@@ -273,8 +286,11 @@ def _unique(vm: Runtime, ar: object, **options: object) -> object:
         return UnknownValue(harmless=True)
     if (items := items_of(vm, ar)) is not None:
         return vector(vm, tuple(sorted(set(items))), array.dtype)
+    if array.aligned and len(array.columns) == 1 and isinstance(array.classes, int):
+        return extremes.Distinct(vm, array.columns[0], array.columns[0].levels)
     if ends := algebra.exact_ends(array):
         if ends[1] - ends[0] < 1000:
             return vector(vm, tuple(range(ends[0], ends[1] + 1)), array.dtype)
         return made(vm, Array((array.classes,), array.dtype, array.values, span=vm.span))
-    return made(vm, Array((UNKNOWN,), array.dtype, array.values, span=vm.span, trail=_NO_ROWS))
+    result = Array((UNKNOWN,), array.dtype, array.values, span=vm.span, trail=_NO_ROWS)
+    return made(vm, replace(result, highest=array.highest))

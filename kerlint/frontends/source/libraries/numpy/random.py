@@ -191,7 +191,7 @@ def _chosen(vm: Runtime, pool: object, shape: Maybe[Shape]) -> Array:
         rows = shape[0] if isinstance(shape, tuple) and shape else UNKNOWN
         return algebra.with_rows(Array(span=vm.span), rows)
     values = replace(array.values, mean=None) if isinstance(array.values, Range) else UNKNOWN
-    return replace(array, shape=shape, values=values, mixed=True, join=None)
+    return replace(algebra.plain(array), shape=shape, values=values, mixed=True, join=None)
 
 
 def _least_chance(vm: Runtime, pool: object, chances: object) -> float:
@@ -214,14 +214,16 @@ def _sample(
 def _permutation(vm: Runtime, x: object) -> object:
     if not is_integer(x):
         source = described(vm, x)
-        return made(vm, replace(source, mixed=True), source)
+        return made(vm, replace(algebra.reordered(source), mixed=True), source)
     values = Range(0, x - 1) if isinstance(x, int) and x > 0 else UNKNOWN
     return made(vm, Array((size_of(x),), "int64", values, span=vm.span, mixed=True))
 
 
-@function("numpy.random.shuffle")
+@function("numpy.random.shuffle", "random.shuffle")
 def _shuffle(vm: Runtime, x: object) -> None:
     if isinstance(x, ArrayValue):
-        x.overwrite(vm, replace(x.array, mixed=True), moved_only=True)
+        x.overwrite(vm, replace(algebra.reordered(x.array), mixed=True), moved_only=True)
     elif isinstance(x, ListValue):
         x.do_sort(vm)
+    else:
+        vm.taint(x)

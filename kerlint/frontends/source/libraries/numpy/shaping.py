@@ -1,5 +1,6 @@
 """NumPy's functions that rearrange, repeat or cut one array."""
 
+from kerlint.model.columns import Order
 from kerlint.model.copying import replace
 from kerlint.model.data import Array, Range
 from kerlint.model.shape import Shape
@@ -10,7 +11,7 @@ from ...python.values.base import AbstractSequence, Arguments
 from ...python.values.lists import ListValue
 from ...python.values.unknowns import is_integer
 from ...syntax.idioms import starts_with_one
-from ..arrays import algebra
+from ..arrays import algebra, picking, rows
 from ..arrays.arguments import family, op_shape, op_shapes, shape_of, size_of
 from ..arrays.describing import described, items_of
 from ..arrays.values import ArrayValue, like, made, viewed
@@ -33,6 +34,7 @@ def _reshape(
     vm: Runtime, a: object, shape: object = UNKNOWN, order: object = "C", newshape: object = None
 ) -> object:
     array, wanted = described(vm, a), shape if newshape is None else newshape
+    array = array if order == "C" else algebra.plain(array)
     sizes = op_shape(vm, "reshape", array, wanted)
     result = algebra.reshaped(array, sizes)
     if isinstance(sizes, Unknown) and starts_with_one(vm.site):
@@ -58,7 +60,7 @@ def reshape_method(vm: Runtime, a: object, *shape: object, order: object = "C") 
                 algebra.reshaped(described(vm, a), UNKNOWN), size_of((*shape, None)[0])
             ),
         )
-    return _reshape(vm, a, shape[0] if len(shape) == 1 else shape)
+    return _reshape(vm, a, shape[0] if len(shape) == 1 else shape, order)
 
 
 @function("numpy.ravel", "numpy.ndarray.flatten")
@@ -94,7 +96,7 @@ def _move_axes(op: str, vm: Runtime, given: Arguments) -> object:
     value, array, shape = _by_spec(vm, op, given)
     if array.encoding in ("one-hot", "multi-label"):
         array = algebra.unsorted(array)
-    result = algebra.reshaped(array, shape)
+    result = algebra.reshaped(algebra.plain(array), shape)
     return viewed(vm, value, replace(result, mixed=array.mixed and array.encoding == "pixels"))
 
 
@@ -115,7 +117,11 @@ def _repeat(op: str, vm: Runtime, given: Arguments) -> object:
         shape = shape if isinstance(shape, Unknown) else (UNKNOWN,) * len(shape)
         if not min(items_of(vm, counts) or (0,)):  # a count of 0 leaves a value out
             array = algebra.unsorted(array)
-    result = replace(algebra.reshaped(array, shape), mixed=False, join=None)
+    result = replace(algebra.reshaped(algebra.plain(array), shape), mixed=False, join=None)
+    times = given.get(1, "repeats") if op == "repeat" else None
+    if items and type(times) is int and result.encoding == "ids" and len(set(items)) == len(items):
+        order = Order(tuple((each, times) for each in items), 0, times * len(items))
+        result = replace(result, order=order if times > 1 else None)
     if op == "broadcast_to" and isinstance(value, ArrayValue):  # it takes no memory
         return value.view(vm, result)
     return like(vm, value, result)
@@ -130,7 +136,7 @@ def _reorder(sorts: bool, vm: Runtime, given: Arguments) -> object:
     if isinstance(array.values, Range):
         array = replace(array, values=replace(array.values, mean=None))
     axis = given.get(1, "axis", -1) if sorts else -1
-    result = replace(array, mixed=False)
+    result = replace(algebra.plain(array), mixed=False)
     if not isinstance(axis, int):  # `sort` flattens for an axis of `None`
         result = algebra.reshaped(result, op_shape(vm, "cumsum", array, axis))
     return like(vm, value, result)
@@ -142,7 +148,7 @@ def _pad(op: str, vm: Runtime, given: Arguments) -> object:
     array = described(vm, value)
     shape = op_shape(vm, op, array, given.get(1, "pad_width"))
     with_zeros = given.get(None, "constant_values", 0) == 0 and array.encoding == "pixels"
-    result = replace(array, shape=shape, first_axis=UNKNOWN, join=None)
+    result = replace(algebra.plain(array), shape=shape, first_axis=UNKNOWN, join=None)
     starts_at_zero = not isinstance(array.values, Unknown) and array.values.low == 0
     return like(vm, value, result if with_zeros and starts_at_zero else algebra.forgotten(result))
 
@@ -156,6 +162,11 @@ def _delete(vm: Runtime, arr: object, obj: object, axis: object = None) -> objec
         and isinstance(axis, int)
         and -len(array.shape) <= axis < len(array.shape)
     ):
+        if array.aligned and array.shape[1:] == (len(array.columns),) and axis in (1, -1):
+            gone = picking.positions(vm, obj, len(array.columns))
+            kept = [each for at, each in enumerate(array.columns) if at not in (gone or ())]
+            if gone and kept:
+                return made(vm, rows.some_columns(array, kept), array)
         dims = list(array.shape)
         size = dims[axis]
         dims[axis] = size - 1 if isinstance(size, int) and isinstance(obj, int) else UNKNOWN
@@ -183,8 +194,8 @@ def _sliding_windows(vm: Runtime, x: object, window_shape: object, axis: object 
         and isinstance(window_shape, int)
         and (axis == 0 or len(array.shape) == 1)
     ):
-        rows = size_of(vm.binary("-", array.rows, window_shape - 1))
-        shape = (rows, *array.shape[1:], size_of(window_shape))
+        count = size_of(vm.binary("-", array.rows, window_shape - 1))
+        shape = (count, *array.shape[1:], size_of(window_shape))
     return viewed(vm, x, algebra.reshaped(algebra.unsorted(array), shape))
 
 

@@ -1,214 +1,304 @@
-"""Tables read from files. What they hold is unknown, but a column surely has one axis."""
+"""DataFrames and Series, as values of the program."""
 
 from __future__ import annotations
 
+from collections.abc import Hashable
+from dataclasses import dataclass
+
+from kerlint.model.columns import Column, Lineage
+from kerlint.model.copying import replace
 from kerlint.model.data import Array
-from kerlint.model.shape import Shape
-from kerlint.model.unknown import UNKNOWN, Maybe
+from kerlint.model.shape import element_count
+from kerlint.model.unknown import UNKNOWN, Maybe, Unknown
 
 from ...python.runtime import Runtime
-from ...python.values.base import Arguments, Handler, Value
-from ...python.values.functions import Function
-from ...python.values.lists import ListValue
-from ...python.values.unknowns import UnknownString, UnknownValue, is_integer
+from ...python.values.base import AbstractSequence, Arguments, Elements, Handler, Value
+from ...python.values.unknowns import UnknownValue
 from ...syntax.idioms import is_only_read
-from ..arrays.arguments import column_count, family
-from ..arrays.describing import ArrayLike, Items, has_axes
-from ..arrays.elements import call_back
-from ..arrays.values import ArrayValue, shape_seen
-from ..numpy.files import Numbers
+from .. import registry
+from ..arrays import algebra, columns
+from ..arrays.describing import Items
+from ..arrays.values import number, shape_seen
+from ..arrays.views import View
+from ..files.access import note_written
+from . import frames
 
-_COLUMN: Shape = (UNKNOWN,)
-_FRAME: Shape = (UNKNOWN, UNKNOWN)
-_KEEP_THE_AXES = frozenset({
-    "astype", "copy", "drop", "dropna", "drop_duplicates", "fillna", "map", "replace", "sample",
-    "sort_values", "sort_index", "rename", "set_index", "ffill", "bfill", "interpolate", "query",
-    "select_dtypes", "assign",
-})  # fmt: skip
+METHOD = "pandas.DataFrame."
+_CELLS_A_STEP = 20_000
+# Those that are not modelled, and so would be taken for columns.
 _PROPERTIES = frozenset({
-    "T", "at", "attrs", "axes", "columns", "dtypes", "empty", "flags", "iat", "index", "ix", "ndim",
-    "plot", "size", "sparse", "style",
+    "T", "attrs", "axes", "dt", "dtypes", "empty", "flags", "index", "name", "plot", "sparse",
+    "style",
 })  # fmt: skip
+_WRITING_METHODS = frozenset({"update", "insert", "pop", "pipe", "isetitem", "set_value"})
+_LEAVE_VALUES = frozenset({"drop", "rename", "reset_index", "set_index", "dropna"})
 
 
-class Table(ArrayLike):
-    """A pandas DataFrame, or a Series."""
+@dataclass(frozen=True)
+class Numbering:
+    """An index that counted these rows when it was made, so that no label occurs twice."""
 
-    def __init__(self, vm: Runtime, contents: Shape | Array) -> None:
-        self._array = contents if isinstance(contents, Array) else Array(contents, span=vm.span)
+    rows: Hashable
+
+
+@dataclass(frozen=True, eq=False)
+class _State(Value):
+    array: Array
+    index: Hashable  # pandas pairs the rows of two tables by it: see `Table.is_paired`
+
+    def merge(self, vm: Runtime, other: object) -> object:
+        if not isinstance(other, _State):
+            return NotImplemented
+        index = self.index if self.index == other.index else object()
+        return _State(frames.either(self.array, other.array), index)
+
+    def repeated(self, vm: Runtime, before: object, rounds: Maybe[float]) -> object:
+        return self.merge(vm, before)
+
+
+class Table(View):
+    """Its methods are the models of "pandas.DataFrame.<name>", which a Series shares."""
+
+    def __init__(self, vm: Runtime, array: Array, index: Hashable = None) -> None:
+        """Without an `index`, it is not known how its rows are labelled."""
+        super().__init__()
+        cells = sum(len(each.cells) for each in array.columns if each.cells)
+        vm.spend(len(array.columns) // 20 + cells // _CELLS_A_STEP)
+        self._state = vm.heap.store(state=_State(_as_table(array), index or object()))
+
+    @classmethod
+    def numbered(cls, vm: Runtime, array: Array) -> Table:
+        """Its index counts its rows."""
+        array = _as_table(array)
+        return cls(vm, array, Numbering(_rows_of(array)))
 
     @property
-    def _shape(self) -> Shape:
-        return self._array.shape if isinstance(self._array.shape, tuple) else _FRAME
+    def _now(self) -> _State:
+        state = self._state["state"]
+        assert isinstance(state, _State)
+        return state
 
     @property
     def array(self) -> Array:
-        return self._array
+        return self._now.array
+
+    @property
+    def index(self) -> Hashable:
+        return self._now.index
+
+    @property
+    def rooted(self) -> Array:
+        return self.array
 
     @property
     def items(self) -> Items | None:
         return None
 
-    def similar(self, vm: Runtime) -> Table:
-        """With other rows and values."""
-        return Table(vm, (UNKNOWN, *self._shape[1:]))
+    @property
+    def is_series(self) -> bool:
+        return frames.is_series(self.array)
+
+    @property
+    def fed(self) -> Array:
+        """Keras 3 casts a frame as a whole, so only text that spells no number is in its way."""
+        array = self.array
+        if self.is_series or array.dtype not in ("object", "string"):
+            return array
+        kept = tuple(each if each.text else replace(each, dtype=UNKNOWN) for each in array.columns)
+        return replace(array, dtype=UNKNOWN, columns=kept)
+
+    def like(self, vm: Runtime, array: Array) -> Table:
+        """A new table with its index, or with a part of that."""
+        return Table(vm, array, self.index)
+
+    def part(self, vm: Runtime, array: Array) -> Table:
+        """As `like`, for one that some releases of pandas keep in the same memory."""
+        return self.share(self.like(vm, array))
+
+    def same_kind(self, vm: Runtime, array: Array) -> object:
+        if array.shape != self.array.shape:
+            return None
+        if len(array.columns) == len(self.array.columns) and array.lineage:
+            return self.like(vm, array)
+        return self.like(vm, frames.with_other_values(self.array))
+
+    def is_paired(self, other: Table) -> bool:
+        """Whether pandas, which goes by the index, pairs each row with the one at its place."""
+        ours, theirs = self.array.lineage, other.array.lineage
+        assert ours and theirs
+        if (ours.rows, self.index) == (theirs.rows, other.index):
+            return True
+        numbered = (self.index, other.index) == (Numbering(ours.rows), Numbering(theirs.rows))
+        return numbered and isinstance(self.array.rows, int) and self.array.rows == other.array.rows
+
+    def learn(self, vm: Runtime, array: Array, index: Hashable = None) -> None:
+        if _rows_of(array) != _rows_of(self.array):
+            vars(self).pop("counted_rows", None)
+        vm.heap.write(self._state, "state", _State(_as_table(array), index or self.index))
+
+    def overwrite(self, vm: Runtime, array: Array, index: Hashable = None) -> None:
+        """Values are written into its columns, where other views may see them."""
+        kept = set(array.columns)
+        if written := [each for each in self.array.columns if each not in kept]:
+            self.changed(vm, written)
+        self.learn(vm, array, index)
+
+    def blur(self, vm: Runtime, origins: frozenset[object] | None, moved_only: bool) -> None:
+        def blurred(column: Column) -> Column:
+            spared = (
+                origins and column.origin not in origins and not isinstance(column.name, Unknown)
+            )
+            return column if spared else frames.forgotten(column)
+
+        lineage = self.array.lineage
+        assert lineage
+        array = replace(self.array, lineage=Lineage(object(), lineage.rows), scalings=())
+        self.learn(vm, frames.each_column(array, blurred))
 
     def taint(self, vm: Runtime) -> None:
-        self._array = Array(_FRAME[: len(self._shape)], span=self._array.span)
-        vars(self).pop("counted_rows", None)
+        self.changed(vm, self.array.columns)
+        self.learn(vm, self.unknown(vm).array, object())
+
+    def unknown(self, vm: Runtime) -> Table:
+        """With as many axes."""
+        span = self.array.span
+        return Table(vm, frames.unknown_series(span) if self.is_series else frames.unknown(span))
 
     def length(self, vm: Runtime) -> Maybe[int]:
-        return self.counted_rows
+        rows = self.array.rows
+        return rows if isinstance(rows, int) else self.counted_rows
 
     def truth(self, vm: Runtime) -> Maybe[bool]:
         return UNKNOWN
 
+    def is_a(self, name: str) -> Maybe[bool]:
+        if name in ("pandas.DataFrame", "pandas.Series"):
+            return self.is_series == (name == "pandas.Series")
+        return super().is_a(name)
+
+    def elements(self, vm: Runtime) -> Elements:
+        names = None if self.is_series else frames.names_of(self.array)
+        if names is not None:
+            return tuple(names)
+        count = self.length(vm) if self.is_series else frames.width_of(self.array)
+        return AbstractSequence(UnknownValue(harmless=True), UNKNOWN if count is None else count)
+
+    def contains(self, vm: Runtime, item: object) -> Maybe[bool]:
+        if self.is_series or not isinstance(item, (str, int)):
+            return UNKNOWN
+        found = frames.find(self.array, item) is not None
+        return found or (UNKNOWN if frames.names_of(self.array) is None else False)
+
     def merge(self, vm: Runtime, other: object) -> object:
-        alike = isinstance(other, Table) and len(other._shape) == len(self._shape)
-        return Table(vm, _FRAME[: len(self._shape)]) if alike else UnknownValue(harmless=True)
+        if not isinstance(other, Table) or other.is_series != self.is_series:
+            return UnknownValue(harmless=True)
+        both = self._now.merge(vm, other._now)
+        assert isinstance(both, _State)
+        merged = self.share(Table(vm, both.array, both.index))
+        other.tell(merged)
+        return merged
 
     def attribute(self, vm: Runtime, name: str) -> object:
+        from . import indexers, labels, series
+
         if name == "values":
-            return Numbers(vm, self.array)
-        if name in ("to_numpy", "as_matrix"):
-            return Handler(self._to_numpy)
-        if name == "shape":
-            return shape_seen(self)
-        if name == "iloc":
-            return _Positions(self)
-        if name == "loc" and len(self._shape) == 2:
-            self.taint(vm)  # a write to it may add a column
-            return _Labels(self)
-        if name == "cat" and len(self._shape) == 1:
-            return _Categories()
-        if len(self._shape) == 2 and name not in _PROPERTIES and is_only_read(vm.site, name):
-            return Table(vm, _COLUMN)
-        if name not in ("columns", "head", "astype", "copy"):
-            self.taint(vm)  # a method may change it in place
-        if name in _KEEP_THE_AXES or (name == "reset_index" and len(self._shape) == 2):
-            return Handler(lambda vm, given: self.similar(vm))
-        if name == "apply" and len(self._shape) == 1:
-            return Handler(self._apply)
-        if name == "pop" and len(self._shape) == 2:
-            return Handler(lambda vm, given: self.item(vm, given.get(0, "item")))
+            return vm.invoke(self.attribute(vm, "to_numpy"))
+        if name in ("shape", "ndim", "size"):
+            size = number(element_count(self.array.shape))
+            return {"shape": shape_seen(self), "ndim": 2 - self.is_series, "size": size}[name]
+        if name in ("iloc", "loc", "at", "iat", "ix"):
+            return indexers.Indexer(self, name)
+        if self.is_series and name in series.ACCESSORS:
+            return series.ACCESSORS[name](self)
+        if name == "columns" and not self.is_series:
+            return labels.Labels.of(self.array)
+        if model := registry.model_of(METHOD + name):
+            return Handler(lambda vm, given: self._call(vm, name, model, given))
+        if name not in _PROPERTIES and not self.is_series and is_only_read(vm.site, name):
+            is_column = self.contains(vm, name) is not False
+            return self.item(vm, name) if is_column else UnknownValue(harmless=True)
+        if name in _PROPERTIES:
+            return UnknownValue(harmless=True)
+        return Handler(lambda vm, given: self._call_unknown(vm, name, given))
+
+    def _call(self, vm: Runtime, name: str, model: Value, given: Arguments) -> object:
+        in_place = given.get(None, "inplace", False)
+        keywords = {key: each for key, each in given.keywords.items() if key != "inplace"}
+        result = vm.call(model, replace(given, keywords=keywords).after(self))
+        if in_place is False:
+            return result
+        if in_place is not True or not isinstance(result, Table):
+            self.taint(vm)
+        elif _rows_of(result.array) != _rows_of(self.array) or name in _LEAVE_VALUES:
+            self.learn(vm, result.array, result.index)
+        else:
+            self.overwrite(vm, result.array, result.index)
         return UnknownValue(harmless=True)
 
-    def _to_numpy(self, vm: Runtime, given: Arguments) -> object:
-        picks = isinstance(given.get(0, "columns"), ListValue)  # as `as_matrix` could
-        return Numbers(vm, Array(_FRAME, span=vm.span) if picks else self.array)
-
-    def _apply(self, vm: Runtime, given: Arguments) -> object:
-        """A function that returns a Series would make a frame of a column."""
+    def _call_unknown(self, vm: Runtime, name: str, given: Arguments) -> object:
+        if name in _WRITING_METHODS or given.get(None, "inplace", False) is not False:
+            self.taint(vm)
+        if name.startswith("to_"):
+            note_written(vm, name, given)
         vm.escape(given.values)
-        function = given.get(0, "func")
-        followed = isinstance(function, Function) and len(given.values) == 1
-        cell = call_back(vm, function, UnknownValue(harmless=True)) if followed else UNKNOWN
-        return self.similar(vm) if _is_label(cell) else UnknownValue(harmless=True)
+        return UnknownValue(harmless=True)
+
+    def assign_attribute(self, vm: Runtime, name: str, value: object) -> None:
+        from . import labels
+
+        if name == "columns" and not self.is_series:
+            self.learn(vm, labels.renamed(vm, self.array, value))
+        elif name in ("index", "name"):
+            self.learn(vm, self.array, object() if name == "index" else None)
+        elif self.contains(vm, name) is True:
+            self.assign_item(vm, name, value)
+        else:
+            self.taint(vm)
 
     def item(self, vm: Runtime, key: object) -> object:
-        if isinstance(key, slice):
-            return self.similar(vm)
-        if isinstance(key, Table) and len(key._shape) == 1:  # a mask, or the names of columns
-            return Table(vm, _FRAME[: len(self._shape)])
-        if len(self._shape) == 1:
-            return UnknownValue(harmless=True)
-        if isinstance(key, ListValue):
-            names = key.contents
-            named = isinstance(names, tuple) and all(isinstance(name, str) for name in names)
-            return Table(vm, (UNKNOWN, key.length(vm) if named else UNKNOWN))
-        return (
-            Table(vm, _COLUMN)
-            if isinstance(key, (str, UnknownString))
-            else UnknownValue(harmless=True)
-        )
+        from . import indexers
+
+        return indexers.item(vm, self, key)
+
+    def assign_item(self, vm: Runtime, key: object, value: object) -> None:
+        from . import assignment
+
+        vm.escape(value)
+        assignment.assign(vm, self, key, value)
 
     def binary(self, vm: Runtime, operator: str, other: object, reflected: bool) -> object:
-        if operator == "/" and other == 255 and not reflected:  # pixels, whose scale is followed
-            return vm.binary(operator, UnknownValue(harmless=True), other)
-        return (
-            self.similar(vm)
-            if isinstance(other, (int, float, str))
-            else UnknownValue(harmless=True)
-        )
+        from . import operators
+
+        return operators.binary(vm, self, operator, other, reflected)
+
+    def augment(self, vm: Runtime, operator: str, other: object) -> object:
+        result = vm.binary(operator, self, other)
+        if isinstance(result, Table) and result.is_series == self.is_series:
+            self.overwrite(vm, result.array)
+        else:
+            self.taint(vm)
+        return self
+
+    def unary(self, vm: Runtime, operator: str) -> object:
+        if operator == "~" and self.array.dtype == "bool":
+            return self.binary(vm, "==", False, False)
+        return self.like(vm, frames.with_other_values(self.array))
 
 
-class _Categories(Value):
-    """`cat`."""
-
-    def attribute(self, vm: Runtime, name: str) -> object:
-        return Table(vm, _COLUMN) if name == "codes" else UnknownValue(harmless=True)
+def _rows_of(array: Array) -> Hashable:
+    return array.lineage and array.lineage.rows
 
 
-class _Labels(Value):
-    """`loc`."""
-
-    def __init__(self, table: Table) -> None:
-        self._table = table
-
-    def item(self, vm: Runtime, key: object) -> object:
-        rows, columns = key if isinstance(key, tuple) and len(key) == 2 else (key, slice(None))
-        if not isinstance(rows, (slice, Table)):
-            return UnknownValue(harmless=True)
-        return self._table.item(vm, columns)
-
-
-class _Positions(Value):
-    """`iloc`."""
-
-    def __init__(self, table: Table) -> None:
-        self._table = table
-
-    def item(self, vm: Runtime, key: object) -> object:
-        rows, columns = key if isinstance(key, tuple) and len(key) == 2 else (key, slice(None))
-        several = isinstance(rows, slice) or (isinstance(rows, ArrayValue) and has_axes(rows.array))
-        if not several or not isinstance(columns, (int, slice, ListValue)):
-            return UnknownValue(harmless=True)
-        if columns == slice(None):
-            return self._table.similar(vm)
-        return Table(
-            vm, _COLUMN if isinstance(columns, int) else (UNKNOWN, column_count(vm, columns))
-        )
-
-
-@family("pandas.", {"read_csv read_table read_parquet": False, "read_excel": True})
-def _read(sheets: bool, vm: Runtime, given: Arguments) -> object:
-    if sheets and not isinstance(given.get(1, "sheet_name", 0), (int, str)):
-        return UnknownValue(harmless=True)
-    whole = given.complete and not given.keywords.keys() & {"chunksize", "iterator", "squeeze"}
-    flat = not isinstance(given.get(None, "header"), (ListValue, tuple))
-    return Table(vm, _FRAME) if whole and flat else UnknownValue(harmless=True)
-
-
-@family("pandas.", {"concat": None})
-def _concat(_: None, vm: Runtime, given: Arguments) -> object:
-    parts = given.get(0, "objs")
-    tables = vm.elements(parts) if isinstance(parts, (ListValue, tuple)) else None
-    framed = isinstance(tables, tuple) and any(map(is_frame, tables))
-    return (
-        Table(vm, _FRAME)
-        if framed and "keys" not in given.keywords
-        else UnknownValue(harmless=True)
-    )
-
-
-@family("pandas.", {"DataFrame": None})
-def _frame(_: None, vm: Runtime, given: Arguments) -> object:
-    vm.escape(given.values)
-    columns = given.get(2, "columns")
-    # Under columns of several levels, one name gives a frame.
-    names = () if columns is None else vm.elements(columns)
-    flat = all(map(_is_label, names if isinstance(names, tuple) else [names.like]))
-    return Table(vm, _FRAME) if flat else UnknownValue(harmless=True)
-
-
-def _is_label(value: object) -> bool:
-    return isinstance(value, (str, UnknownString, float)) or is_integer(value)
-
-
-@family("pandas.", {"factorize": None})
-def _factorize(_: None, vm: Runtime, given: Arguments) -> object:
-    return ArrayValue(vm, Array(_COLUMN, "int64", span=vm.span)), UnknownValue(harmless=True)
+def _as_table(array: Array) -> Array:
+    """It has one axis or two, columns and a lineage."""
+    if not array.lineage:
+        array = replace(array, lineage=Lineage(object(), object()))
+    if array.columns:
+        return array
+    if frames.is_series(array):
+        return algebra.restated(array, [columns.of_array(array)])
+    return replace(array, columns=(frames.others(),))
 
 
 def is_frame(value: object) -> bool:
-    return isinstance(value, Table) and len(value._shape) == 2
+    return isinstance(value, Table) and not value.is_series

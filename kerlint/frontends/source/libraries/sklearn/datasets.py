@@ -1,7 +1,9 @@
 """The data sets that come with scikit-learn, and those that it generates."""
 
+import math
 from dataclasses import dataclass
 
+from kerlint.model.columns import Order
 from kerlint.model.copying import replace
 from kerlint.model.data import Array, Range
 from kerlint.model.shape import Shape
@@ -16,6 +18,7 @@ from ..arrays import algebra
 from ..arrays.arguments import family, size_of
 from ..arrays.samples import features, labels, measured
 from ..arrays.values import ArrayValue, made
+from ..numpy.random import normal
 from ..registry import function, handler
 
 
@@ -53,6 +56,12 @@ _SKLEARN = {
     "fetch_covtype": (features((581_012, 54)), _COVER_TYPES),
     "fetch_olivetti_faces": (features((400, 4096), "float32"), labels(400, 40, mixed=False)),
 }
+# By the shape of the features.
+_SORTED: dict[object, Order] = {
+    (150, 4): Order(((0, 50), (1, 50), (2, 50)), 0, 150),
+    (178, 13): Order(((0, 59), (1, 71), (2, 48)), 0, 178),
+    (400, 4096): Order(tuple((person, 10) for person in range(40)), 0, 400),
+}
 
 
 @family("sklearn.datasets.", _SKLEARN)
@@ -62,12 +71,19 @@ def _load(arrays: tuple[Array, Array], vm: Runtime, given: Arguments) -> object:
     if not plain or not isinstance(as_pair, bool):
         return UnknownValue(harmless=True)
     features, labels = (replace(array, span=vm.span) for array in arrays)
+    labels = replace(
+        labels,
+        order=_SORTED.get(features.shape) if given.get(None, "shuffle", False) is False else None,
+    )
     x, y = ArrayValue(vm, replace(features, mixed=labels.mixed)), ArrayValue(vm, labels)
     if as_pair:
         return x, y
     entries: dict[str, object] = {"data": x, "target": y}
     if isinstance(labels.classes, int) and labels.classes <= 10 and labels != _COVER_TYPES:
         entries["target_names"] = ListValue(vm, AbstractSequence(UnknownString(""), labels.classes))
+    if isinstance(features.shape, tuple) and features.shape[1] != 4096:
+        names = AbstractSequence(UnknownString(""), size_of(features.shape[1]))
+        entries["feature_names"] = ListValue(vm, names)
     if features.shape == (1797, 64):
         entries["images"] = x.view(vm, algebra.reshaped(features, (1797, 8, 8)))
     return _Bunch(vm.heap.store(**entries))
@@ -127,7 +143,16 @@ def _make_regression(
     x = Array(
         (rows, size_of(n_features)), "float64", encoding="continuous", span=vm.span, mixed=True
     )
-    return made(vm, x), made(vm, replace(x, shape=shape if isinstance(n_targets, int) else UNKNOWN))
+    y = replace(x, shape=shape if isinstance(n_targets, int) else UNKNOWN)
+    if rest.keys() <= {"noise", "random_state", "shuffle"} and vm.arguments.complete:
+        # Its weights are drawn from 0 to 100: that all of three are below 3 is very unlikely.
+        reach = 3 if isinstance(n_features, int) and n_features >= 3 else 1e-3
+        if algebra.fair_sample(rows, UNKNOWN):
+            y = replace(y, values=Range(-math.inf, math.inf, False, (-reach, reach)))
+    features = (
+        x if "effective_rank" in rest or not vm.arguments.complete else normal(vm, x.shape, 0, 1)
+    )
+    return made(vm, features), made(vm, y)
 
 
 @handler("sklearn.datasets.make_multilabel_classification")

@@ -1,10 +1,13 @@
 """scikit-learn's ways to split data, and to score predictions."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 from kerlint.model.copying import replace
 from kerlint.model.data import Array, Range
+from kerlint.model.events.arrays import FittedBeforeSplit
 from kerlint.model.unknown import UNKNOWN, Maybe
 
 from ...python.runtime import Runtime
@@ -12,6 +15,7 @@ from ...python.values.base import AbstractSequence, Arguments, Value
 from ...python.values.lists import ListValue
 from ...python.values.unknowns import UnknownValue
 from ..arrays import algebra
+from ..arrays import rows as selected
 from ..arrays.arguments import family, size_of
 from ..arrays.describing import UnknownArray, described
 from ..arrays.pairing import note_comparison
@@ -19,14 +23,17 @@ from ..arrays.values import ArrayValue
 from ..pandas.tables import Table
 from ..registry import function, handler
 
+_WHOLE = 1000  # rows that stand for an unknown number, to work out shares
 
-def _part(vm: Runtime, value: object, rows: Maybe[int], at_random: bool) -> object:
+
+def _part(vm: Runtime, value: object, rows: Maybe[int], cut: Callable[[Array], Array]) -> object:
     """So many rows, in the kind of container that they came in."""
-    if isinstance(value, (ArrayValue, UnknownArray)):
-        array = algebra.some_rows(value.array, rows, at_random)
-        return ArrayValue(vm, array) if isinstance(value, ArrayValue) else UnknownArray(vm, array)
     if isinstance(value, Table):
-        return Table(vm, algebra.some_rows(value.array, rows, at_random))
+        return value.like(vm, cut(value.array))
+    if isinstance(value, ArrayValue):
+        return ArrayValue(vm, cut(value.rooted))
+    if isinstance(value, UnknownArray):
+        return UnknownArray(vm, algebra.plain(cut(value.array)))
     if isinstance(value, (ListValue, tuple, range)):
         return ListValue(vm, AbstractSequence(vm.summarize(vm.elements(value)).like, rows))
     part = vm.unknown("a part of data that is not known", value)
@@ -64,10 +71,32 @@ def _train_test_split(
 ) -> object:
     if vm.arguments.starred:
         return UnknownValue(harmless=True)
-    sizes = _sizes(_rows(vm, arrays), train_size, test_size)
-    return ListValue(
-        vm, tuple(_part(vm, a, rows, shuffle is True) for a in arrays for rows in sizes)
+    total = _rows(vm, arrays)
+    sizes = _sizes(total, train_size, test_size)
+    shares = (
+        _sizes(_WHOLE, train_size, test_size)
+        if int not in map(type, (train_size, test_size))
+        else sizes[:0]
     )
+    places = (slice(sizes[0]), slice(sizes[0], vm.binary("+", *sizes)))
+    choices = object(), object()
+
+    def cut(side: int, array: Array) -> Array:
+        array = algebra.with_rows(array, total) if isinstance(total, int) else array
+        if shuffle is False and isinstance(sizes[0], int) and isinstance(sizes[1], int):
+            return algebra.with_rows(selected.sliced(array, places[side]), sizes[side])
+        if shuffle is not True:
+            return algebra.some_rows(array, sizes[side])
+        part = shares[side] if shares and not isinstance(total, int) else UNKNOWN
+        share = part / _WHOLE if isinstance(part, int) and 0 < part < _WHOLE else UNKNOWN
+        return selected.drawn(array, sizes[side], choices[side], share)
+
+    lineage = described(vm, arrays[0]).lineage if arrays else None
+    for step in lineage.steps if lineage else ():
+        if step.kind == "scaler" and step.own:
+            vm.emit(FittedBeforeSplit(step, total, vm.span))
+    parts = (_part(vm, a, sizes[side], partial(cut, side)) for a in arrays for side in (0, 1))
+    return ListValue(vm, tuple(parts))
 
 
 @function("sklearn.utils.shuffle")
@@ -75,7 +104,9 @@ def _shuffle(vm: Runtime, *arrays: object, n_samples: object = None, **rest: obj
     if vm.arguments.starred:
         return UnknownValue(harmless=True)
     rows = _rows(vm, arrays) if n_samples is None else size_of(n_samples)
-    parts = tuple(_part(vm, each, rows, at_random=True) for each in arrays)
+    share = 1.0 if n_samples is None else UNKNOWN
+    cut = partial(selected.drawn, count=rows, choice=object(), share=share)
+    parts = tuple(_part(vm, each, rows, cut) for each in arrays)
     return parts[0] if len(parts) == 1 else ListValue(vm, parts)
 
 
@@ -155,3 +186,32 @@ def _score(name: str, vm: Runtime, given: Arguments) -> object:
     if len(pair) == 2:
         note_comparison(vm, name, *(described(vm, each) for each in pair))
     return UnknownValue(harmless=True)
+
+
+@dataclass(eq=False)
+class _Resampler(Value):
+    """One of imbalanced-learn's. It repeats, invents or drops rows, and keeps every class."""
+
+    def do_fit_resample(self, vm: Runtime, X: object, y: object) -> object:
+        def labels(array: Array) -> Array:
+            return replace(algebra.reordered(algebra.with_rows(array, UNKNOWN)), mixed=False)
+
+        def uncounted(array: Array) -> Array:
+            kept = tuple(replace(each, cells=None, non_finite=None) for each in array.columns)
+            return replace(array, columns=kept)
+
+        def features(array: Array) -> Array:
+            return replace(algebra.filtered(algebra.with_rows(array, UNKNOWN)), mixed=False)
+
+        return _part(vm, X, UNKNOWN, features), _part(
+            vm, y, UNKNOWN, lambda a: labels(uncounted(a))
+        )
+
+
+@family(
+    "imblearn.",
+    {"over_sampling.RandomOverSampler over_sampling.SMOTE over_sampling.ADASYN "
+     "under_sampling.RandomUnderSampler": None},
+)  # fmt: skip
+def _resampler(_: None, vm: Runtime, given: Arguments) -> object:
+    return _Resampler()

@@ -1,140 +1,66 @@
-"""scikit-learn's scalers and encoders."""
+"""scikit-learn's transformers as objects, which remember what they were fitted on."""
 
-import math
-from collections.abc import Callable
+from __future__ import annotations
+
 from dataclasses import dataclass
-from typing import TypeAlias
 
+from kerlint.model.columns import Preparation
 from kerlint.model.copying import replace
-from kerlint.model.data import Array, Encoding, Range, Scaling
-from kerlint.model.origin import Assumption
-from kerlint.model.shape import Shape
-from kerlint.model.unknown import UNKNOWN, Maybe
+from kerlint.model.data import Array
+from kerlint.model.events.arrays import OtherWidthUnscaled
+from kerlint.model.span import Span
+from kerlint.model.unknown import UNKNOWN
 
 from ...python.heap import MISSING, Store
 from ...python.runtime import Runtime
 from ...python.values.base import AbstractSequence, Arguments, Value
 from ...python.values.lists import ListValue
 from ...python.values.unknowns import UnknownValue
-from ..arrays import algebra
-from ..arrays.arguments import dtype_of, family, size_of
-from ..arrays.describing import described, items_of
-from ..arrays.samples import class_ids
+from ..arrays import algebra, rows, tracking
+from ..arrays.arguments import family
+from ..arrays.describing import described
 from ..arrays.values import ArrayValue, made
+from ..arrays.views import View
+from .transforms import TRANSFORMS, Job, Transform
 
-_AROUND_ZERO = Range(-math.inf, math.inf, False, seen=(-1e-3, 1e-3))
-
-
-@dataclass(frozen=True)
-class _Job:
-    vm: Runtime
-    name: str
-    settings: Arguments
-    fitted: Array
-    given: Array
-    same: bool  # it transforms the very data that it was fitted to
-
-    @property
-    def table(self) -> Shape:
-        shape = self.given.shape
-        return shape if isinstance(shape, tuple) and len(shape) == 2 else (self.given.rows, UNKNOWN)
-
-    @property
-    def classes(self) -> Maybe[int]:
-        return self.ids.classes
-
-    @property
-    def ids(self) -> Array:
-        return class_ids(self.fitted, self.given, self.vm.span)
+_SCALERS = ("Scaler", "Transformer")  # as their names end
+_ENCODERS = ("Encoder", "Binarizer")
 
 
-_Transform: TypeAlias = Callable[[_Job], Array]
+@dataclass(eq=False)
+class _Fitting(Value):
+    data: object
+    array: Array
+    span: Span
 
 
-def _scaled(job: _Job, values: Maybe[Range] = UNKNOWN) -> Array:
-    given, span = job.given, job.vm.span
-    marked = given.encoding in ("ids", "pixels")
-    return Array(
-        job.table,
-        given.dtype if given.dtype in ("float32", UNKNOWN) else "float64",
-        values if job.same else UNKNOWN,
-        given.encoding if given.encoding in ("continuous", "pixels") else UNKNOWN,
-        given.classes if given.encoding == "ids" else UNKNOWN,
-        span,
-        (*given.scalings, Scaling(job.name, span)) if marked else (),
-        mixed=given.mixed,
-    )
-
-
-def _min_max(job: _Job) -> Array:
-    ends = items_of(job.vm, job.settings.get(0, "feature_range", (0, 1)))
-    if ends is None or len(ends) != 2:
-        return _scaled(job)
-    result = _scaled(job, Range(min(ends), max(ends)))
-    if ends == (0, 1) and algebra.exact_ends(job.fitted) == (0, 1):
-        return algebra.cast(job.given, result.dtype)
-    return result
-
-
-def _standard(job: _Job) -> Array:
-    return _scaled(
-        job, _AROUND_ZERO if job.settings.get(None, "with_mean", True) is True else UNKNOWN
-    )
-
-
-def _within_one(job: _Job) -> Array:
-    return _scaled(job, Range(-1, 1, reached=False))
-
-
-def _one_hot(job: _Job) -> Array:
-    plain = (
-        not {"drop", "categories", "max_categories", "min_frequency"} & job.settings.keywords.keys()
-    )
-    dtype = dtype_of(job.settings.get(None, "dtype"), "float64")
-    if job.table[1] == 1 and plain and job.settings.complete and not job.settings.positional:
-        return algebra.one_hot(job.ids, job.classes, dtype, job.vm.span)
-    return Array((job.table[0], UNKNOWN), span=job.vm.span)
-
-
-def _binarized(job: _Job) -> Array:
-    classes = job.classes
-    if job.settings.values or not isinstance(classes, int):
-        return Array((job.given.rows, UNKNOWN), span=job.vm.span)
-    if classes <= 2:
-        return algebra.reshaped(job.ids, (job.given.rows, 1))
-    return algebra.one_hot(job.ids, classes, "int64", job.vm.span)
-
-
-def _multi_label(job: _Job) -> Array:
-    encoding: Maybe[Encoding] = "one-hot"
-    if job.table[1] != 1:
-        several = job.vm.assume(Assumption("usual", "some samples have several labels"))
-        encoding = "multi-label" if several else UNKNOWN
-    return Array((job.given.rows, UNKNOWN), "int64", algebra.UNIT, encoding, span=job.vm.span)
-
-
-def _projected(job: _Job) -> Array:
-    shape = (job.given.rows, size_of(job.settings.get(0, "n_components")))
-    return Array(shape, encoding="continuous", span=job.vm.span, mixed=job.given.mixed)
-
-
-class _Transformer(Value):
-    def __init__(self, vm: Runtime, name: str, transform: _Transform, settings: Arguments) -> None:
+class Transformer(Value):
+    def __init__(self, vm: Runtime, name: str, transform: Transform, settings: Arguments) -> None:
         self.name, self.transform, self.settings = name, transform, settings
-        self._state: Store = vm.heap.store(altered=False)
+        self._state: Store = vm.heap.store(altered=False, fitting=None)
 
-    def _job(self, vm: Runtime, data: object) -> _Job:
-        given, fitted = described(vm, data), self._state.get("facts")
-        known = fitted.array if isinstance(fitted, ArrayValue) else Array()
-        same = self._state.get("data", MISSING) is data and known.values == given.values
-        return _Job(vm, self.name, self.settings, known, given, same)
+    @property
+    def _fitting(self) -> _Fitting | None:
+        fitting = self._state["fitting"]
+        return fitting if isinstance(fitting, _Fitting) else None
+
+    def _job(self, vm: Runtime, data: object) -> Job:
+        given, fitting = _rooted(vm, data), self._fitting
+        known = fitting.array if fitting else Array()
+        same = fitting is not None and fitting.data is data and known.values == given.values
+        same |= (
+            bool(known.columns) and known.columns == given.columns and rows.same_rows(known, given)
+        )
+        return Job(vm, self.name, self.settings, known, given, same)
 
     def attribute(self, vm: Runtime, name: str) -> object:
+        if name in ("set_output", "set_params"):
+            self.assign_attribute(vm, name, None)
         found = super().attribute(vm, name)
         return UnknownValue(harmless=True) if found is MISSING and name != "partial_fit" else found
 
     def taint(self, vm: Runtime) -> None:
-        self.do_fit(vm, UnknownValue())
+        vm.heap.write(self._state, "fitting", UnknownValue())
 
     def assign_attribute(self, vm: Runtime, name: str, value: object) -> None:
         vm.heap.write(self._state, "altered", True)
@@ -145,16 +71,32 @@ class _Transformer(Value):
         )
 
     def do_fit(self, vm: Runtime, X: object, y: object = None) -> object:
-        vm.heap.write(self._state, "data", X)
-        vm.heap.write(self._state, "facts", ArrayValue(vm, described(vm, X)))
+        vm.heap.write(self._state, "fitting", _Fitting(X, _rooted(vm, X), vm.span))
         return self
 
     def do_transform(self, vm: Runtime, X: object) -> object:
         job = self._job(vm, X)
         if self.settings.get(None, "copy", True) is not True:
             vm.taint(X)
-        result = self.transform(job) if self._state["altered"] is False else Array(span=vm.span)
+        if self._state["altered"] is not False:
+            return UnknownValue(harmless=True)
+        result = self._with_lineage(vm, job, self.transform(job))
         return ArrayValue(vm, result) if self._gives_sparse() else made(vm, result, job.given)
+
+    def _with_lineage(self, vm: Runtime, job: Job, result: Array) -> Array:
+        lineage = rows.rooted(job.given, object()).lineage
+        if not self.name.endswith((*_SCALERS, *_ENCODERS, "Normalizer")):
+            return replace(
+                result, lineage=lineage if "Imputer" in self.name else tracking.renewed(lineage)
+            )
+        learns = self.name != "Normalizer" and not self.settings.keywords.keys() & {
+            "categories",
+            "classes",
+        }
+        fitting = self._fitting if learns and self.settings.complete else None
+        kind = "encoder" if self.name.endswith(_ENCODERS) else "scaler"
+        step = Preparation(self.name, kind, vm.span, fitting, job.same and fitting is not None)  # type: ignore[arg-type]
+        return replace(result, lineage=tracking.prepared(lineage, step))
 
     def _gives_sparse(self) -> bool:
         """A sparse matrix takes little memory, whatever its shape."""
@@ -166,36 +108,51 @@ class _Transformer(Value):
         return self.do_transform(vm, X)
 
     def do_inverse_transform(self, vm: Runtime, X: object) -> object:
-        given = described(vm, X)
-        shape = given.shape if self.name.endswith(("Scaler", "Transformer")) else UNKNOWN
-        return ArrayValue(vm, Array(shape, span=vm.span, trail=given.trail))
+        given, fitting = described(vm, X), self._fitting
+        if not self.name.endswith(_SCALERS):
+            return ArrayValue(vm, Array(span=vm.span, trail=given.trail))
+        widths = [_width(given), _width(fitting.array) if fitting else None]
+        # What was learnt of a single column is broadcast over any number of them.
+        if (
+            fitting
+            and widths[0]
+            and widths[1]
+            and widths[1] not in (1, widths[0])
+            and self._is_plain()
+        ):
+            vm.emit(OtherWidthUnscaled(self.name, widths[1], widths[0], vm.span, fitting.span))
+            return ArrayValue(vm, Array(span=vm.span))
+        return ArrayValue(vm, Array(given.shape, span=vm.span, trail=given.trail))
+
+    def _is_plain(self) -> bool:
+        switches = any(name.startswith("with_") for name in self.settings.keywords)
+        return self._state["altered"] is False and self.settings.complete and not switches
 
 
-_TRANSFORMS: dict[str, _Transform] = {
-    "preprocessing.MinMaxScaler": _min_max,
-    "preprocessing.StandardScaler": _standard,
-    "preprocessing.MaxAbsScaler": _within_one,
-    "preprocessing.Normalizer": _within_one,
-    "preprocessing.RobustScaler": _scaled,
-    "preprocessing.QuantileTransformer": _scaled,
-    "preprocessing.PowerTransformer": _scaled,
-    "preprocessing.LabelEncoder": lambda job: job.ids,
-    "preprocessing.OneHotEncoder": _one_hot,
-    "preprocessing.LabelBinarizer": _binarized,
-    "preprocessing.MultiLabelBinarizer": _multi_label,
-    "decomposition.PCA": _projected,
-    "decomposition.TruncatedSVD": _projected,
-}
+def _width(array: Array) -> int | None:
+    shape = array.shape
+    return (
+        shape[1]
+        if isinstance(shape, tuple) and len(shape) == 2 and isinstance(shape[1], int)
+        else None
+    )
 
 
-@family("sklearn.", {path: path for path in _TRANSFORMS})
+def _rooted(vm: Runtime, data: object) -> Array:
+    return data.rooted if isinstance(data, View) else described(vm, data)
+
+
+@family("sklearn.", {path: path for path in TRANSFORMS})
 def _transformer(path: str, vm: Runtime, given: Arguments) -> object:
-    return _Transformer(vm, path.partition(".")[2], _TRANSFORMS[path], given)
+    return Transformer(vm, path.partition(".")[2], TRANSFORMS[path], given)
 
 
-@family("sklearn.preprocessing.", {"scale": _standard, "minmax_scale": _min_max})
-def _at_once(transform: _Transform, vm: Runtime, given: Arguments) -> object:
+@family("sklearn.preprocessing.", {"scale": "StandardScaler", "minmax_scale": "MinMaxScaler"})
+def _at_once(scaler: str, vm: Runtime, given: Arguments) -> object:
     array = described(vm, given.get(0, "X", UNKNOWN))
     settings = replace(given, positional=given.positional[1:])
-    result = transform(_Job(vm, "scale", settings, array, array, same=True))
+    result = TRANSFORMS[f"preprocessing.{scaler}"](
+        Job(vm, "scale", settings, array, array, same=True)
+    )
+    result = result if given.get(None, "axis", 0) == 0 else algebra.plain(result)
     return made(vm, replace(result, shape=array.shape), array)

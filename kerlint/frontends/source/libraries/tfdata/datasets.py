@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from operator import add, mul
 from typing import Literal
 
+from kerlint.model.columns import Subset
 from kerlint.model.copying import replace
 from kerlint.model.data import Array
 from kerlint.model.events.arrays import Allocated
@@ -51,6 +52,7 @@ class Dataset(BatchSource):
     label: str = ""  # the folder and the subset that a loader was given
     class_names: object = UNKNOWN
     watchers: tuple[Watcher, ...] = ()  # for events that need to know what becomes of it
+    subset: Subset | None = None
     used: bool = field(default=False, init=False)  # it only silences, so no branch undoes it
 
     @property
@@ -100,6 +102,7 @@ class Dataset(BatchSource):
             shuffle=self.shuffle and other.shuffle,
             random_map=self.random_map and other.random_map,
             class_names=UNKNOWN,
+            subset=self.subset if self.subset == other.subset else None,
             watchers=tuple(dict.fromkeys(self.watchers + other.watchers)),
         )
 
@@ -249,7 +252,7 @@ class Dataset(BatchSource):
         def part(array: Array) -> Array:
             mixed = array.mixed or self.shuffled is True
             fair = mixed and algebra.fair_sample(size_of(rows), array.classes)
-            return array if fair else algebra.filtered(array)
+            return algebra.thinned(array) if fair else algebra.filtered(array)
 
         element = each_array(vm, self.element, part)
         return replace(self, element=element, count=left, watchers=watchers)

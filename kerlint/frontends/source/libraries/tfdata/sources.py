@@ -16,7 +16,7 @@ from ...python.values.lists import ListValue
 from ...python.values.unknowns import UnknownString, UnknownValue, is_integer
 from ..arrays import algebra
 from ..arrays.arguments import dtype_of, family, shape_of, size_of
-from ..arrays.describing import UnknownArray, described, is_unknown
+from ..arrays.describing import ArrayLike, UnknownArray, described, is_unknown
 from ..arrays.elements import arrays_in, call_back, each_array
 from ..arrays.generators import yielded
 from ..arrays.tensors import as_tensor, note_embedded
@@ -180,6 +180,8 @@ def windows(
     x = algebra.stacked(algebra.with_rows(described(vm, data), length), rows)
     if isinstance(x.shape, Unknown):
         x = algebra.with_rows(x, rows)
+    if isinstance(targets, ArrayLike):  # those at one end belong to no stretch
+        targets = ArrayValue(vm, algebra.thinned(targets.array))
     return with_targets(vm, ArrayValue(vm, x, tensor=True), targets, rows, tensor=True)
 
 

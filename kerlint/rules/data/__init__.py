@@ -1,0 +1,1 @@
+"""Rules on the data itself, and on how it is prepared and split."""
