@@ -124,7 +124,11 @@ def _programs(
     for path, text in sources.items():
         try:
             target = target_for(path, settings)
-            facts = facts_for(path, settings) if text is None else _read_text(text, path, target)
+            facts = (
+                facts_for(path, settings)
+                if text is None
+                else _read_text(text, path, target, settings)
+            )
             if failure.from_tensorflow1 and settings.keras_version is None:
                 target = Target(2, tensorflow1=True)
             programs.append(Program(path, facts, findings_for(facts, settings, target)))
@@ -138,7 +142,7 @@ def _programs(
     return programs
 
 
-def _read_text(text: str, path: str, target: Target) -> Facts:
+def _read_text(text: str, path: str, target: Target, settings: Settings) -> Facts:
     from kerlint.frontends.source import read_source
 
-    return read_source(document_from_text(text, path), target)
+    return read_source(document_from_text(text, path), target, workspace=settings.workspace())

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from kerlint.frontends.source.syntax.sources import Sources
 from kerlint.model.finding import SEVERITIES
+from kerlint.model.wording import plural
 from kerlint.report.report import Report
 from kerlint.report.totals import closing_line, statistics
 from kerlint.report.words import one_line, wants_colour
@@ -40,8 +41,10 @@ def print_outcome(outcome: Outcome, settings: Settings, sources: Sources | None 
         print_error(error)
     if not settings.quiet and (outcome.files or not outcome.errors):
         shown = any(finding.code == "KL003" for finding in outcome.findings)
-        hint = " (--extend-select KL003 shows where)" if outcome.partial and not shown else ""
-        print_error(closing_line(report) + hint)
+        gaps = outcome.partial or outcome.fits_with_data < outcome.fits
+        hint = " (--extend-select KL003 shows where)" if gaps and not shown else ""
+        fits = f"; data known for {outcome.fits_with_data:,} of {plural(outcome.fits, 'fit call')}"
+        print_error(closing_line(report) + fits * bool(outcome.fits) + hint)
     return _exit_code(outcome, settings)
 
 

@@ -101,7 +101,9 @@ def _read(path: str, call: str | None, script_arguments: list[str], settings: Se
         except OSError as error:
             raise KerlintError(f"{path}: {error.strerror}") from error
         target = target_for(path, settings, document)
-        facts = read_source(document, target, call, arguments=script_arguments)
+        facts = read_source(
+            document, target, call, arguments=script_arguments, workspace=settings.workspace()
+        )
     problems = [f"{where(each.span)}: {each.reason}" for each in facts.events_of(Unreadable)]
     if problems and not facts.graphs:
         raise KerlintError(problems[0])

@@ -10,7 +10,7 @@ from typing import Any, Literal, TypeAlias, TypeVar
 from kerlint.model.graph import Graph
 from kerlint.model.lazy import lazy
 from kerlint.model.nodes import Call, Gap
-from kerlint.model.origin import ALWAYS, Branch
+from kerlint.model.origin import ALWAYS, Branch, Source
 from kerlint.model.span import Span
 from kerlint.model.training import Compile, Run
 from kerlint.model.unknown import Maybe
@@ -53,6 +53,9 @@ class Facts:
     complete: bool = True  # False if part of the program was skipped: absence proves nothing
     # Reads the program again and assumes nothing. `None` if this reading assumed nothing either.
     without_assumptions: Callable[[], Facts] | None = None
+    sources: tuple[Source, ...] = ()  # in the order they were used
+    # Reads the program again with only these sources, and with or without its other assumptions.
+    with_only: Callable[[frozenset[Source], bool], Facts] | None = None
 
     @lazy
     def _events_by_kind(self) -> Mapping[type, list[Any]]:

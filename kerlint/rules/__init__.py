@@ -11,8 +11,9 @@ from kerlint.model.finding import SEVERITIES, Finding, Related
 from kerlint.model.target import Target
 from kerlint.rules import gate
 from kerlint.rules.context import Context, Hit, Machine
+from kerlint.rules.sources import Readings
 
-FAMILIES = ("reading", "outputs", "structure", "shapes", "memory", "training", "api")
+FAMILIES = ("reading", "outputs", "structure", "shapes", "memory", "training", "api", "data")
 _MOST_RELATED = 50
 
 
@@ -20,17 +21,29 @@ def run_rules(
     facts: Facts, rules: Iterable[Rule], target: Target, machine: Machine
 ) -> list[Finding]:
     """The findings of the given rules: one for each code and place."""
-    context = Context(facts, target, machine)
-    found = [(rule, hits) for rule in rules if (hits := _hits(rule, context))]
-    # Few programs have both a finding and an assumption, so few are read twice.
-    second = facts.without_assumptions() if facts.without_assumptions and found else None
-    sure_context = second and Context(second, target, machine)
-    findings = []
-    for rule, hits in found:
-        sure = _hits(rule, sure_context) if sure_context else hits
-        passed = (gate.reported(rule, hit, sure.get(place)) for place, hit in hits.items())
-        findings += [_finding(rule, hit) for hit in _together(filter(None, passed))]
-    return findings
+    readings = Readings(Context(facts, target, machine), _hits)
+    return [
+        _finding(rule, hit)
+        for rule in rules
+        for hit in _together(filter(None, _reported(rule, readings)))
+    ]
+
+
+def _reported(rule: Rule, readings: Readings) -> Iterator[Hit | None]:
+    """Few programs have both a finding and an assumption or a source, so few are read again."""
+    whole, files = readings.hits(rule, readings.sources), readings.files
+    traced = _family(rule.code) != "reading"  # these say how far the whole reading got
+    # An output adds findings and takes none away, but for those that guess at what it shows.
+    without_outputs = readings.hits(rule, files) if traced else whole
+    for place, hit in without_outputs.items():
+        if place in whole or not hit.assumes:
+            sure = readings.hits(rule, files if traced else readings.sources, assuming=False)
+            needed = readings.needed(rule, place, files if traced else ())
+            yield gate.reported(rule, hit, sure.get(place), needed)
+    for place in [each for each in whole if each not in without_outputs]:
+        needed = readings.needed(rule, place, readings.sources)
+        hit, sure = readings.hits(rule, needed)[place], readings.hits(rule, needed, assuming=False)
+        yield gate.reported(rule, hit, sure.get(place), needed)
 
 
 def _hits(rule: Rule, context: Context) -> dict[object, Hit]:

@@ -36,7 +36,8 @@ def facts_for(path: str, settings: Settings) -> Facts:
         document = read_document(relative(path))
     except OSError as error:
         raise KerlintError(f"{path}: {error.strerror}") from error
-    return read_source(document, target_for(path, settings, document))
+    target = target_for(path, settings, document)
+    return read_source(document, target, workspace=settings.workspace())
 
 
 def findings_for(facts: Facts, settings: Settings, target: Target) -> list[Finding]:

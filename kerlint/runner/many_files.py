@@ -42,7 +42,10 @@ def lint_files(
         from kerlint.runner.baseline import new_findings
 
         findings = new_findings(findings, settings.baseline, sources)
-    return Outcome(findings, len(files), sum(followed), followed.count(False), errors)
+    fits = {place for result in results for place in result.fits}
+    seen = {place for result in results for place, known in result.fits.items() if known}
+    models = sum(followed), followed.count(False)
+    return Outcome(findings, len(files), *models, errors, len(fits), len(seen))
 
 
 def _results(files: Sequence[str], settings: Settings, sources: Sources) -> Iterator[FileResult]:

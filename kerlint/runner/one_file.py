@@ -17,7 +17,7 @@ from kerlint.runner.garbage import Collector
 from kerlint.runner.pins import Pins
 from kerlint.runner.relevance import Relevance
 from kerlint.runner.settings import Settings
-from kerlint.workspace.files import Dependency, Workspace
+from kerlint.workspace.files import Dependency
 from kerlint.workspace.imports import Resolver
 
 if TYPE_CHECKING:
@@ -40,6 +40,7 @@ class FileResult:
     reached: set[Place] = field(default_factory=set)  # the models that its own lines lead to
     gaps: set[tuple[Place, Place]] = field(default_factory=set)  # a model, and where it was lost
     cut_short: set[Place] = field(default_factory=set)  # the models that a limit stopped at
+    fits: dict[Place, bool] = field(default_factory=dict)  # whether the data of each is known
     dependencies: set[Dependency] = field(default_factory=set)
     error: str | None = None
 
@@ -48,7 +49,7 @@ class Linter:
     """What the files of one run share, in one process."""
 
     def __init__(self, settings: Settings, texts: Mapping[str, str]) -> None:
-        self.settings, self.workspace = settings, Workspace(texts, settings.folders)
+        self.settings, self.workspace = settings, settings.workspace(texts)
         self.resolver = Resolver(self.workspace)
         self.relevance, self.pins = Relevance(self.resolver), Pins(self.workspace, settings)
 
@@ -123,6 +124,10 @@ def _result(path: str, facts: Facts, findings: list[Finding]) -> FileResult:
         result.gaps.add((place_of(model, path), place_of(gap.span, path)))
         if gap.by_limit:
             result.cut_short.add(place_of(model, path))
+    for run in facts.runs:
+        if run.method == "fit" and any(at.path == path for at in (run.span, *run.span.callers)):
+            place = place_of(run.span, path)
+            result.fits[place] = result.fits.get(place, False) or not run.data.unseen
     return result
 
 

@@ -13,3 +13,5 @@ class Outcome:
     followed: int  # models
     partial: int
     errors: Sequence[str] = ()  # a line for each file that could not be checked
+    fits: int = 0  # places that call `fit`
+    fits_with_data: int = 0  # those whose data is known

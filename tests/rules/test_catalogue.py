@@ -18,6 +18,15 @@ rules_on_facts = pytest.mark.parametrize(
 )
 
 
+@pytest.fixture(autouse=True)
+def _beside_class_folders(tmp_path, monkeypatch):
+    """The examples of KL706 read them."""
+    for folder in ("train/cat", "train/dog", "val/cat", "val/dog"):
+        (tmp_path / "pets" / folder).mkdir(parents=True)
+        (tmp_path / "pets" / folder / "0.png").touch()
+    monkeypatch.chdir(tmp_path)
+
+
 def test_codes_are_in_order_and_names_are_unique():
     codes = [rule.code for rule in RULES]
     assert codes == sorted(codes)

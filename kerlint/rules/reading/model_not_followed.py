@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from kerlint.rules.context import Context, Hit
+from kerlint.rules.data.unseen import unseen_data
 
 
 def check(context: Context) -> Iterator[Hit]:
@@ -16,3 +17,4 @@ def check(context: Context) -> Iterator[Hit]:
             yield Hit(gap.span if gap.span.path else model, message, related)
     for gap in context.facts.cuts:
         yield Hit(gap.span, f"this code is not followed to its end: {gap.reason}")
+    yield from unseen_data(context)

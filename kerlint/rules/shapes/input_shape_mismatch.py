@@ -6,6 +6,7 @@ from dataclasses import replace
 from kerlint.model.unknown import Unknown
 from kerlint.model.wording import plural
 from kerlint.rules.context import Context, Hit
+from kerlint.rules.data.scaler_widths import other_widths
 from kerlint.rules.shapes.declarations import misdeclared
 from kerlint.rules.shapes.faults import faults_of, refusal, sources_of
 from kerlint.rules.shapes.input_edits import input_edit
@@ -36,6 +37,7 @@ def check(context: Context) -> Iterator[Hit]:
                 if context.admits(hit := replace(hit, fails_at=[model_input.run.span])):
                     firsts.setdefault((model_input.graph.layer, cause), hit)
     yield from firsts.values()
+    yield from other_widths(context)
 
 
 def _wrong_inputs(model_input: ModelInput) -> Iterator[tuple[object, Hit]]:

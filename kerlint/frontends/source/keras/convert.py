@@ -9,7 +9,7 @@ from kerlint.model.nodes import Tensor
 from kerlint.model.unknown import UNKNOWN
 
 from ..libraries.arrays.arguments import dtype_of
-from ..libraries.arrays.describing import UnknownArray, array_of
+from ..libraries.arrays.describing import Maximum, UnknownArray, array_of
 from ..libraries.external import External
 from ..python.runtime import Runtime
 from ..python.values.base import Value
@@ -97,6 +97,8 @@ def _written(vm: Runtime, value: object) -> object:
         value, (UnknownInteger, LinearInteger)
     ):  # rules may know it again by its identity
         return value
+    if isinstance(value, Maximum):
+        return value.whole
     if isinstance(value, UnknownArray) and (number := value.array.number) is not None:
         return number
     if isinstance(value, UnknownString) and value.suffix:

@@ -37,6 +37,10 @@ class Hooks:
             )  # no tensor's values go into these
             described.member = (value, name)
             return described
+        if isinstance(value, str):
+            from ..libraries.files.paths import path_attribute
+
+            return path_attribute(vm, value, name)
         if isinstance(value, tuple) and name in ("rank", "ndims"):  # a TensorShape is a tuple
             return len(value)
         if isinstance(value, tuple) and name == "as_list":

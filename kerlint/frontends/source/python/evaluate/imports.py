@@ -32,7 +32,7 @@ class Module(Value):
         self.namespace = Namespace(vm.heap.store())
         file = os.path.basename(path)
         self.namespace.variables["__name__"] = file.rpartition(".")[0] or file
-        self.namespace.variables["__file__"] = path
+        self.namespace.variables["__file__"] = os.path.abspath(path)
         self.started = False
         self._searching: set[str] = set()
 
