@@ -27,10 +27,12 @@ _OPTIONS: dict[str, tuple[str | None, str]] = {
     "extend-exclude": ("PATTERNS", "skip these as well as those in the settings"),
     "force-exclude": (None, "skip excluded files even when they are named"),
     "baseline": ("FILE", "report only the findings that are not in FILE"),
+    "unsafe-fixes": (None, "let --fix and --diff make edits that change training or files too"),
     "fail-on": ("LEVEL", "exit 1 from this level up: advice (default), warning or error"),
     "exit-zero": (None, "exit 0 even if there are findings"),
     "statistics": (None, "count the findings of each rule"),
     "quiet": (None, "print the findings and nothing else"),
+    "no-step": (None, "do not try a training step"),
     "jobs": ("N", "the most processes to use (default: one a core, up to 16)"),
 }
 _SHORT = {"quiet": ["-q"], "jobs": ["-j"]}

@@ -11,7 +11,7 @@ from kerlint.frontends.source.syntax.sources import Sources
 from kerlint.model.finding import SEVERITIES
 from kerlint.model.wording import plural
 from kerlint.report.report import Report
-from kerlint.report.totals import closing_line, statistics
+from kerlint.report.totals import closing_line, fixable, statistics
 from kerlint.report.words import one_line, wants_colour
 from kerlint.runner.outcome import Outcome
 from kerlint.runner.settings import Settings
@@ -44,7 +44,9 @@ def print_outcome(outcome: Outcome, settings: Settings, sources: Sources | None 
         gaps = outcome.partial or outcome.fits_with_data < outcome.fits
         hint = " (--extend-select KL003 shows where)" if gaps and not shown else ""
         fits = f"; data known for {outcome.fits_with_data:,} of {plural(outcome.fits, 'fit call')}"
-        print_error(closing_line(report) + fits * bool(outcome.fits) + hint)
+        edits = fixable(outcome.findings, settings.unsafe_fixes)
+        seen = closing_line(report) + fits * bool(outcome.fits) + hint
+        print_error(seen + (f"; {edits}" if edits else ""))
     return _exit_code(outcome, settings)
 
 

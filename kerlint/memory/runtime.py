@@ -7,7 +7,6 @@ from typing import Literal, TypeAlias
 
 from kerlint.layers.cost_recurrent import suits_cudnn
 from kerlint.model.graph import Graph
-from kerlint.model.nodes import Layer
 from kerlint.model.training import Compile
 from kerlint.model.unknown import Unknown
 
@@ -23,7 +22,7 @@ OPTS_OUT = frozenset((
 
 
 @dataclass(frozen=True)
-class Runtime:
+class StepRuntime:
     device: Device = "gpu"
     backend: str = DEFAULT_BACKEND
     obstacle: str | None = None  # why XLA does not compile the step, as a clause
@@ -40,14 +39,15 @@ class Runtime:
 
 def runtime_of(
     graph: Graph, compile: Compile | None, device: Device, direct: bool, backend: str
-) -> Runtime:
-    """As Keras decides it. `backend` counts unless the program chooses its own."""
+) -> StepRuntime:
+    """How Keras would run the step. `backend` applies unless the program chooses its own."""
     if device == "cpu":
-        return Runtime(device, obstacle="it runs on a CPU")
+        return StepRuntime(device, obstacle="it runs on a CPU")
     compile = compile or Compile(graph)
     chosen = "tensorflow" if compile.keras_major < 3 else compile.backend
     backend = chosen if isinstance(chosen, str) else backend
-    if backend == "tensorflow" and any(_asks_for_flash(layer) for layer in graph.layers):
+    flash = any(layer.config.get("flash_attention") is True for layer in graph.layers)
+    if backend == "tensorflow" and flash:
         backend = "jax"  # TensorFlow's backend raises for it
     jit, eager = compile.options.get("jit_compile", "auto"), compile.options.get("run_eagerly")
     known = not any(isinstance(each, Unknown) for each in (compile.backend, jit, eager))
@@ -64,11 +64,7 @@ def runtime_of(
         obstacle = "tf.distribute turns it off"
     elif opting_out := _opting_out(graph, backend):
         obstacle = f"{opting_out} turns it off"
-    return Runtime(device, backend, obstacle, known)
-
-
-def _asks_for_flash(layer: Layer) -> bool:
-    return layer.config.get("flash_attention") is True
+    return StepRuntime(device, backend, obstacle, known)
 
 
 def _opting_out(graph: Graph, backend: str) -> str | None:

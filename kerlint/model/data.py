@@ -50,7 +50,6 @@ class Join:
     parts: Maybe[int]
     rows_each: Maybe[int]
     span: Span
-    meant: Maybe[int] = UNKNOWN  # what the code around it calls its batch size
     of_vectors: bool = False  # as in `vstack`, items of one axis would give one row each
 
 
@@ -80,6 +79,7 @@ class Array:
     mixed: bool = False  # the rows are in no order, so a run of them is a fair sample
     trail: Trail = Trail()
     top: Unknown | None = None  # the highest id, as the very object that the program holds
+    filler: tuple[float, Span] | None = None  # what short sequences were padded with, and where
     columns: tuple[Column, ...] = ()  # what it is made of; see `aligned`
     highest: Highest | None = None
     order: Order | None = None  # of labels; it counts for nothing once they are `mixed`

@@ -6,7 +6,7 @@ from typing import Literal, TypeAlias
 
 from kerlint.memory import Device
 
-Role: TypeAlias = Literal["activation", "weight", "optimizer", "gradient", "data"]
+TensorRole: TypeAlias = Literal["activation", "weight", "optimizer", "gradient", "data"]
 
 # "tensor": a framework's own allocation. "step": XLA's, which may be one buffer for a whole step.
 # "copy": of data to the device. "array": NumPy's or Python's. "graph": protobuf's limit of 2 GB.
@@ -15,7 +15,7 @@ Kind: TypeAlias = Literal["tensor", "step", "copy", "array", "graph", "warning"]
 
 
 @dataclass(frozen=True)
-class Frame:
+class LogFrame:
     """One step of a traceback."""
 
     path: str | None  # None in a notebook
@@ -52,22 +52,26 @@ class Failure:
     layer_type: str | None = None  # of the layer that Keras says it was calling
     layer_name: str | None = None
     layer_input: tuple[int, ...] | None = None
-    frames: tuple[Frame, ...] = ()  # outermost first
+    frames: tuple[LogFrame, ...] = ()  # outermost first
     others: int = 0  # how many different failures the log has besides
 
     @property
-    def own_frames(self) -> list[Frame]:
+    def own_frames(self) -> list[LogFrame]:
         return [frame for frame in self.frames if not frame.library]
 
     @property
     def from_tensorflow1(self) -> bool:
-        """Only there does Keras run its steps in a session."""
+        """Only on TensorFlow 1 does Keras run its steps in a session."""
         return any(frame.library and frame.is_in("session.py") for frame in self.frames)
+
+    @property
+    def in_inference(self) -> bool:
+        return self.passes_through("predict", "evaluate") and not self.passes_through("fit")
 
     def passes_through(self, *functions: str) -> bool:
         return any(frame.function in functions for frame in self.frames)
 
     def is_inside(self, function: str) -> bool:
-        """Also by the last line of the user's own, as a debugger leaves out libraries' frames."""
+        """The user's last line counts too, as a debugger leaves out libraries' frames."""
         last = self.own_frames[-1:]
         return self.passes_through(function) or any(f"{function}(" in each.code for each in last)

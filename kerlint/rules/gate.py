@@ -43,6 +43,8 @@ _EXCEPTIONS = {
     "KL109": _REFUSALS,
     "KL402": _OUT_OF_MEMORY,
     "KL602": frozenset({"ImportError", "ModuleNotFoundError", "AttributeError"}),
+    "KL605": _REFUSALS | {"AttributeError"},
+    "KL607": frozenset({"KeyError", "LookupError"}),
 }
 
 
@@ -72,7 +74,9 @@ def reported(rule: Rule, hit: Hit, sure: Hit | None, sources: Sequence[Source] =
     needs_none = sure and (sure.message == hit.message or (sure.level or rule.level) == "error")
     # A warning that holds either way is better with its numbers, even if they are assumed.
     chosen = sure if needs_none else _assumed(rule, hit) or sure
-    return chosen and _stated(_sourced(chosen, sources))
+    stale = any(each.assumption for each in sources)
+    remedy = sure.remedy if sure and not stale else None
+    return chosen and _stated(_sourced(replace(chosen, remedy=remedy), sources))
 
 
 def _sourced(hit: Hit, sources: Sequence[Source]) -> Hit:

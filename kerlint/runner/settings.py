@@ -37,10 +37,12 @@ class Settings:
     force_exclude: bool = False
     rules: str | None = None
     baseline: str | None = None
+    unsafe_fixes: bool = False
     fail_on: Severity = "advice"
     exit_zero: bool = False
     statistics: bool = False
     quiet: bool = False
+    no_step: bool = False
     jobs: int | None = None
     keras_version: tuple[int, ...] | None = None  # (3,) or (2, 13)
     device_memory: int | None = None  # bytes
@@ -73,10 +75,12 @@ _CHECKS: dict[str, Callable[[object], object]] = {
     "force_exclude": values.flag,
     "rules": values.file_name,
     "baseline": values.file_name,
+    "unsafe_fixes": values.flag,
     "fail_on": values.one_of(*SEVERITIES),
     "exit_zero": values.flag,
     "statistics": values.flag,
     "quiet": values.flag,
+    "no_step": values.flag,
     "jobs": values.job_count,
     "keras_version": values.keras_version,
     "device_memory": values.device_size,

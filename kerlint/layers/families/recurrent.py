@@ -23,7 +23,7 @@ from kerlint.layers.families.arguments import (
 from kerlint.layers.families.base import KERAS1_KERNEL, KerasLayer, bias, declared_steps, weight
 from kerlint.layers.families.checks import check_fits_weights, of_rank
 from kerlint.layers.families.nested import build_inner, inner_call, stand_in
-from kerlint.layers.registry import register
+from kerlint.layers.registry import register, variant
 from kerlint.layers.spec import Refused, Untraceable
 from kerlint.model.nodes import Call, Tensor, Weight
 from kerlint.model.shape import Dim, Shape, differ
@@ -48,16 +48,15 @@ SEQUENCE_CALL = "inputs, initial_state=None, mask=None, training=None"
 
 
 class Gates(KerasLayer):
-    """The weights of one step, as a cell and its layer both have them."""
+    """The weights that a recurrent layer and its cell have in common."""
 
     role = "recurrent"
-    gates: ClassVar[int] = 1
     states: ClassVar[int] = 1
     cell_cost: ClassVar[CellCost] = SIMPLE_CELL
 
     def own_weights(self, call: Call, shape: Maybe[Shape]) -> list[Weight]:
         units = size(call.config, "units")
-        width = times(units, self.gates)
+        width = times(units, self.cell_cost.gates)
         return [
             weight(call, "kernel", axis_size(shape, -1), width),
             weight(call, "recurrent_kernel", units, width),
@@ -71,7 +70,7 @@ class Gates(KerasLayer):
         return [size(call.config, "units")] * self.states
 
 
-class Cell(Gates):
+class RecurrentCell(Gates):
     call_signature = "inputs, states, training=None"
 
     def output_shapes(self, call: Call) -> list[Maybe[Shape]]:
@@ -80,28 +79,24 @@ class Cell(Gates):
         return [(batch, width) for width in (size(call.config, "units"), *self.state_sizes(call))]
 
 
-@register
-class SimpleRNNCell(Cell):
-    signature = f"units, {_SIMPLE}, {_CELL_PENALTIES}, seed=None"
+variant(RecurrentCell, "SimpleRNNCell", f"units, {_SIMPLE}, {_CELL_PENALTIES}, seed=None")
 
 
 @register
-class GRUCell(Cell):
+class GRUCell(RecurrentCell):
     signature = f"units, {_GATED}, {_CELL_PENALTIES}, reset_after=True, seed=None"
-    gates = 3
     cell_cost = GRU_CELL
 
 
 @register
-class LSTMCell(Cell):
+class LSTMCell(RecurrentCell):
     signature = f"units, {_GATED}, unit_forget_bias=True, {_CELL_PENALTIES}, seed=None"
-    gates = 4
     states = 2
     cell_cost = LSTM_CELL
 
 
 @register
-class StackedRNNCells(Cell):
+class StackedRNNCells(RecurrentCell):
     signature = "cells"
 
     def output_shapes(self, call: Call) -> list[Maybe[Shape]]:
@@ -176,14 +171,12 @@ class GRU(Recurrent):
         f"units, {_GATED}, {_PENALTIES}, {_DROPOUT}, seed=None, {_MODES}, unroll=False, "
         'reset_after=True, use_cudnn="auto"'
     )
-    gates = 3
     cell_cost = GRU_CELL
 
 
 @register
 class LSTM(Recurrent):
     signature = f'units, {LSTM_OPTIONS}, unroll=False, use_cudnn="auto"'
-    gates = 4
     states = 2
     cell_cost = LSTM_CELL
 
@@ -201,14 +194,12 @@ class CuDNN(Recurrent):
 @register
 class CuDNNGRU(CuDNN):
     signature = f"{_CUDNN_START}, {_PENALTIES}, {_MODES}"
-    gates = 3
     cell_cost = GRU_CELL
 
 
 @register
 class CuDNNLSTM(CuDNN):
     signature = f"{_CUDNN_START}, unit_forget_bias=True, {_PENALTIES}, {_MODES}"
-    gates = 4
     states = 2
     cell_cost = LSTM_CELL
 
@@ -217,9 +208,9 @@ class CuDNNLSTM(CuDNN):
 class RNN(Recurrent):
     signature = f"cell, {_MODES}, unroll=False, zero_output_for_mask=False"
 
-    def cells(self, call: Call) -> list[tuple[Cell, Call]]:
+    def cells(self, call: Call) -> list[tuple[RecurrentCell, Call]]:
         """Each cell from the bottom up, with its call on one step."""
-        steps: list[tuple[Cell, Call]] = []
+        steps: list[tuple[RecurrentCell, Call]] = []
         shape = call.inputs[0].shape
         width = axis_size(shape, -1)
         pending = listed(call.config.get("cell"))
@@ -227,7 +218,7 @@ class RNN(Recurrent):
             spec, step = inner_call(call, pending.pop(0), stand_in(call, (None, width)))
             if isinstance(spec, StackedRNNCells):
                 pending[:0] = listed(step.config.get("cells"))
-            elif isinstance(spec, Cell):
+            elif isinstance(spec, RecurrentCell):
                 steps.append((spec, step))
                 width = size(step.config, "units")
             else:
@@ -257,7 +248,7 @@ class RNN(Recurrent):
         shares = [(s.cell_cost, (or_none(size(c.config, "units")) or 0) / width) for s, c in cells]
         spec, step = cells[0]
         stacked = CellCost(
-            spec.gates,
+            spec.cell_cost.gates,
             kept=sum(cost.kept * share for cost, share in shares),
             compiled=sum(cost.compiled * share for cost, share in shares),
         )

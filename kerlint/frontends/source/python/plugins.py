@@ -32,7 +32,7 @@ class Plugins(Protocol):
     def attribute(self, vm: Runtime, value: object, name: str) -> object:
         """Of a constant or an unknown value."""
 
-    def assign_attribute(self, vm: Runtime, name: str) -> None:
+    def assign_attribute(self, vm: Runtime, owner: object, name: str) -> None:
         """An attribute of an unknown object is assigned."""
 
     def method(self, vm: Runtime, receiver: object, name: str, arguments: Arguments) -> object:
@@ -40,6 +40,9 @@ class Plugins(Protocol):
 
     def arithmetic(self, vm: Runtime, operator: str, left: object, right: object) -> object:
         """With an unknown operand."""
+
+    def operands(self, vm: Runtime, operator: str, left: object, right: object) -> None:
+        """An operator is about to be applied to two objects."""
 
     def at_import(self, vm: Runtime) -> AbstractContextManager[None]:
         """For a block that runs as if no call were under way."""
