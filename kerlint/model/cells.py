@@ -21,8 +21,9 @@ _NEGLIGIBLE = 1e-4  # the chance that a random part lacks a value which it is sa
 _ROWS_OF_A_COPY = 20  # fewer may agree by chance
 _OPERATORS = {
     "+": "add", "-": "subtract", "*": "multiply", "/": "true_divide", "**": "power",
-    "==": "equal", "!=": "not_equal", "<": "less", "<=": "less_equal", ">": "greater",
-    ">=": "greater_equal", "&": "bitwise_and", "|": "bitwise_or",
+    "//": "floor_divide", "%": "remainder", "==": "equal", "!=": "not_equal", "<": "less",
+    "<=": "less_equal", ">": "greater", ">=": "greater_equal", "&": "bitwise_and",
+    "|": "bitwise_or",
 }  # fmt: skip
 
 
@@ -158,6 +159,8 @@ class Cells:
     def computed(self, function: str, *operands: object) -> Cells | None:
         """By an operator or a function of NumPy's, of cells like these and of constants."""
         given = [each.data if isinstance(each, Cells) else each for each in operands]
+        if not (function in _OPERATORS or function.isidentifier()):
+            return None
         if function in _OPERATORS and function not in ("==", "!=", "&", "|"):
             kinds = [numpy.asarray(each).dtype.kind for each in given]
             if not set(kinds) <= set("biuf") or set(kinds) == {"b"}:

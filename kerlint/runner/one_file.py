@@ -19,7 +19,7 @@ from kerlint.runner.garbage import Collector
 from kerlint.runner.pins import Pins
 from kerlint.runner.relevance import Relevance
 from kerlint.runner.settings import Settings
-from kerlint.workspace.files import Dependency
+from kerlint.workspace.files import Dependency, Workspace
 from kerlint.workspace.imports import Resolver
 
 if TYPE_CHECKING:

@@ -1,5 +1,7 @@
 """Settings that come from files."""
 
+# ruff: noqa: E501 - each program keeps to one line of its table
+
 import pytest
 
 from tests.files.programs import IMPORTS, codes, findings
@@ -28,7 +30,7 @@ HYDRA = "@hydra.main(config_path='conf', config_name='{}')\ndef main(c):\n    tr
     [
         ("with open('c.json') as f:\n    train(json.load(f)['model']['units'])", "c.json"),
         ("train(**json.loads(Path('c.json').read_text())['model'])", "c.json"),
-        ("train(yaml.load(open('c.yaml').read(), Loader=yaml.FullLoader)['model']['units'])", "c.yaml"),
+        ("train(yaml.load(open('c.yaml').read(), yaml.FullLoader)['model']['units'])", "c.yaml"),
         ("json.load(open('c.json'))\ntrain(yaml.safe_load(open('c.yaml'))['model']['units'])", "c.yaml"),
         ("train(tomllib.load(Path('c.toml').open('rb'))['model']['units'])", "c.toml"),
         (INI + "train(c.getint('model', 'units'))", "c.ini"),

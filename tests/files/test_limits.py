@@ -1,5 +1,7 @@
 """Files that are damaged, huge or not data: nothing is run, and no more is claimed than is seen."""
 
+# ruff: noqa: E501 - each program keeps to one line of its table
+
 import gzip
 import io
 import os
@@ -131,7 +133,9 @@ def test_a_huge_folder_has_its_classes_and_no_count(project, monkeypatch):
 def test_text_from_a_file_stays_text(project, format_name):
     label = '"\x1b[31m\n::error::[link](x)"'
     table = BEANS.replace(",0\n", f",{label}\n").replace(",1\n", ",x\n").replace(",2\n", ",y\n")
-    out = project.write({"beans.csv": table, "train.py": reading()}).run("--format", format_name).out
+    out = (
+        project.write({"beans.csv": table, "train.py": reading()}).run("--format", format_name).out
+    )
     assert "KL702" in out
     assert "\x1b" not in out
     assert "\n::error::" not in out

@@ -139,12 +139,16 @@ test = keras.utils.image_dataset_from_directory("/kaggle/input/test")
 x, y = keras.utils.image_dataset_from_directory("/kaggle/input/train"), None
 {TRAIN.format("256, 256, 3", 4).replace("keras.layers", "keras.layers.Flatten(), keras.layers")}"""
     found = "Found 90 files belonging to 1 classes.\nFound 2000 files belonging to 5 classes.\n"
-    assert "5 units" in only_warning(project.write({"n.ipynb": saved_cell(source, found)}), "KL104", 1)
+    assert "5 units" in only_warning(
+        project.write({"n.ipynb": saved_cell(source, found)}), "KL104", 1
+    )
 
 
 def test_no_count_is_taken_from_a_saved_summary(project):
     source = f"{IMPORTS}model = keras.Sequential([keras.Input((size,)), keras.layers.Dense(2)])\n"
     printed = " dense (Dense)   (None, 2)   18\nTotal params: 18\n18\n"
-    project.write({"n.ipynb": saved_cell(source + "model.summary()\nprint(model.count_params())", printed)})
+    project.write(
+        {"n.ipynb": saved_cell(source + "model.summary()\nprint(model.count_params())", printed)}
+    )
     (model,) = json.loads(project.run("summary", "--format", "json", "n.ipynb").out)["models"]
     assert model["params"] is None

@@ -1,5 +1,7 @@
 """Which file a path means, and when it is left unread."""
 
+# ruff: noqa: E501 - each program keeps to one line of its table
+
 import gzip
 import os
 import subprocess
@@ -64,10 +66,13 @@ def test_a_file_that_may_be_another_by_then_is_unknown(project, before):
 
 
 @pytest.mark.parametrize(
-    "before", ["open('log.txt', 'w')", "os.makedirs(elsewhere())", "!pip install keras", "!head beans.csv"]
+    "before",
+    ["open('log.txt', 'w')", "os.makedirs(elsewhere())", "!pip install keras", "!head beans.csv"],
 )
 def test_other_writes_leave_it_known(project, before):
-    project.write({"beans.csv": BEANS, "train.py": reading(before=before) + "df.to_csv('beans.csv')"})
+    project.write(
+        {"beans.csv": BEANS, "train.py": reading(before=before) + "df.to_csv('beans.csv')"}
+    )
     assert codes(project) == ["KL104"]
 
 
@@ -120,9 +125,13 @@ SAVED = {
 def test_a_table_gives_the_same_findings_however_it_was_saved(project, arguments):
     clean = findings(project.write({"beans.csv": BEANS, "train.py": reading()}))
     program = reading(f"pd.read_csv('beans.csv', {arguments})")
-    assert findings(project.write({"beans.csv": SAVED[arguments], "train.py": program})) == clean != []
+    assert (
+        findings(project.write({"beans.csv": SAVED[arguments], "train.py": program})) == clean != []
+    )
 
 
 def test_a_compressed_table_is_read(project):
     program = reading("pd.read_csv('beans.csv.gz')")
-    assert codes(project.write({"beans.csv.gz": gzip.compress(BEANS.encode()), "a.py": program})) == ["KL104"]
+    assert codes(
+        project.write({"beans.csv.gz": gzip.compress(BEANS.encode()), "a.py": program})
+    ) == ["KL104"]

@@ -48,7 +48,11 @@ def _beside_folders():
         ("KL706", "net(2).fit(load('pets'))", "they are 'train' and 'val'"),
         ("KL706", "net(2, 'categorical_crossentropy').fit(flow('pets'))", "aim it at 'pets/train'"),
         ("KL706", "net(2).fit(load('wrapped').prefetch(1))", "aim it at 'wrapped/all'"),
-        ("KL706", "net(3).fit(load('pets/train'), validation_data=load('pets/val'))", "lacks 'dog'"),
+        (
+            "KL706",
+            "net(3).fit(load('pets/train'), validation_data=load('pets/val'))",
+            "lacks 'dog'",
+        ),
         ("KL507", SUBSETS.format("seed=2"), "seed=1 and the other seed=2"),
         ("KL507", SUBSETS.format("shuffle=False"), "only one is loaded with shuffle=True"),
     ],
@@ -75,7 +79,9 @@ def test_a_look_alike_is_silent(program):
     assert lint(START + program) == []
 
 
-@pytest.mark.parametrize(("how", "leaks"), [("seed=1", False), ("seed=2", True), ("shuffle=False", True)])
+@pytest.mark.parametrize(
+    ("how", "leaks"), [("seed=1", False), ("seed=2", True), ("shuffle=False", True)]
+)
 def test_subsets_overlap_on_real_keras(how, leaks):
     variables = {"load": keras.utils.image_dataset_from_directory}
     exec(SUBSETS.format(how).rpartition("net")[0], variables)

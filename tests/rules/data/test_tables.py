@@ -18,7 +18,7 @@ def lookup(rows):
     model = keras.Sequential([keras.Input((1,)), layers.Embedding(rows, 2), layers.Flatten(), layers.Dense(1)])
     model.compile("adam", "mse")
     return model
-"""  # noqa: E501
+"""
 
 # A code, the program, and a part of the message. Real Keras fails on each, or its loss is NaN.
 ERRORS = [
@@ -44,7 +44,7 @@ ERRORS = [
     ("KL104", "net(2).fit(x, y + 1)", "subtract 1"),
     ("KL109", "net(2, 4, 'categorical_crossentropy').fit(x, pd.get_dummies(df.variety, dtype=float))", "beans.csv"),
     ("KL305", "net(3).fit(pd.get_dummies(df[['area', 'ripe']], dtype=int), y)", "(120, 4)"),
-    ("KL305", "MinMaxScaler().fit(x).inverse_transform(net(2, 1).predict(x))", "fitted on 2 columns"),
+    ("KL305", "MinMaxScaler().fit(x).inverse_transform(net(2, 1, 'mse', None).predict(x))", "fitted on 2 columns"),
     ("KL305", "StandardScaler().fit(x).inverse_transform(np.ones((5, 3)))", "is given 3"),
     ("KL306", IDS + "lookup(df.farm.nunique()).fit(df.farm.values, x[:, 0])", "'farm' of beans.csv has ids up to 117"),
     ("KL306", IDS + "a, _, p, _ = train_test_split(df.farm.values, x[:, 0])\nlookup(40).fit(a, p)", "input_dim=118"),
@@ -85,7 +85,7 @@ LOOK_ALIKES = [
     "h = net(1).fit(SimpleImputer().fit_transform(df[['age']]), y)",
     "a = df[['age']].to_numpy(copy=True)\na[np.isnan(a)] = 0\nh = net(1).fit(a, y)",
     "h = net(1, first=[layers.Lambda(keras.ops.nan_to_num)]).fit(df[['age']], y)",
-    "skip = lambda t, p: keras.ops.square(keras.ops.nan_to_num(t) - p[:, 0])\nh = net(1, 1, skip).fit(x[:, :1], df.age)",
+    "skip = lambda t, p: keras.ops.square(keras.ops.nan_to_num(t) - p[:, 0])\nh = net(1, 1, skip, None).fit(x[:, :1], df.age)",
     "h = net(4).fit(pd.get_dummies(df[['area', 'ripe']]), y)",
     "h = net(2).fit(df.values[:, :2].astype('float32'), y)",
     "a = df[['area', 'ripe']].values\na[:, 1] = LabelEncoder().fit_transform(a[:, 1])\nh = net(2).fit(StandardScaler().fit_transform(a), y)",
@@ -164,7 +164,8 @@ def test_an_embedding_of_the_highest_id_is_one_short_whatever_that_is(ids, size)
 
 
 @pytest.mark.parametrize(
-    "targets", ["make_regression(120, 5)[1]", "np.random.randn(120)", "np.sin(np.linspace(0, 20, 120))"]
+    "targets",
+    ["make_regression(120, 5)[1]", "np.random.randn(120)", "np.sin(np.linspace(0, 20, 120))"],
 )
 def test_generated_targets_have_the_range_of_their_generator(targets):
     program = f"from sklearn.datasets import *\nnet(2, 1, 'mse', 'sigmoid').fit(x, {targets})"

@@ -31,6 +31,9 @@ _WRITERS: dict[tuple[str, ...], tuple[int, str]] = {
 }  # fmt: skip
 _MAKE_FOLDERS = ("mkdir", "makedirs")
 _NOT_DATA = ("savefig", "save_weights", "save_model", "save_config")
+_UNPACKERS = frozenset(
+    {"unzip", "tar", "unrar", "7z", "7za", "python", "python3", "run", "bash", "sh"}
+)
 _RUN_PROGRAMS = ("os.system", "os.popen", "subprocess.", "runpy.")
 
 
@@ -184,6 +187,8 @@ class DataAccess:
         words = command.replace("!", " ").replace("%", " ").replace(";", " ").split()
         if "cd" in words:
             self.change_folder(None)
+        elif not _UNPACKERS.isdisjoint(words) and "pip" not in words:
+            self.note_write(None)
         elif ">" in command or words[:1] not in (["ls"], ["head"], ["cat"], ["wc"], ["pip"]):
             self._commands.append(command)
 
@@ -196,7 +201,7 @@ class DataAccess:
 def note_written(vm: Runtime, function: str, given: Arguments) -> None:
     """A function or a method that is not followed is called; its name may show that it writes."""
     name = function.rpartition(".")[2]
-    if function.startswith(_RUN_PROGRAMS):
+    if function.startswith(_RUN_PROGRAMS) or (name == "extractall" and not given.values):
         vm.service(DataAccess).note_write(None)
     elif name in _MAKE_FOLDERS:
         vm.service(DataAccess).note_write(given.get(0, "name", given.get(None, "path")), True)
