@@ -22,7 +22,7 @@ def train(units):
     model.compile("adam", "binary_crossentropy")
 """
 INI = "c = configparser.ConfigParser()\nc.read('c.ini')\n"
-HYDRA = "@hydra.main(config_path='conf', config_name='{}')\ndef main(c):\n    train(c.model.units)\nmain()"  # noqa: E501
+HYDRA = "@hydra.main(config_path='conf', config_name='{}')\ndef main(c):\n    train(c.model.units)\nmain()"
 
 
 @pytest.mark.parametrize(

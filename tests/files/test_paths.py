@@ -105,7 +105,7 @@ def test_files_and_absent_files_are_recorded(project):
 @pytest.mark.parametrize(("present", "imported"), [(False, "False False"), (True, "True True")])
 def test_pandas_and_numpy_are_imported_only_for_a_file(project, present, imported):
     project.write({"train.py": reading(), **({"beans.csv": BEANS} if present else {})})
-    code = "import kerlint, sys; kerlint.check_paths('.'); print('pandas' in sys.modules, 'numpy' in sys.modules)"  # noqa: E501
+    code = "import kerlint, sys; kerlint.check_paths('.'); print('pandas' in sys.modules, 'numpy' in sys.modules)"
     done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True)
     assert done.stdout.strip() == imported
 
