@@ -50,7 +50,10 @@ def join_results(results: Sequence[FileResult], settings: Settings, sources: Sou
         from kerlint.runner.baseline import new_findings
 
         findings = new_findings(findings, settings.baseline, sources)
-    return Outcome(findings, len(results), sum(followed), followed.count(False), errors)
+    fits = {place for result in results for place in result.fits}
+    seen = {place for result in results for place, known in result.fits.items() if known}
+    models = sum(followed), followed.count(False)
+    return Outcome(findings, len(results), *models, errors, len(fits), len(seen))
 
 
 def _results(files: Sequence[str], settings: Settings, sources: Sources) -> Iterator[FileResult]:

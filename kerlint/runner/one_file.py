@@ -42,6 +42,7 @@ class FileResult:
     reached: set[Place] = field(default_factory=set)  # the models that its own lines lead to
     gaps: set[tuple[Place, Place]] = field(default_factory=set)  # a model, and where it was lost
     cut_short: set[Place] = field(default_factory=set)  # the models that a limit stopped at
+    fits: dict[Place, bool] = field(default_factory=dict)  # whether the data of each is known
     dependencies: set[Dependency] = field(default_factory=set)
     error: str | None = None
 
@@ -55,7 +56,7 @@ class Linter:
 
     def __init__(self, settings: Settings, texts: Mapping[str, str]) -> None:
         self.settings, self.texts = settings, texts
-        self.workspace = Workspace(texts, settings.folders)
+        self.workspace = settings.workspace(texts)
         self.resolver = Resolver(self.workspace)
         self.relevance, self.pins = Relevance(self.resolver), Pins(self.workspace, settings)
 
@@ -159,6 +160,10 @@ def _result(path: str, facts: Facts, groups: list[list[Occurrence]]) -> FileResu
         result.gaps.add((place_of(model, path), place_of(gap.span, path)))
         if gap.by_limit:
             result.cut_short.add(place_of(model, path))
+    for run in facts.runs:
+        if run.method == "fit" and any(at.path == path for at in (run.span, *run.span.callers)):
+            place = place_of(run.span, path)
+            result.fits[place] = result.fits.get(place, False) or not run.data.unseen
     return result
 
 

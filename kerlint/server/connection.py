@@ -33,6 +33,7 @@ from kerlint.server.hover import hover
 T = TypeVar("T")
 
 _POLL_SECONDS = 1.0  # few editors report changes to other files, and none outside their folders
+_POLLS_IN_A_PAUSE = 3
 _STACK_BYTES = 64 * 2**20
 _YOUNG_OBJECTS = 50_000  # more than most checks make, so that few are interrupted to collect
 _NOTEBOOKS = types.NotebookDocumentSyncOptions(
@@ -57,6 +58,7 @@ class Server:
         self._tabs: dict[str, _Tab] = {}
         self._worker = ThreadPoolExecutor(1)
         self._watcher: asyncio.Task[None] | None = None
+        self._quiet_polls = 0  # since a file was last checked or closed
         self._status = 1  # as the protocol asks, unless the editor says that it is shutting down
         self._editor = LanguageServer("kerlint", __version__, notebook_document_sync=_NOTEBOOKS)
         syncing: dict[str, Callable[[Any], None]] = {
@@ -118,6 +120,7 @@ class Server:
 
     def _close(self, uri: str) -> None:
         if tab := self._tabs.pop(uri, None):
+            self._quiet_polls = 0
             for cell in tab.published:
                 self._editor.text_document_publish_diagnostics(
                     types.PublishDiagnosticsParams(cell, [])
@@ -138,10 +141,14 @@ class Server:
         return replace(self._load_settings([path]), folders=around)
 
     async def _watch(self) -> None:
+        """What checks leave behind may hold whole tables, so it is freed once typing pauses."""
         while True:
             await asyncio.sleep(_POLL_SECONDS)
             for tab in list(self._tabs.values()):
                 await asyncio.wait([self._update(tab)])
+            self._quiet_polls += 1
+            if self._quiet_polls == _POLLS_IN_A_PAUSE:
+                await self._in_turn(gc.collect)
 
     def _update(self, tab: _Tab) -> asyncio.Task[None]:
         """It ends once the editor has been told of the newest text."""
@@ -172,6 +179,7 @@ class Server:
         before, tab.shown, file = tab.shown, analysis, analysis.file
         if analysis is before:
             return
+        self._quiet_polls = 0
         found: dict[str, list[types.Diagnostic]] = {text.uri: [] for text in file.texts}
         for each in diagnostics(analysis):
             found[each.text.uri].append(each.diagnostic)
@@ -217,4 +225,4 @@ def _prepare() -> None:
     warm_up()
     gc.collect()
     gc.freeze()  # a full collection would go through all that was imported, in the midst of a check
-    gc.set_threshold(_YOUNG_OBJECTS)
+    gc.set_threshold(_YOUNG_OBJECTS, 1, 1)

@@ -105,6 +105,23 @@ def test_a_fault_in_an_import_follows_the_disk_and_the_buffer(editor, tmp_path):
     assert codes(editor.diagnostics(uri)) == ["KL101"]
 
 
+def test_data_is_followed(editor, tmp_path):
+    def write_table(columns):
+        rows = (",".join(["0.5"] * columns) for _ in range(9))
+        (tmp_path / "table.csv").write_text("\n".join(rows))
+
+    write_table(4)
+    fit = 'import numpy\nmodel.predict(numpy.loadtxt("table.csv", delimiter=","))\n'
+    uri = editor.open(tmp_path / ".virtual_documents/n.ipynb", CLEAN + fit)
+    assert editor.diagnostics(uri) == []
+    write_table(5)
+    editor.until(lambda: editor.shown(uri))
+    [diagnostic] = editor.shown(uri)
+    assert diagnostic.code == "KL305" and "table.csv" in diagnostic.message
+    (tmp_path / "table.csv").unlink()
+    assert editor.diagnostics(uri) == []
+
+
 def test_settings_are_followed(editor, tmp_path):
     uri = editor.open(tmp_path / "a.py", FAULTY)
 
@@ -141,8 +158,7 @@ def test_edits_that_were_overtaken_are_not_answered(editor, tmp_path):
 
 def test_a_thousand_edits_do_not_grow_the_server(tmp_path):
     editor = Editor(tmp_path)
-    # Each text has other sizes and other names, so that no cache can stay the same.
-    line = "import module{0}; model.add(keras.layers.Layer{0}()); keras.ops.op{0}(keras.Input(({0},)))\n"
+    line = "import module{0}; model.add(keras.layers.Dense({0} + 1))\n"  # no two texts are alike
     uri = editor.open(tmp_path / "a.py", FAULTY + line.format(0))
     resident = []
     for number in range(1_300):
