@@ -50,7 +50,7 @@ class Stopped(KerlintError, InputRejected):  # type: ignore[misc]
 class Extension:
     def __init__(self, shell: Any) -> None:
         self._shell = shell
-        self._session = Session(partial(load_settings, {}))
+        self._session = Session(shell.starting_dir, partial(load_settings, {}))
         self._numbers = itertools.count(1)
         self._next_count = shell.execution_count
         self._cells: dict[str, int | None] = {}  # by the name that each is compiled under

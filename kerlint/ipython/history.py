@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from kerlint.frontends.source.syntax.document import Cell, Document, parse_cell
-from kerlint.frontends.source.syntax.magics import cell_as_python
+from kerlint.frontends.source.syntax.magics import as_python, cell_as_python
 from kerlint.model.lazy import lazy
 from kerlint.workspace.text import with_plain_line_ends
 
@@ -16,6 +16,7 @@ MAX_LINES = 1_000  # of earlier cells' code, so that a long session is as quick 
 
 _UNKNOWN = "_ipython_result"  # a name that nothing defines
 _SETS_ANY_VARIABLE = re.compile(r"(?m)^[ \t]*%(?:run|reset|reset_selective|store|xdel)\b")
+_CHANGES_FOLDER = re.compile(r"(?m)^[ \t]*%?cd |\bchdir\(")
 _DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 _ONE_STEP = (ast.Expr, ast.Assign, ast.AugAssign, ast.AnnAssign, ast.Assert, ast.Raise)
 
@@ -50,7 +51,8 @@ class History:
         self._prelude: dict[str, None] = {}  # the statements that stand for forgotten cells
 
     def document(self, path: str, *then: Cell) -> Document:
-        prelude = Cell(0, "\n".join(self._prelude))
+        text = "\n".join(self._prelude)
+        prelude = Cell(0, as_python(text), text)
         return Document(path, (prelude, *(each.cell for each in self.executions), *then))
 
     def add(self, execution: Execution) -> None:
@@ -83,6 +85,8 @@ class History:
 
     def _forget(self, cell: Cell) -> None:
         """Its variables become unknown. What it imports, or asks of a library, still holds."""
+        if _CHANGES_FOLDER.search(cell.written):
+            self._prelude["%cd elsewhere"] = None
         for statement in _statements(cell) or ():
             names = _bound(statement)
             if isinstance(statement, (ast.Import, ast.ImportFrom)):

@@ -32,11 +32,13 @@ _CELLS_TO_COME = Cell(sys.maxsize, "locals()")
 
 
 class Session:
-    def __init__(self, load_settings: Callable[[], Settings]) -> None:
+    """`folder` is where the kernel started, and so where its first cell looked for files."""
+
+    def __init__(self, folder: str, load_settings: Callable[[], Settings]) -> None:
         self.history = History()
         # Jupyter Server says which notebook the kernel was started for.
         name = os.path.basename(os.environ.get("JPY_SESSION_NAME", ""))
-        self.path = name if name.endswith(".ipynb") else "session.ipynb"
+        self.path = os.path.join(folder, name if name.endswith(".ipynb") else "session.ipynb")
         self._load_settings = load_settings
         self._rechecker = Rechecker(self._settings)
         self._circumstances: object = None

@@ -70,7 +70,8 @@ def test_a_notebook(editor, tmp_path):
         "# It's (not Python",
         "!pip install keras\nimport keras",
         "units = 2",
-        f'%%time\nm = keras.Sequential([keras.Input((4,)), {ODD}keras.layers.Dense(units, "softmax")])',
+        "%%time\nm = keras.Sequential([keras.Input((4,)), "
+        f'{ODD}keras.layers.Dense(units, "softmax")])',
     )
     assert editor.underlined(model) == []
     refreshes = editor.refreshes

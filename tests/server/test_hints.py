@@ -61,7 +61,8 @@ def test_hints_agree_with_keras(editor, tmp_path):
         "x = layers.Conv2D(8, 30)(keras.Input((9, 9, 1)))",
         # Nor are calls that the program does not write.
         "m = keras.Sequential([layers.Dense(2)«→ (None, 2)»])\nm.fit(np.zeros((9, 3)))",
-        "class Own(layers.Layer):\n    def call(self, x):\n        return layers.Dense(2)(keras.ops.ones((1, 3)))«→ (1, 2)»",
+        "class Own(layers.Layer):\n    def call(self, x):\n"
+        "        return layers.Dense(2)(keras.ops.ones((1, 3)))«→ (1, 2)»",
         "m = keras.applications.VGG16()«→ (None, 1000) · 138,357,544 weights, 528 MiB»",
     ],
 )
