@@ -85,7 +85,7 @@ LOOK_ALIKES = [
     "h = net(1).fit(SimpleImputer().fit_transform(df[['age']]), y)",
     "a = df[['age']].to_numpy(copy=True)\na[np.isnan(a)] = 0\nh = net(1).fit(a, y)",
     "h = net(1, first=[layers.Lambda(keras.ops.nan_to_num)]).fit(df[['age']], y)",
-    "skip = lambda t, p: keras.ops.square(keras.ops.nan_to_num(t) - p[:, 0])\nh = net(1, 1, skip, None).fit(x[:, :1], df.age)",
+    "skip = lambda t, p: keras.ops.square(keras.ops.nan_to_num(t) - p)\nh = net(1, 1, skip, None).fit(x[:, :1], df.age)",
     "h = net(4).fit(pd.get_dummies(df[['area', 'ripe']]), y)",
     "h = net(2).fit(df.values[:, :2].astype('float32'), y)",
     "a = df[['area', 'ripe']].values\na[:, 1] = LabelEncoder().fit_transform(a[:, 1])\nh = net(2).fit(StandardScaler().fit_transform(a), y)",
