@@ -35,7 +35,16 @@ def _may_change_meaning(editor: Editor, change: changes.Change) -> bool:
 
 
 def edits_for(wanted: Iterable[changes.Change], editor: Editor) -> list[Edit]:
-    return [edit for change in wanted for edit in _EDITS[type(change)](editor, change)]
+    edits, dropped = list[Edit](), dict[ast.Call, list[Placed]]()
+    for change in wanted:
+        if isinstance(change, changes.DropArgument):  # neighbours go together, and share a comma
+            node, call = _argument(editor, change, change.keyword)
+            dropped.setdefault(call, []).append(node)
+        else:
+            edits += _EDITS[type(change)](editor, change)
+    for call, nodes in dropped.items():
+        edits += editor.remove_items(call, arguments(call), nodes)
+    return edits
 
 
 def _name_argument(editor: Editor, change: changes.NameArgument) -> Iterator[Edit]:
@@ -47,11 +56,6 @@ def _name_argument(editor: Editor, change: changes.NameArgument) -> Iterator[Edi
         yield editor.insert(node, start, f"{change.new}=")
     else:
         yield editor.edit(node, start, start + len(change.old), change.new)
-
-
-def _drop_argument(editor: Editor, change: changes.DropArgument) -> Iterator[Edit]:
-    node, call = _argument(editor, change, change.keyword)
-    yield from editor.remove_items(call, arguments(call), [node])
 
 
 def _argument(
@@ -125,9 +129,22 @@ def _holds(node: ast.AST, change: changes.Substitute) -> bool:
     return not change.within and last_name(node) == change.old
 
 
+def _respell(editor: Editor, change: changes.Respell) -> Iterator[Edit]:
+    outline, name = editor.outline, editor.value(change.at)
+    whole = isinstance(name, ast.Constant) and name.value
+    for string in outline.nodes if whole else ast.walk(name):
+        if not isinstance(string, ast.Constant) or change.old not in str(string.value):
+            continue
+        require(not outline.f_string(string))
+        if not whole or string.value == whole:
+            yield editor.replace(string, outline.text(string).replace(change.old, change.new))
+
+
 def _rename_attribute(editor: Editor, change: changes.RenameAttribute) -> Iterator[Edit]:
     attribute = expect(_callee(editor.node(change.at)), ast.Attribute)
     require(attribute.attr == change.old)
+    if variable(attribute.value) == "self":  # its own `fit` may be built on `fit_generator`
+        require(not any(isinstance(b, ast.FunctionDef) for b in editor.bindings.bound[change.new]))
     yield editor.rename_attribute(attribute, change.new)
 
 
@@ -219,10 +236,10 @@ def _pass_result(editor: Editor, change: changes.PassResult) -> Iterator[Edit]:
 
 _EDITS: dict[type, Callable[[Editor, Any], Iterator[Edit]]] = {
     changes.NameArgument: _name_argument,
-    changes.DropArgument: _drop_argument,
     changes.AddArgument: _add_argument,
     changes.Rewrite: _rewrite,
     changes.Substitute: _substitute,
+    changes.Respell: _respell,
     changes.RenameAttribute: _rename_attribute,
     changes.ReplaceName: _replace_name,
     changes.MoveImports: move_imports,

@@ -108,6 +108,9 @@ class Editor:
         """Arguments of a call, or names of an import. Comments between them stay."""
         code, limit = self.outline.cell(holder).code, self.outline.end(holder)
         bracketed, last_end = code[limit - 1] == ")", None
+        ends_in_comma = any(
+            code[m] == "," for m in _marks(code, self.outline.end(items[-1]), limit)
+        )
         kept = [item for item in items if item not in removed]
         for item in items:
             start, end = self.extent(holder, item)
@@ -121,7 +124,7 @@ class Editor:
                 is_last = not kept or self.outline.start(kept[-1]) < start
                 if bracketed and indent is not None and code[after] == "\n":
                     start, end = start - len(indent), after + 1
-                elif is_last and follows and last_end and (comma is None or not bracketed):
+                elif is_last and follows and last_end and not (bracketed and ends_in_comma):
                     start = last_end
                 elif code[after : after + 1] == "\n":
                     start = max(len(code[:start].rstrip(" \t")), last_end or 0)

@@ -64,7 +64,7 @@ class FileNames:
         return [
             (role, call, string)
             for call in self.calls
-            if (role := _role(call)) and (path := _path_argument(call))
+            if (role := _role(call)) and (path := _path_argument(call)) and not self._is_own(call)
             for string in self.endings(path)
         ]
 
@@ -118,6 +118,16 @@ class FileNames:
         if "." in name:
             return bound
         return local or [each for each in bound if self._function(each) is None]
+
+    def _is_own(self, call: ast.Call) -> bool:
+        """An agent's own `save` may well save weights. What it does is read from its body."""
+        return any(
+            isinstance(each, ast.FunctionDef)
+            and each is not self._function(call)
+            and isinstance(self.outline.parent(each), ast.ClassDef)
+            == isinstance(call.func, ast.Attribute)
+            for each in self.editor.bindings.bound[last_name(call.func) or ""]
+        )
 
     def _function(self, node: ast.AST) -> ast.FunctionDef | None:
         return next((f for f in self.outline.around(node) if isinstance(f, ast.FunctionDef)), None)

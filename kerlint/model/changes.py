@@ -59,6 +59,14 @@ class Substitute(Change):
 
 
 @dataclass(frozen=True)
+class Respell(Change):
+    """Each `old` in a name. If that is one string, so too wherever else the file has it."""
+
+    old: str
+    new: str
+
+
+@dataclass(frozen=True)
 class RenameAttribute(Change):
     """Or the method, if the place is a call."""
 

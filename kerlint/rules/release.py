@@ -9,15 +9,15 @@ from kerlint.rules.context import Context
 
 def keras_of(context: Context, graph: Graph | None) -> Target:
     """By the import that made the model, or else by the only one that the program uses."""
-    package = context.ask(_packages).get(graph.span) if graph else None
+    package = context.ask(packages_by_place).get(graph.span) if graph else None
     return context.target.behind(package or context.ask(_sole_package))
 
 
-def _packages(context: Context) -> dict[Span, Package]:
+def packages_by_place(context: Context) -> dict[Span, Package]:
     calls = context.facts.events_of(ApiCall)
     return {call.span: call.package for call in calls if call.package != "bare"}
 
 
 def _sole_package(context: Context) -> Package:
-    used = set(context.ask(_packages).values())
+    used = set(context.ask(packages_by_place).values())
     return used.pop() if len(used) == 1 else "bare"

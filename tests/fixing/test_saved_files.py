@@ -29,6 +29,7 @@ def marked(code):
         "m.save('a.h5')\nkeras.models.load_model('a.h5')\nm.save_weights('b<.h5|.weights.h5>')",
         "def keep(path='a<.ckpt|.weights.h5>'): m.save_weights(path)\nkeep()\nkeep('b<.ckpt|.weights.h5>')\nm.load_weights('b<.ckpt|.weights.h5>')",
         "class Agent:\n    def __init__(self): self.file = 'a<.h5|.weights.h5>'\n    def keep(self): m.save_weights(self.file)\nAgent().keep()",
+        "class Agent:\n    def save(self, name): m.save_weights(name)\n    def load(self, name): m.load_weights(name)\nAgent().save('a<.h5|.weights.h5>')\nAgent().load('a<.h5|.weights.h5>')",
         "<|os.makedirs('out', exist_ok=True)\n>m.save('out/net</|.keras>')\nnet = keras.models.load_model('out/net<|.keras>')\nprint('net')",
         CHECKPOINT.format("'w-{epoch:02d}<.hdf5|.keras>'") + "keras.models.load_model('w-01<.hdf5|.keras>')",
         CHECKPOINT.format("filepath='ckpt_{epoch}<|.weights.h5>', save_weights_only=True") + "m.load_weights('ckpt_1<|.weights.h5>')",

@@ -60,3 +60,8 @@ class PartialText:
     """A string of which only the end is known, such as `f"{folder}/best.h5"`."""
 
     suffix: str
+
+
+@dataclass(frozen=True)
+class Quotient:
+    """A count of steps that is not known, but is made with `/` and so is a float."""

@@ -31,6 +31,16 @@ class MethodCalled(Event):
 
 
 @dataclass(eq=False)
+class ShapeRead(Event):
+    """One of Keras's own layers, or a symbolic tensor, is asked for a shape in the old way."""
+
+    name: str  # "input_shape", "output_shape", "get_shape", "_keras_shape" or "as_list"
+    owner: Layer | Package  # for a tensor, the Keras that made it
+    span: Span  # of the attribute, or of the call if it is a method
+    listed: bool = False  # the answer may be a list of shapes
+
+
+@dataclass(eq=False)
 class LayerNotFound(Event):
     """`get_layer` is given a name that none of the model's layers has."""
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from kerlint.model.changes import MoveImports, Remedy, ReplaceName
 from kerlint.model.events.api import ApiCall, ApiName
 from kerlint.rules.api import tables
+from kerlint.rules.api.merge_remedies import MERGE, merge_remedy
 from kerlint.rules.api.moved_names import Use, first_missing, members, new_place
 from kerlint.rules.api.ops import KEPT_BY_TENSORFLOW
 from kerlint.rules.api.successors import NEAR_ENOUGH, SYNONYMS, full_name
@@ -41,6 +42,10 @@ def import_remedy(context: Context, failing: Sequence[tuple[ApiName, Use]]) -> R
             homeless.append(name)
     sure = {name: home for name, home in homes.items() if home.safe}
     moved = tuple((name, home.name) for name, home in (sure or homes).items())
+    if not moved and any(event.path == MERGE for event, _ in failing):
+        calls = (call for call in context.facts.events_of(ApiCall) if call.path == MERGE)
+        if remedy := merge_remedy(call for call in calls if call.span.path == at.path):
+            return remedy
     if not moved:
         unused = MoveImports(at, (), tuple(homeless))
         return (

@@ -23,6 +23,8 @@ from kerlint.rules.context import Context
 _BACKEND = "keras.backend"
 _KEEP_THE_SIGN = ("mean", "sum", "max", "min")
 _NEVER_NEGATIVE = ("square", "abs", "exp", "var")
+_INDICES = ("argmax", "argmin")
+_TAKE_ANY_TYPE = ("cast", "equal", "not_equal", "one_hot", "eval")
 
 
 def op_remedy(context: Context, call: ApiCall, keras: Target) -> Remedy | None:
@@ -41,6 +43,9 @@ def op_remedy(context: Context, call: ApiCall, keras: Target) -> Remedy | None:
             return None
         maximum = full_name("keras.ops.maximum", call.package)  # as the old one did
         changes.append(Rewrite(call.spans[0], f"{{{maximum}}}({{it}}, 0)"))
+    if module == _BACKEND and name in _INDICES and call.span not in context.ask(_converted):
+        cast = full_name("keras.ops.cast", call.package)  # TensorFlow will not mix it with int32
+        changes.append(Rewrite(call.span, f'{{{cast}}}({{it}}, "int64")'))
     return safe(
         f"use {successor}", ReplaceName(call.span, full_name(successor, call.package)), *changes
     )
@@ -84,6 +89,15 @@ def _differs(module: str, name: str, call: ApiCall) -> bool:
         return True
     if name == "split":
         return not any(isinstance(value, int) for value in call.positional[1:2])
+    if (module, name) == (_BACKEND, "tile"):  # the successor iterates over the repeats
+        return not isinstance(values[-1] if values else None, (int, list, tuple))
+    if (module, name) == (_BACKEND, "concatenate"):  # and takes no lists of numbers
+        parts = values[0] if values and isinstance(values[0], (list, tuple)) else ()
+        return any(isinstance(part, (list, tuple)) for part in parts)
+    if name == "random_uniform":  # and draws only floats
+        dtype = call.keywords.get("dtype", call.positional[3] if call.positional[3:] else None)
+        if not (dtype is None or (isinstance(dtype, str) and "float" in dtype)):
+            return True
     if name in ("clip", "where"):
         return len(values) < 3 or any(value is None for value in values)
     return len(call.positional) > ops.LEADING_ALIKE.get(name, len(call.positional))
@@ -124,3 +138,10 @@ def _is_never_negative(context: Context, argument: Span | None) -> bool:
 def _backend_calls(context: Context) -> dict[Span | None, ApiCall]:
     calls = context.facts.events_of(ApiCall)
     return {call.span: call for call in calls if call.path.startswith(f"{_BACKEND}.")}
+
+
+def _converted(context: Context) -> set[Span]:
+    """The arguments whose type of number does not matter."""
+    calls = context.ask(_backend_calls).values()
+    taking = (call for call in calls if call.path.rpartition(".")[2] in _TAKE_ANY_TYPE)
+    return {at for call in taking for at in call.spans.values()}

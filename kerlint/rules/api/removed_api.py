@@ -11,9 +11,11 @@ from kerlint.model.target import Target
 from kerlint.rules.api import tables
 from kerlint.rules.api.arguments import registered_names
 from kerlint.rules.api.learning_rate import old_rate_uses
+from kerlint.rules.api.merge_remedies import MERGE, merge_remedy
 from kerlint.rules.api.method_remedies import method_remedy
 from kerlint.rules.api.moved_names import Use, first_missing, members, new_place
 from kerlint.rules.api.name_remedies import import_remedy, name_remedy
+from kerlint.rules.api.old_shapes import old_shape_reads
 from kerlint.rules.api.op_remedies import backend_remedy
 from kerlint.rules.api.ops import successor_of
 from kerlint.rules.api.successors import BACKEND_EDITS, METHOD_EDITS, NAME_EDITS, full_name
@@ -28,7 +30,7 @@ _TYPO = 0.85
 
 
 def check(context: Context) -> Iterator[Hit]:
-    found = list(old_rate_uses(context))
+    found = [*old_rate_uses(context), *old_shape_reads(context)]
     patched = tuple(f"{name}." for name in context.ask(registered_names))
     sound = set()
     for event in context.facts.events:
@@ -134,6 +136,8 @@ def _remedy(context: Context, event: ApiName | ApiCall, use: Use) -> Remedy | No
     if event.imported:
         return import_remedy(context, context.ask(_failing_imports)[event.span.path][event.span])
     here = context.ask(_calls_by_callee).get(_callee_at(event), ())
+    if event.path == MERGE:
+        return merge_remedy(here)
     if event.path.startswith(f"{_BACKEND}.") and use.keras.major == 3:
         remedies = {backend_remedy(context, call, use.keras) for call in here}
         if len(remedies) == 1 and None not in remedies:

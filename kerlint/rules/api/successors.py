@@ -39,7 +39,7 @@ DISPENSABLE = frozenset(
     """
     decay schedule_decay workers use_multiprocessing max_queue_size nb_worker pickle_safe max_q_size
     write_grads show_accuracy class_mode experimental_run_tf_function sample_weight_mode options
-    fused consume_less implementation mesh
+    fused consume_less implementation mesh save_format
     """.split()  # noqa: SIM905
 )
 

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from functools import lru_cache
 
-from kerlint.model.changes import DropArgument, Remedy, Rewrite, Substitute, safe, unsafe
+from kerlint.model.changes import DropArgument, Remedy, Respell, Rewrite, Substitute, safe, unsafe
 from kerlint.model.component import Component
+from kerlint.model.events.api import PartialText, Quotient
 from kerlint.model.nodes import Layer
 from kerlint.model.span import Span
 from kerlint.model.target import Release, Target
@@ -27,6 +28,7 @@ class Limit:
     effect: str | None = None  # where Keras does not raise
     before: Release | None = None  # the release that lifts it
     unless: str | None = None  # a name that the patterns should not match
+    beside: str | None = None  # a parameter without which this one is not read
 
     def covers(self, name: str, parameter: str, keras: Target) -> bool:
         return (
@@ -52,7 +54,17 @@ def _one_of(words: str, any_case: bool = False) -> Callable[[object], str | None
 
 
 def _whole(value: object) -> str | None:
-    return "it must be a whole number: use // or int()" if isinstance(value, float) else None
+    wrong = isinstance(value, (float, Quotient))
+    return "it must be a whole number: use // or int()" if wrong else None
+
+
+def _no_default(value: object) -> str | None:
+    return "None no longer stands for the default: write 1e-7" if value is None else None
+
+
+def _without_slash(value: object) -> str | None:
+    text = value.suffix if isinstance(value, PartialText) else value
+    return "a name cannot hold '/': write '_'" if isinstance(text, str) and "/" in text else None
 
 
 def _one_number(value: object) -> str | None:
@@ -116,6 +128,7 @@ _CONV = "layers.Conv?D layers.Conv?DTranspose layers.SeparableConv?D layers.Dept
 _POOL = "layers.MaxPool*D layers.AveragePooling?D layers.AvgPool?D"
 _RECURRENT = "layers.LSTM layers.GRU layers.SimpleRNN"
 _SIZED = f"layers.Dense layers.Embedding {_RECURRENT} {_CONV}"
+_ADAPTIVE = "optimizers.Ada[dgm]* optimizers.Nadam optimizers.RMSprop"
 _RUNS = "Model.fit Model.evaluate Model.predict"
 _WATCHERS = "callbacks.EarlyStopping callbacks.ModelCheckpoint callbacks.ReduceLROnPlateau"
 _FOLDERS = "*.image_dataset_from_directory *.text_dataset_from_directory"
@@ -145,6 +158,8 @@ LIMITS = (
     Limit("layers.*", "input_shape target_shape", _sizes, unless="layers.InputLayer"),
     Limit("layers.Dropout", "rate", _share, (3,)),
     Limit("optimizers.[A-Z]*", "learning_rate", _rate, (3,)),
+    Limit(_ADAPTIVE, "epsilon", _no_default, (3,)),
+    Limit("Input layers.*", "name", _without_slash, (3,)),
     Limit("callbacks.ReduceLROnPlateau", "factor", _below_one),
     Limit("Sequential models.Sequential", "layers", _listed, (3,)),
     Limit("Model.add", "rebuild", _no_layer, (3,), "drops the second layer"),
@@ -153,6 +168,7 @@ LIMITS = (
     Limit("Model.compile", "optimizer", _made, (3,), before=(3, 16)),
     Limit(_RUNS, "callbacks", _made),
     Limit(_RUNS, "epochs steps_per_epoch steps", _whole, (3,)),
+    Limit("Model.fit", "validation_steps", _whole, (3,), beside="validation_data"),
     Limit("Model.fit", "class_weight", _by_class, (3,)),
 )  # fmt: skip
 
@@ -167,7 +183,8 @@ def wrong_values(checked: CheckedCall) -> Iterator[tuple[Hashable, Hit]]:
     """Each with its spelling: what Keras 2 took is one habit, however often it is written."""
     for name, value in checked.arguments.items():
         for limit in _limits_on(checked.call.name, name, checked.keras):
-            if edit := limit.edit(value):
+            is_read = limit.beside is None or checked.arguments.get(limit.beside) is not None
+            if is_read and (edit := limit.edit(value)):
                 written = f"{callee(checked.call)}({name}={shown(value)})"
                 version = f" in {tables.label(checked.keras)}" if len(limit.majors) == 1 else ""
                 message = f"{written} {limit.effect or 'raises'}{version}; {edit}"
@@ -190,9 +207,13 @@ def _remedy(checked: CheckedCall, limit: Limit, name: str, at: Span) -> Remedy |
         return None
     if limit.edit is _not_a_number:
         return without_input_size(checked)
+    if limit.edit is _no_default:
+        return safe("write the default", Rewrite(at, "1e-7", by_value=True))
+    if limit.edit is _without_slash:  # weights that are loaded by name no longer find the layer
+        return unsafe("write '_' for '/'", Respell(at, "/", "_"))
     if isinstance(value, str) and not limit.edit(value.lower()):
         return safe(f"write {value.lower()!r}", Substitute(at, value, value.lower()))
-    if limit.edit is _whole and name.startswith("steps"):
+    if limit.edit is _whole and "steps" in name:
         return safe("round it up", Rewrite(at, "{math.ceil}({it})"))
     if limit.edit not in _WRAPPERS or (limit.edit is _rate and isinstance(value, str)):
         return None

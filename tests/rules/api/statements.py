@@ -59,6 +59,15 @@ KL602 ?     tf.keras.backend.set_value(tf.keras.optimizers.SGD().learning_rate, 
 KL601 -     model.compile("sgd", "mse", ["mae"]); model.fit(x, y, verbose=0)
 KL602 -     keras.metrics.Mean().reset_states()
 -     -     keras.backend.clear_session(); keras.__version__; layers.Dense.call
+KL602 -     model.layers[0].output_shape
+KL602 -     dense = layers.Dense(2); dense(vector); dense.input_shape
+-     -     model.output_shape; keras.Model(vector, model(vector)).layers[1].input_shape
+-     -     last = model.layers[0]; hasattr(last, "output_shape") and last.output_shape
+KL602 -     vector.get_shape()
+KL602 -     layers.Dense(2)(vector).shape.as_list()
+KL602 ?     vector._keras_shape
+-     -     hasattr(vector, "get_shape") and vector.get_shape(); model(x).shape.as_list()
+-     -     layers.Lambda(lambda t: t * t.get_shape()[1] * t.shape.as_list()[1])(vector)
 KL603 -     tf.reduce_mean(image, axis=1)
 -     -     layers.Lambda(lambda t: tf.reduce_mean(t, axis=1))(image); image * 2
 KL604 -     callbacks.ModelCheckpoint("best.hdf5")
@@ -104,6 +113,12 @@ KL605 -     keras.Sequential(layers.Dense(4))
 KL605 -     optimizers.Adam(1)
 KL605 KL605 callbacks.ReduceLROnPlateau(factor=2)
 KL605 -     train().fit(x, y, steps_per_epoch=4 / 2)
+KL605 -     train().fit(x, y, steps_per_epoch=np.ceil(eval("4") / 3))
+KL605 -     train().fit(x, y, validation_data=(x, y), validation_steps=eval("4") / 4)
+-     -     train().fit(x, y, steps_per_epoch=eval("4") // 4, validation_steps=0.5)
+KL605 ?     train(optimizer=optimizers.Adam(epsilon=None))
+KL605 -     layers.Dense(4, name="block/dense")
+KL605 -     layers.add([vector, vector], name="block/sum")
 KL605 KL605 train().fit(x, y, callbacks=[callbacks.EarlyStopping])
 KL605 KL605 train().fit(tf.data.Dataset.from_tensor_slices((x, y)).batch(2), validation_split=0.2)
 KL605 KL605 layers.Conv2D(4, (3, 3, 3))(image)

@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator, Mapping
 
-from kerlint.model.events.api import ApiCall, Package
+from kerlint.model.events.api import ApiCall, Package, Quotient
 from kerlint.model.span import Span
+from kerlint.model.unknown import Unknown
 
 from ..python.runtime import Runtime
 from ..python.values.base import Arguments, Handler
@@ -11,7 +12,9 @@ from ..python.values.unknowns import UnknownValue
 from ..syntax.site import Site
 from .convert import written
 from .session import builder_of
-from .tensors import TensorValue, leaves
+from .tensors import leaves, package_of
+
+_STEPS = frozenset({"steps", "steps_per_epoch", "validation_steps"})
 
 
 class _Places(Mapping[str | int, Span]):
@@ -43,10 +46,13 @@ def call_here(vm: Runtime, name: str, path: str, package: Package, arguments: Ar
     positional = tuple([written(vm, value) for value in arguments.positional])
     keywords = {key: written(vm, value) for key, value in arguments.keywords.items()}
     places: Mapping[str | int, Span] = _Places(vm.site) if arguments.places else {}
+    for key in _STEPS.intersection(keywords) if places else ():
+        given = vm.site.argument(key)
+        if given and given.is_quotient and isinstance(keywords[key], Unknown):
+            keywords[key] = Quotient()
     call = ApiCall(name, path, package, span, positional, keywords, places, arguments.complete)
     if name.startswith("keras.backend.") and builder_of(vm).scope is None:
-        given = leaves(vm, arguments.values)
-        call.symbolic = any(isinstance(each, TensorValue) and each.package for each in given)
+        call.symbolic = package_of(leaves(vm, arguments.values)) is not None
     return call
 
 

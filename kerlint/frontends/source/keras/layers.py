@@ -5,7 +5,7 @@ from dataclasses import replace
 from kerlint.layers.registry import layer_specs, spec_of
 from kerlint.layers.signature import parameters
 from kerlint.layers.spec import Spec, compute_dtype
-from kerlint.model.events.members import SettingByPosition
+from kerlint.model.events.members import SettingByPosition, ShapeRead
 from kerlint.model.events.structure import Misplaced
 from kerlint.model.nodes import Layer, Tensor
 from kerlint.model.shape import Shape
@@ -279,6 +279,10 @@ class BuiltinLayer(LayerValue):
         return result
 
     def attribute(self, vm: Runtime, name: str) -> object:
+        if name in ("input_shape", "output_shape") and name not in self.state:
+            if vm.site.is_call:
+                return UnknownValue(harmless=True)  # what `hasattr` finds depends on the release
+            self._note_shape_read(vm, name)
         found = super().attribute(vm, name)
         if found is not MISSING:
             return found
@@ -292,6 +296,12 @@ class BuiltinLayer(LayerValue):
             return value_of(vm, setting)
         is_plain = name != "activation" and setting is not None and is_constant(setting)
         return setting if is_plain else UnknownValue(harmless=True)
+
+    def _note_shape_read(self, vm: Runtime, name: str) -> None:
+        if self.first_use:
+            tensors = self.first_use[name == "output_shape"]
+            listed = type(tensors) is not TensorValue or self.layer.type == "InputLayer"
+            vm.emit(ShapeRead(name, self.layer, vm.span, listed))
 
 
 def value_of(vm: Runtime, layer: Layer) -> Value:

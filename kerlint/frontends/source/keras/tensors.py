@@ -7,8 +7,10 @@ from functools import partial, reduce
 from kerlint.layers.registry import spec_of
 from kerlint.model.data import Array
 from kerlint.model.events.api import Package
+from kerlint.model.events.members import ShapeRead
 from kerlint.model.nodes import Call, Gap, Tensor
 from kerlint.model.shape import Shape
+from kerlint.model.span import Span
 from kerlint.model.unknown import UNKNOWN, Maybe, Unknown
 
 from ..libraries.arrays.describing import array_of
@@ -44,6 +46,8 @@ class TensorValue(Value):
         if name in _METHODS:
             path = f"keras.ops.{_METHODS[name]}"
             return Handler(lambda vm, arguments: _operate(vm, path, arguments.after(self)))
+        if name in ("get_shape", "_keras_shape") and vm.site.is_call:
+            return UnknownValue(harmless=True)  # what `hasattr` finds depends on the release
         if name == "numpy" and (method := self._to_numpy(vm)):
             return method
         if name.startswith("assign") and self.tensor.weight:
@@ -63,12 +67,22 @@ class TensorValue(Value):
         return Handler(lambda vm, arguments: to_numpy(vm, self))
 
     def get_shape(self, vm: Runtime) -> object:
+        if listing := vm.site.method_call("as_list"):
+            self._note_old_way(vm, "as_list", listing.span)
         return shape_value(self.tensor.shape)
 
-    get__keras_shape = get_shape
+    def get__keras_shape(self, vm: Runtime) -> object:
+        self._note_old_way(vm, "_keras_shape", vm.span)
+        return shape_value(self.tensor.shape)
 
     def do_get_shape(self, vm: Runtime) -> object:
-        return self.get_shape(vm)
+        self._note_old_way(vm, "get_shape", vm.span)
+        return shape_value(self.tensor.shape)
+
+    def _note_old_way(self, vm: Runtime, name: str, span: Span) -> None:
+        """Inside a layer it is one of TensorFlow's tensors, which still answer."""
+        if self.package and builder_of(vm).scope is None:
+            vm.emit(ShapeRead(name, self.package, span))
 
     def do_set_shape(self, vm: Runtime, shape: object) -> None:
         return None

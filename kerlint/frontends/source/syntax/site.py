@@ -76,6 +76,24 @@ class Site:
     def is_called(self) -> bool:
         return self.node is not None and getattr(self.node.parent, "func", None) is self.node
 
+    def method_call(self, name: str) -> Site | None:
+        """The call, if the code goes on with `.name(...)`."""
+        member = self.node.parent if self.node else None
+        if not isinstance(member, nodes.Attribute) or member.attrname != name:
+            return None
+        call = member.parent
+        return self.at(call) if isinstance(call, nodes.Call) and call.func is member else None
+
+    @property
+    def is_quotient(self) -> bool:
+        """As `a / b` or `np.ceil(a / b)`, which give a float whatever `a` and `b` are."""
+        node = self.node
+        if isinstance(node, nodes.Call) and len(node.args) == 1 and not node.keywords:
+            module, _, function = (variable_name(node.func) or "").partition(".")
+            of_numpy = getattr(self.value_of(module), "name", None) == "numpy"
+            node = node.args[0] if of_numpy and function in ("ceil", "floor") else node
+        return isinstance(node, nodes.BinOp) and node.op == "/"
+
     @property
     def key(self) -> Site | None:
         """Of `container[key]`."""
