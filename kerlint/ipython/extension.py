@@ -137,16 +137,11 @@ class Extension:
 
     def _catch_up(self, result: Any) -> None:
         """Take in the cells up to the one that has loaded the extension, and show their faults."""
-        history = self._session.history
         failed = getattr(self._shell.history_manager, "exceptions", {})  # from IPython 9 on
-        earlier = list(enumerate(_inputs(self._shell)))[1:]
-        for count, text in earlier[:-1] if result.info.store_history else earlier:
-            if count in failed:
-                history.add_failed(self._execution(text, count), None)
-            else:
-                history.add(self._execution(text, count))
+        texts = list(enumerate(_inputs(self._shell)))[1 : -1 if result.info.store_history else None]
+        earlier = [(self._execution(text, count), count in failed) for count, text in texts]
         loading = self._execution(result.info.raw_cell, result.execution_count, result.info)
-        self._show(self._session.check_cell(loading)[0])
+        self._show(self._session.catch_up(earlier, loading))
         self._remember(loading, result)
 
     def _execution(self, text: str, count: int, info: Any = None) -> Execution:

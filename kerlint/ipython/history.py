@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 
 from kerlint.frontends.source.syntax.document import Cell, Document, parse_cell
 from kerlint.frontends.source.syntax.magics import as_python, cell_as_python
+from kerlint.ipython.statements import IMPORTS, bound_by, first_line, names_in, receiver_of
 from kerlint.model.lazy import lazy
 from kerlint.workspace.text import with_plain_line_ends
 
@@ -17,7 +18,6 @@ MAX_LINES = 1_000  # of earlier cells' code, so that a long session is as quick 
 _UNKNOWN = "_ipython_result"  # a name that nothing defines
 _SETS_ANY_VARIABLE = re.compile(r"(?m)^[ \t]*%(?:run|reset|reset_selective|store|xdel)\b")
 _CHANGES_FOLDER = re.compile(r"(?m)^[ \t]*%?cd |\bchdir\(")
-_DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 _ONE_STEP = (ast.Expr, ast.Assign, ast.AugAssign, ast.AnnAssign, ast.Assert, ast.Raise)
 
 
@@ -40,6 +40,11 @@ class Execution:
         return self.cell_id or self.cell.written
 
     @lazy
+    def statements(self) -> list[ast.stmt] | None:
+        tree = parse_cell(self.cell, "")
+        return tree.body if isinstance(tree, ast.Module) else None
+
+    @lazy
     def size(self) -> int:
         return sum(line.lstrip()[:1] not in ("", "#") for line in self.cell.lines)
 
@@ -59,23 +64,23 @@ class History:
         """One that ran to its end."""
         self.executions.append(execution)
         cell = execution.cell
-        is_opaque = _statements(cell) is None or _SETS_ANY_VARIABLE.search(cell.written)
+        is_opaque = execution.statements is None or _SETS_ANY_VARIABLE.search(cell.written)
         size = sum(each.size for each in self.executions)
         while self.executions and (is_opaque or size > MAX_LINES):
             oldest = self.executions.pop(0)
             size -= oldest.size
-            self._forget(oldest.cell)
+            self._forget(oldest)
 
     def add_failed(self, execution: Execution, line: int | None) -> None:
         """One that raised on that line. If the line is not known, any part of it may have run."""
-        statements = _statements(execution.cell)
+        statements = execution.statements
         if not statements:
             return
         failed = next((s for s in statements if line and line <= (s.end_lineno or 0)), None)
-        if failed is None or _first_line(failed) > (line or 0):
+        if failed is None or first_line(failed) > (line or 0):
             done, doubtful = [], statements
         else:
-            done = execution.cell.lines[: _first_line(failed) - 1]
+            done = execution.cell.lines[: first_line(failed) - 1]
             # Those that share its first line go with it.
             doubtful = [s for s in statements if len(done) < s.lineno <= failed.lineno]
             if doubtful == [failed] and isinstance(failed, _ONE_STEP):
@@ -83,60 +88,29 @@ class History:
         code = "\n".join([*done, *(text for each in doubtful for text in _in_doubt(each))])
         self.add(replace(execution, cell=replace(execution.cell, code=code)))
 
-    def _forget(self, cell: Cell) -> None:
+    def _forget(self, execution: Execution) -> None:
         """Its variables become unknown. What it imports, or asks of a library, still holds."""
-        if _CHANGES_FOLDER.search(cell.written):
+        if _CHANGES_FOLDER.search(execution.cell.written):
             self._prelude["%cd elsewhere"] = None
-        for statement in _statements(cell) or ():
-            names = _bound(statement)
-            if isinstance(statement, (ast.Import, ast.ImportFrom)):
+        for statement in execution.statements or ():
+            names = bound_by(statement)
+            if isinstance(statement, IMPORTS):
                 self._imported |= names
                 kept = [ast.unparse(statement)]
             else:
                 self._imported -= names
                 kept = [f"{name} = {_UNKNOWN}" for name in sorted(names)]
-                if _receiver(statement) in self._imported:  # as in `set_image_data_format`
+                if receiver_of(statement) in self._imported:  # as in `set_image_data_format`
                     kept.insert(0, ast.unparse(statement))
             for text in kept:
                 self._prelude.pop(text, None)
                 self._prelude[text] = None
 
 
-def _statements(cell: Cell) -> list[ast.stmt] | None:
-    tree = parse_cell(cell, "")
-    return tree.body if isinstance(tree, ast.Module) else None
-
-
-def _first_line(statement: ast.stmt) -> int:
-    return min(each.lineno for each in (statement, *getattr(statement, "decorator_list", ())))
-
-
 def _in_doubt(statement: ast.stmt) -> Iterator[str]:
     """Code for a statement of which any part may have run."""
-    if isinstance(statement, (ast.Import, ast.ImportFrom)):
+    if isinstance(statement, IMPORTS):
         yield ast.unparse(statement)
         return
-    read = {node.id for node in ast.walk(statement) if isinstance(node, ast.Name)}
-    yield " = ".join([*sorted(_bound(statement)), f"{_UNKNOWN}({', '.join(sorted(read))})"])
-
-
-def _bound(node: ast.AST) -> set[str]:
-    if isinstance(node, _DEFINITIONS):
-        return {node.name}
-    if isinstance(node, ast.alias):
-        return {node.asname or node.name.partition(".")[0]} - {"*"}
-    if isinstance(node, ast.Name):
-        return set() if isinstance(node.ctx, ast.Load) else {node.id}
-    return set().union(*map(_bound, ast.iter_child_nodes(node)))
-
-
-def _receiver(statement: ast.stmt) -> str | None:
-    """The `a` in the statements `a.b(c)` and `a.b[c] = d`."""
-    node: ast.AST = statement
-    if isinstance(statement, ast.Assign):
-        node = statement.targets[0]
-    elif isinstance(statement, ast.Expr) and isinstance(statement.value, ast.Call):
-        node = statement.value.func
-    while isinstance(node, (ast.Attribute, ast.Subscript)):
-        node = node.value
-    return node.id if isinstance(node, ast.Name) else None
+    read = names_in(statement)
+    yield " = ".join([*sorted(bound_by(statement)), f"{_UNKNOWN}({', '.join(sorted(read))})"])

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from importlib import metadata
@@ -13,6 +13,7 @@ from weakref import WeakKeyDictionary
 
 from kerlint.frontends.source.syntax.document import Cell
 from kerlint.ipython.history import Execution, History
+from kerlint.ipython.relevance import Relevance
 from kerlint.model.facts import Facts
 from kerlint.model.finding import SEVERITIES, Finding, Related
 from kerlint.model.span import Span
@@ -42,18 +43,36 @@ class Session:
         self._load_settings = load_settings
         self._rechecker = Rechecker(self._settings)
         self._circumstances: object = None
-        self._running: tuple[Execution, Check] | None = None
+        self._relevance = Relevance()
+        self._running: Execution | None = None
+        self._checked: Check | None = None  # with the running cell
         self._shown: dict[object, Execution] = {}  # under which each finding stands
         self._shown_live: WeakKeyDictionary[Any, dict[object, Execution]] = WeakKeyDictionary()
 
     def reconfigure(self, load_settings: Callable[[], Settings]) -> None:
         self._load_settings, self._circumstances = load_settings, None
 
+    def catch_up(
+        self, earlier: Iterable[tuple[Execution, bool]], loading: Execution
+    ) -> list[Finding]:
+        """For the cells before the one that loads the extension, each with whether it failed."""
+        for execution, has_failed in earlier:
+            self._relevance.holds_for(execution)
+            if has_failed:
+                self.history.add_failed(execution, None)
+            else:
+                self.history.add(execution)
+        self._relevance.holds_for(loading)
+        return self._new_findings(loading)[0]
+
     def check_cell(self, execution: Execution) -> tuple[list[Finding], list[Finding]]:
         """The findings to show under it, and those of them that `fail-on` stops it for."""
-        self._running = None
-        check = self._check(execution)
-        self._running = execution, check
+        self._running, self._checked = execution, None
+        return self._new_findings(execution) if self._relevance.holds_for(execution) else ([], [])
+
+    def _new_findings(self, execution: Execution) -> tuple[list[Finding], list[Finding]]:
+        self._running = execution
+        check = self._checked = self._check(execution)
         kept = [*self.history.executions, execution]
         latest = {each.identity: each.cell.number for each in kept}
         current = set(latest.values())
@@ -78,9 +97,9 @@ class Session:
         """As `check_cell`, for a `fit` in the cell that was checked last."""
         from kerlint.live import check_fit
 
-        if self._running is None:
-            return [], []
-        execution, check = self._running
+        execution = self._running
+        assert execution is not None
+        check = self._checked = self._checked or self._check(execution)
         live, _ = check_fit(model, fit, check.settings, places)
         static = list(self._about_training(check, execution))
         unexplained = without_explained([*static, *live])
@@ -110,7 +129,7 @@ class Session:
         """`In[3]:2` for a line of a cell."""
         if at.path != self.path:
             return place(at)
-        executions = [*self.history.executions, *(self._running or ())[:1]]
+        executions = [*self.history.executions, *filter(None, [self._running])]
         count = next((each.count for each in executions if each.cell.number == at.cell), None)
         return f"In[{count}]:{at.line}" if count else "an earlier cell"
 

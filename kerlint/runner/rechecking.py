@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from kerlint.frontends.source.syntax.document import Document, document_from_text
+from kerlint.frontends.source.syntax.document import Cell, Document, document_from_text
 from kerlint.frontends.source.syntax.sources import Sources
 from kerlint.frontends.source.syntax.tree import Unit, parse
 from kerlint.frontends.source.syntax.trees import Trees
@@ -45,7 +45,7 @@ class Check:
 
 
 class Rechecker:
-    """The settings, and what the program imports and reads, are kept until one of them changes."""
+    """For one path. The settings, imports and data are kept until one of them changes."""
 
     def __init__(self, load_settings: Callable[[], Settings]) -> None:
         self._load_settings = load_settings
@@ -94,9 +94,15 @@ def _settings_files(path: str) -> Iterator[Dependency]:
 
 
 class _Trees(Trees):
+    """Of the text that is checked, only the latest cells are kept. Most are in the next one too."""
+
+    _cells: Mapping[Cell, Unit | Unreadable] = {}
+
     def of_linted(self, document: Document) -> list[Unit | Unreadable]:
-        """Not kept, as the next check is of another text."""
-        return parse(document)
+        new = tuple(cell for cell in document.cells if cell not in self._cells)
+        parsed = {**self._cells, **dict(zip(new, parse(Document(document.path, new)), strict=True))}
+        self._cells = {cell: parsed[cell] for cell in document.cells}
+        return list(self._cells.values())
 
 
 class _Sources(Sources):

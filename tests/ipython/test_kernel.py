@@ -80,6 +80,14 @@ def test_a_cell_that_failed_counts_up_to_where_it_did(run):
     assert run(FAULTY.replace("(1,", "(units,")).shown == []
 
 
+def test_a_model_is_followed_into_cells_that_do_not_name_it(run):
+    run("held = {}\ndef predict(width):\n    return model(np.ones((2, width)))")
+    assert run(f"{CLEAN}\nheld['a'] = model").shown == []
+    assert run("held['a'](np.ones((2, 5)))").codes == run("predict(6)").codes == ["KL305"]
+    run(f"{COMPILE}\n{WIDE_DATA}")
+    assert run(f"exec({FIT!r})").codes == ["KL305"]
+
+
 def test_magics_imports_and_comments(run, folder):
     (folder / "builder.py").write_text(BUILDER)
     assert run(f"%%time\n{FAULTY}").codes == ["KL101"]
@@ -124,9 +132,9 @@ def test_fail_on_stops_a_cell_and_a_fit(run, folder):
 
 def test_bad_settings_and_its_own_faults_cost_one_line(run, folder):
     (folder / "pyproject.toml").write_text("[tool.kerlint]\nignor = []")
-    output = run("1 + 1")
+    output = run(f"{CLEAN}\n1 + 1")
     assert output.result == "2" and re.fullmatch(r"kerlint: .*'ignor'.*\n", output.stderr)
-    assert run("1 + 1").stderr == ""
+    assert run(CLEAN).stderr == ""
     (folder / "pyproject.toml").unlink()
 
     run("import kerlint.runner.rechecking as broken\nkept = broken.lint_document")
