@@ -18,12 +18,14 @@ def check_paths(
     """Lint files and folders, as `kerlint check` does.
 
     `settings` are those of `[tool.kerlint]`, with underscores, and take precedence over the
-    project's. Raises `KerlintError` for bad settings, or if a path could not be checked.
+    project's. There is no cache unless `cache_dir` or `no_cache=False` is among them.
+    Raises `KerlintError` for bad settings, or if a path could not be checked.
     """
     listed = [paths] if isinstance(paths, (str, os.PathLike)) else paths
     names = [os.fspath(path) for path in listed]
     # One process unless asked: others would import the caller's main module again.
-    chosen = load_settings({"jobs": 1, **settings}, names)
+    usual = {"jobs": 1, "no_cache": settings.get("cache_dir") is None}
+    chosen = load_settings({**usual, **settings}, names)
     files, errors = discover(names, chosen)
     if errors:
         raise KerlintError("; ".join(errors))

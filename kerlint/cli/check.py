@@ -33,7 +33,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--write-baseline", metavar="FILE", help="accept today's findings in FILE")
     parser.add_argument("--fix", action="store_true", help="make the safe edits, in place")
     parser.add_argument("--diff", action="store_true", help="show those edits, and write nothing")
-    add_settings(parser, "unsafe-fixes", *OUTPUT_OPTIONS, "jobs")
+    add_settings(parser, "unsafe-fixes", *OUTPUT_OPTIONS, "jobs", "no-cache", "cache-dir")
 
 
 def run(arguments: Namespace) -> int:

@@ -1,5 +1,6 @@
 """The options that are also settings, for any subcommand to take its pick of."""
 
+import os
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
@@ -34,6 +35,8 @@ _OPTIONS: dict[str, tuple[str | None, str]] = {
     "quiet": (None, "print the findings and nothing else"),
     "no-step": (None, "do not try a training step"),
     "jobs": ("N", "the most processes to use (default: one a core, up to 16)"),
+    "no-cache": (None, "neither read nor write the cache; also KERLINT_NO_CACHE=1"),
+    "cache-dir": ("DIR", "where the cache is (default: .kerlint_cache); also KERLINT_CACHE_DIR"),
 }
 _SHORT = {"quiet": ["-q"], "jobs": ["-j"]}
 _REPEATABLE = ("RULES", "PATTERNS", "LIST", "FOLDERS")
@@ -65,6 +68,9 @@ def settings_from(arguments: Namespace, paths: Iterable[str] = ()) -> Settings:
     """The options that were given, over the settings of the project that `paths` are in."""
     given = {name: getattr(arguments, name.replace("-", "_"), None) for name in _OPTIONS}
     given = {name: ",".join(v) if isinstance(v, list) else v for name, v in given.items()}
+    if os.environ.get("KERLINT_NO_CACHE", "").lower() not in ("", "0", "false", "no"):
+        given["no-cache"] = True
+    given["cache-dir"] = given["cache-dir"] or os.environ.get("KERLINT_CACHE_DIR") or None
     if given["format"] is not None:
         values.one_of(*arguments.formats)(given["format"])
     settings = load_settings(given, paths)

@@ -1,19 +1,24 @@
-"""Linting a set of files, and joining their results into one outcome."""
+"""Linting a set of files: from the cache where it can be, and else in several processes."""
+
+from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from functools import partial
+from typing import TYPE_CHECKING
 
-from kerlint.frontends.source.syntax.sources import Sources
-from kerlint.model.finding import SEVERITIES, Finding
-from kerlint.runner.analysis import in_order, is_saved_model
-from kerlint.runner.one_file import FileResult, Place, lint_file, lost_file, place_of
+from kerlint.runner.cache import Cache
 from kerlint.runner.outcome import Outcome
 from kerlint.runner.settings import Settings
 
+if TYPE_CHECKING:
+    from kerlint.frontends.source.syntax.sources import Sources
+    from kerlint.runner.one_file import FileResult
+    from kerlint.workspace.files import Dependency
+
 _FILES_WORTH_A_PROCESS = 8
 _MOST_JOBS_BY_DEFAULT = 16
-_UNREADABLE, _NOT_FOLLOWED = "KL001", "KL003"
 
 
 def lint_files(
@@ -23,41 +28,64 @@ def lint_files(
     on_progress: Callable[[int], None] = lambda done: None,
 ) -> Outcome:
     """`files` are sorted and relative to the working directory."""
-    return join_results(lint_each(files, settings, sources, on_progress), settings, sources)
+    cache = None if settings.no_cache or sources.texts or not files else Cache(settings)
+    outcome = cache.outcome(files) if cache else None
+    if outcome is None:
+        from kerlint.runner.joining import joined
+
+        results = lint_each(files, settings, sources, on_progress, cache)
+        stamps: dict[Dependency, str] = {}
+        sources.workspace.stamps = stamps if cache else None
+        outcome = joined(results, settings, sources)
+        if cache:
+            cache.keep_outcome(files, outcome, [stamps, *(each.stamps for each in results)])
+    return _less_baseline(outcome, settings, sources)
 
 
 def lint_each(
-    files: Sequence[str], settings: Settings, sources: Sources, on_progress: Callable[[int], None]
+    files: Sequence[str],
+    settings: Settings,
+    sources: Sources,
+    on_progress: Callable[[int], None],
+    cache: Cache | None = None,
 ) -> list[FileResult]:
     if settings.changes_the_rules:  # bad selectors are refused before any work
         from kerlint.runner.selection import selected_rules
 
         selected_rules(settings)
-    results = []
-    for result in _results(files, settings, sources):
-        results.append(result)
-        on_progress(len(results))
-    return sorted(results, key=lambda result: result.path)
+    known = {path: result for path in files if cache and (result := cache.result(path))}
+    fresh: list[FileResult] = []
+    try:
+        left = [path for path in files if path not in known]
+        for result in _results(left, settings, sources, stamped=cache is not None):
+            fresh.append(result)
+            on_progress(len(known) + len(fresh))
+    finally:  # an interrupted run need not start again
+        if cache:
+            cache.keep_results(fresh)
+    return sorted([*known.values(), *fresh], key=lambda result: result.path)
 
 
 def join_results(results: Sequence[FileResult], settings: Settings, sources: Sources) -> Outcome:
-    followed = _models(results)
-    errors = [result.error for result in results if result.error]
-    # Joining reads the catalogue: if that is what failed each file, it is raised here, once.
-    worth_joining = settings.changes_the_rules or errors or any(each.findings for each in results)
-    findings = _findings(results, settings, sources) if worth_joining else []
-    if settings.baseline:
-        from kerlint.runner.baseline import new_findings
+    from kerlint.runner.joining import joined
 
-        findings = new_findings(findings, settings.baseline, sources)
-    fits = {place for result in results for place in result.fits}
-    seen = {place for result in results for place, known in result.fits.items() if known}
-    models = sum(followed), followed.count(False)
-    return Outcome(findings, len(results), *models, errors, len(fits), len(seen))
+    return _less_baseline(joined(results, settings, sources), settings, sources)
 
 
-def _results(files: Sequence[str], settings: Settings, sources: Sources) -> Iterator[FileResult]:
-    work = partial(lint_file, settings=settings, texts=sources.texts)
+def _less_baseline(outcome: Outcome, settings: Settings, sources: Sources) -> Outcome:
+    if not settings.baseline:
+        return outcome
+    from kerlint.runner.baseline import new_findings
+
+    return replace(outcome, findings=new_findings(outcome.findings, settings.baseline, sources))
+
+
+def _results(
+    files: Sequence[str], settings: Settings, sources: Sources, stamped: bool
+) -> Iterator[FileResult]:
+    from kerlint.runner.one_file import lint_file, lost_file
+
+    work = partial(lint_file, settings=settings, texts=sources.texts, stamped=stamped)
     jobs = min(settings.jobs or _cores(), len(files) // _FILES_WORTH_A_PROCESS)
     if jobs < 2:
         return map(work, files)
@@ -69,61 +97,3 @@ def _results(files: Sequence[str], settings: Settings, sources: Sources) -> Iter
 def _cores() -> int:
     usable = os.sched_getaffinity(0) if hasattr(os, "sched_getaffinity") else None
     return min(len(usable) if usable else os.cpu_count() or 1, _MOST_JOBS_BY_DEFAULT)
-
-
-def _models(results: Sequence[FileResult]) -> list[bool]:
-    """For each place where a model is made, whether any file's reading followed it."""
-    linted = {result.path for result in results}
-    counted = {place for result in results for place in result.reached}
-    counted |= {place for result in results for place in result.followed if place[0] in linted}
-    return list(map(_followed(results).__contains__, counted))
-
-
-def _followed(results: Sequence[FileResult]) -> set[Place]:
-    followed = {place for result in results for place, whole in result.followed.items() if whole}
-    return followed.difference(*(result.cut_short for result in results))
-
-
-def _closed_gaps(results: Sequence[FileResult]) -> set[Place]:
-    """Where files lost only models that another file followed to their end."""
-    followed = _followed(results)
-    gaps = [pair for result in results for pair in result.gaps]
-    return {gap for _, gap in gaps} - {gap for model, gap in gaps if model not in followed}
-
-
-def _findings(results: Sequence[FileResult], settings: Settings, sources: Sources) -> list[Finding]:
-    from kerlint.runner.repeats import Joiner
-    from kerlint.runner.selection import selected_rules
-    from kerlint.runner.suppression import UNUSED_SUPPRESSION, Silencer
-
-    selected = {rule.code for rule in selected_rules(settings)}
-    silencer = Silencer(settings, sources)
-    joiner = Joiner([result.path for result in results], sources, silencer)
-    own: list[Finding] = []
-    imported: list[Finding] = []
-    for result in results:
-        for group in result.occurrences:
-            if finding := joiner.finding(group, result.path):
-                (own if finding.path in (result.path, None) else imported).append(finding)
-    closed = _closed_gaps(results)
-    findings = [
-        each
-        for each in _each_once([*own, *imported])
-        if each.code != _NOT_FOLLOWED or place_of(each) not in closed
-    ]
-    if UNUSED_SUPPRESSION in selected:
-        checked = [r.path for r in results if not r.error and not is_saved_model(r.path)]
-        unread = [
-            each for result in results for each in result.findings if each.code == _UNREADABLE
-        ]
-        findings += silencer.unused(checked, unread)
-    return in_order(findings)
-
-
-def _each_once(findings: Iterable[Finding]) -> list[Finding]:
-    """The first of the worst at each place. Without a column, the message tells places apart."""
-    kept: dict[object, Finding] = {}
-    for each in sorted(findings, key=lambda finding: SEVERITIES.index(finding.severity)):
-        end = (each.end_line, each.end_column) if each.column else each.message
-        kept.setdefault((each.code, place_of(each), end), each)
-    return list(kept.values())

@@ -44,6 +44,7 @@ class FileResult:
     cut_short: set[Place] = field(default_factory=set)  # the models that a limit stopped at
     fits: dict[Place, bool] = field(default_factory=dict)  # whether the data of each is known
     dependencies: set[Dependency] = field(default_factory=set)
+    stamps: dict[Dependency, str] = field(default_factory=dict)  # of those, for the cache
     error: str | None = None
 
     @property
@@ -70,13 +71,19 @@ class Linter:
 _linter: Linter | None = None
 
 
-def lint_file(path: str, settings: Settings, texts: Mapping[str, str]) -> FileResult:
+def lint_file(
+    path: str, settings: Settings, texts: Mapping[str, str], stamped: bool = False
+) -> FileResult:
     global _linter
     if _linter is None or _linter.settings is not settings or _linter.texts is not texts:
         _linter = Linter(settings, texts)
+        _linter.workspace.stamps = {} if stamped else None
     try:
         with _COLLECTOR.afterwards(), _linter.workspace.recording() as dependencies:
-            return replace(_lint(path, _linter), dependencies=dependencies)
+            result = _lint(path, _linter)
+        taken = _linter.workspace.stamps
+        stamps = {each: taken[each] for each in dependencies} if taken else {}
+        return replace(result, dependencies=dependencies, stamps=stamps)
     except MemoryError:
         return FileResult(path, error=f"{path}: there is not enough memory to check it")
     except Exception as error:

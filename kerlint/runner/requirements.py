@@ -15,6 +15,7 @@ from kerlint.runner.settings import read_small_file, read_toml
 from kerlint.workspace.files import Workspace
 
 _MAX_LOCK_BYTES = 16 * 2**20
+_MAY_HOLD_PINS = r"(?i).*requirements.*|(environment|conda|setup\.|pipfile).*|.*\.(toml|lock)"
 
 _PACKAGE = (
     r"(?:(tf[-_.]keras)|(keras)(?:-gpu)?"
@@ -60,12 +61,12 @@ def requirements_of_notebook(text: str) -> list[Requirement]:
 def _files_of(
     workspace: Workspace, folder: Path
 ) -> Iterator[tuple[Path, Callable[[Path], Iterable[str]]]]:
-    names = workspace.names_in(str(folder))
+    names = workspace.names_like(_MAY_HOLD_PINS, str(folder))
     listed = [name for name in names if re.fullmatch(r"(?i).*requirements.*\.(txt|in)", name)]
     listed.sort(key=len)  # requirements.txt before requirements-docs.txt
     if "requirements" in names:
-        inner = workspace.names_in(str(folder / "requirements"))
-        listed += [f"requirements/{name}" for name in inner if name.endswith((".txt", ".in"))]
+        inner = workspace.names_like(r".*\.(txt|in)", str(folder / "requirements"))
+        listed += [f"requirements/{name}" for name in inner]
     listed += [name for name in names if re.fullmatch(r"(environment|conda).*\.ya?ml", name)]
     locks = [name for name in names if re.fullmatch(r"pylock(\.[^.]+)?\.toml", name)]
     readers: tuple[tuple[str, Callable[[Path], Iterable[str]]], ...] = (

@@ -44,6 +44,8 @@ class Settings:
     quiet: bool = False
     no_step: bool = False
     jobs: int | None = None
+    no_cache: bool = False
+    cache_dir: str | None = None
     keras_version: tuple[int, ...] | None = None  # (3,) or (2, 13)
     device_memory: int | None = None  # bytes
     host_memory: int | None = None
@@ -82,6 +84,8 @@ _CHECKS: dict[str, Callable[[object], object]] = {
     "quiet": values.flag,
     "no_step": values.flag,
     "jobs": values.job_count,
+    "no_cache": values.flag,
+    "cache_dir": lambda given: os.path.expanduser(values.file_name(given)),
     "keras_version": values.keras_version,
     "device_memory": values.device_size,
     "host_memory": values.size,
@@ -101,7 +105,7 @@ def load_settings(given: Mapping[str, object], paths: Iterable[str] = ()) -> Set
         chosen |= _checked(table, f"{os.path.relpath(file)}: [tool.kerlint] ")
         _anchor_patterns(chosen, str(file.parent))
         chosen["root"] = str(file.parent)
-        for name in {"rules", "baseline"} & set(chosen):
+        for name in {"rules", "baseline", "cache_dir"} & set(chosen):
             chosen[name] = os.path.relpath(file.parent / chosen[name])
     options = _checked(given, "")
     _anchor_patterns(options, ".")

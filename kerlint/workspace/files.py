@@ -7,9 +7,10 @@ from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import lru_cache
 from itertools import islice
-from typing import TYPE_CHECKING, Literal, TypeAlias, TypeVar
+from typing import TYPE_CHECKING, TypeAlias, TypeVar
 
 from kerlint.model.lazy import lazy
+from kerlint.workspace import stamps
 from kerlint.workspace.text import read_text
 
 if TYPE_CHECKING:
@@ -17,8 +18,7 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 
-# What was asked of an absolute path: whether it is there, what it holds, or which names are in it.
-Dependency: TypeAlias = tuple[Literal["kind", "contents", "names"], str]
+Dependency: TypeAlias = stamps.Dependency
 
 
 class Workspace:
@@ -36,6 +36,7 @@ class Workspace:
         self.buffers = {os.path.abspath(path): text for path, text in buffers.items()}
         self.roots = (*roots, os.getcwd())
         self.named, self.data_roots = roots, data_roots
+        self.stamps: dict[Dependency, str] | None = None  # taken only if a cache wants them
         self._dependencies: set[Dependency] = set()
         self._kinds: dict[str, str | None] = {}
 
@@ -72,28 +73,29 @@ class Workspace:
 
     def kind(self, path: str) -> str | None:
         """Of an absolute path: "file", "folder", or `None` for anything else."""
-        self._dependencies.add(("kind", path))
+        self._depend("kind", path)
         if path not in self._kinds:
-            is_file = path in self.buffers or os.path.isfile(path)
-            self._kinds[path] = "file" if is_file else "folder" if os.path.isdir(path) else None
+            self._kinds[path] = "file" if path in self.buffers else stamps.kind_of(path)
         return self._kinds[path]
 
-    def names_in(self, folder: str) -> list[str]:
-        self._dependencies.add(("names", os.path.abspath(folder)))
-        try:
-            return sorted(os.listdir(folder))
-        except OSError:
-            return []
+    def real_path(self, path: str) -> str:
+        self._depend("target", path)
+        return os.path.realpath(path)
+
+    def names_like(self, pattern: str, folder: str) -> list[str]:
+        """Those that match a regular expression. Other files may come and go."""
+        self._depend(f"names {pattern}", os.path.abspath(folder))
+        return stamps.names_like(pattern, folder)
 
     def entries_in(self, folder: str, most: int) -> list[os.DirEntry[str]]:
         """Of an absolute path, in no order. Raises `OSError`."""
-        self._dependencies.add(("names", folder))
+        self._depend("names", folder)
         with os.scandir(folder) as entries:
             return list(islice(entries, most))
 
     def opened_elsewhere(self, path: str) -> str:
         """The path of a file that a library will read."""
-        self._dependencies.add(("contents", os.path.abspath(path)))
+        self._depend("contents", os.path.abspath(path))
         return path
 
     def text(self, path: str, limit: int) -> str:
@@ -102,3 +104,9 @@ class Workspace:
             return self.buffers[absolute]
         with open(path, "rb") as file:
             return read_text(file, limit)
+
+    def _depend(self, question: str, path: str) -> None:
+        self._dependencies.add(dependency := (question, path))
+        # Before the reading, so that a file which changes meanwhile is stale the next time.
+        if self.stamps is not None and dependency not in self.stamps:
+            self.stamps[dependency] = stamps.stamp(dependency)

@@ -34,6 +34,8 @@ def dead_chains(facts: Facts, live: set[Call]) -> list[DeadChain]:
         return []
     in_models = {tensor for graph in facts.graphs for tensor in graph.inputs}
     in_models.update(t for graph in facts.graphs for call in graph.calls for t in call.outputs)
+    if not any(t in in_models and t.source != "data" for call in dead for t in call.inputs):
+        return []
     outputs = {tensor for graph in facts.graphs for tensor in graph.outputs}
     chains = []
     for calls in connected_groups(dead):

@@ -41,7 +41,8 @@ def run_script(job: Job, timeout: float | None) -> tuple[Outcome, Result]:
     ):
         result = _supervise(job, Scratch(Path(folder).resolve()), timeout)
     version = job.settings.keras_version or result.release
-    static = lint_files([job.script], replace(job.settings, keras_version=version), Sources())
+    settings = replace(job.settings, keras_version=version, no_cache=True)
+    static = lint_files([job.script], settings, Sources())
     reached = result.notice is None
     outcome = replace(
         static,

@@ -41,7 +41,8 @@ class DataFiles:
         """Whether a program in the folder has the path read. A link counts by where it leads."""
         named = [root for root in self.workspace.named if is_within(folder, root)]
         roots = (self.project_of(folder), *named, *(self.workspace.data_roots or ()))
-        return any(is_within(os.path.realpath(path), os.path.realpath(root)) for root in roots)
+        real = self.workspace.real_path
+        return any(is_within(real(path), real(root)) for root in roots)
 
     def read(self, reader: Callable[..., T], path: str, *options: Hashable) -> T:
         """What `reader(workspace, path, *options)` gives, once a run. Raises `Unread`."""

@@ -8,9 +8,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from kerlint.model.errors import KerlintError
-from kerlint.model.events.structure import Unreadable
 from kerlint.model.lazy import lazy
-from kerlint.model.span import Span
 from kerlint.workspace.files import Workspace
 from kerlint.workspace.text import with_plain_line_ends
 
@@ -20,6 +18,8 @@ from .parsing import parse
 from .prefilter import mentions_keras
 
 if TYPE_CHECKING:
+    from kerlint.model.events.structure import Unreadable
+
     from .notebook import Output
 
 MAX_SCRIPT_BYTES = 16 * 2**20
@@ -83,14 +83,14 @@ def document_from_text(text: str, path: str) -> Document:
     except KerlintError as error:
         # What a damaged notebook held cannot be told, so it is always worth a word.
         matters = is_notebook(path) or mentions_keras(text)
-        return Document(path, (), (Unreadable(str(error), Span(path, 1, 1)),) if matters else ())
+        return Document(path, (), (_unreadable(str(error), path),) if matters else ())
 
 
 def parse_cell(cell: Cell, path: str) -> ast.Module | Unreadable:
     try:
         return parse(cell.code)
     except SyntaxError as error:
-        return Unreadable(error.msg, Span(path, error.lineno, error.offset, cell=cell.number))
+        return _unreadable(error.msg, path, cell.number, error.lineno, error.offset)
 
 
 def size_limit(path: str) -> int:
@@ -112,7 +112,7 @@ def _notebook(text: str, path: str) -> Document:
         Cell(number, cell_as_python(code), code, output) for number, code, output in found if code
     ]
     problems = [
-        Unreadable("the cell is damaged: its source is not text", Span(path, 1, 1, cell=number))
+        _unreadable("the cell is damaged: its source is not text", path, number)
         for number, code in sources.items()
         if code is None
     ]
@@ -124,3 +124,12 @@ def _check_length(code: str) -> None:
         raise KerlintError(f"the code is larger than the limit of {MAX_SCRIPT_BYTES >> 20} MiB")
     if has_more_tokens(code, MAX_TOKENS):
         raise KerlintError(f"the code is longer than the limit of {MAX_TOKENS:,} tokens")
+
+
+def _unreadable(
+    reason: str, path: str, cell: int | None = None, line: int | None = 1, column: int | None = 1
+) -> Unreadable:
+    from kerlint.model.events.structure import Unreadable
+    from kerlint.model.span import Span
+
+    return Unreadable(reason, Span(path, line, column, cell=cell))

@@ -17,7 +17,7 @@ class Sources:
 
     def __init__(self, texts: Mapping[str, str] | None = None) -> None:
         self.texts = texts or {}
-        self._workspace = Workspace(self.texts)
+        self.workspace = Workspace(self.texts)
         self._documents: dict[str, Document] = {}
         self._lines: dict[str, dict[int | None, list[str]]] = {}
         self._raw_lines: dict[str, dict[int, list[int]]] = {}
@@ -56,13 +56,13 @@ class Sources:
         return lines[min(at.line or 1, len(lines)) - 1]
 
     def exists(self, path: str) -> bool:
-        return self._workspace.kind(os.path.abspath(path)) is not None
+        return self.workspace.kind(os.path.abspath(path)) is not None
 
     def text(self, path: str) -> str:
         """Empty if it cannot be read."""
-        if self._workspace.kind(os.path.abspath(path)) != "file":
+        if self.workspace.kind(os.path.abspath(path)) != "file":
             return ""  # a pipe can be read only once
         try:
-            return self._workspace.text(path, size_limit(path))
+            return self.workspace.text(path, size_limit(path))
         except OSError:
             return ""
