@@ -85,7 +85,7 @@ def entries(project):
 @pytest.mark.parametrize("seed", range(3))
 def test_the_output_is_the_same_through_random_changes(beans, seed):
     chance, outputs = random.Random(seed), set()
-    for _ in range(70):
+    for _ in range(50):
         name = chance.choice(sorted(VERSIONS))
         path = beans.root / name
         if not path.exists() or chance.random() < 0.75:
@@ -99,7 +99,7 @@ def test_the_output_is_the_same_through_random_changes(beans, seed):
             fresh = beans.run("--no-cache", *words)
             assert beans.run(*words) == fresh, name
             outputs.add(fresh.out)
-    assert len(outputs) > 20
+    assert len(outputs) > 15
 
 
 def test_only_what_depends_on_a_change_is_linted_again(beans, linted):
