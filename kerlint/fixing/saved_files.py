@@ -3,6 +3,7 @@
 import ast
 import os
 import posixpath
+import re
 from collections.abc import Iterator, Sequence
 from functools import cache
 from pathlib import Path
@@ -35,9 +36,10 @@ class Project:
         self.names_in = cache(lambda path: FileNames(sources.document(path)))
         self.mentioning = cache(self._mentioning)
 
-    def _mentioning(self, word: str) -> list[str]:
-        cells = ((path, self.sources.document(path).cells) for path in self.paths)
-        return [path for path, each in cells if any(word in cell.code for cell in each)]
+    def _mentioning(self, ending: str) -> list[str]:
+        """Those in which a string may end so; without an ending, those that may load a file."""
+        written = rf"{re.escape(ending)}[/\\]*['\"]" if ending else "load_(?:weights|model)"
+        return [path for path in self.paths if self.sources.may_hold(path, written)]
 
     def fix_for(self, remedy: Remedy) -> Fix | None:
         """For a remedy whose first change renames a file."""
@@ -68,7 +70,7 @@ class _Renaming:
             traced.append(found := list(filter(self._fits, self._endings(names, value))))
             self._chosen |= dict.fromkeys(found, names)
             require(self._old or not any(self._is_a_folder(names, e) for e in names.trail(value)))
-        for path in dict.fromkeys([self._home, *project.mentioning(self._old or "load_")]):
+        for path in dict.fromkeys([self._home, *project.mentioning(self._old)]):
             self._choose_in(project.names_in(path))
         # A name that comes from another module can be found only by being spelt out there.
         require(all(traced) or (self._old and any(map(self._is_telling, self._chosen))))
@@ -104,7 +106,8 @@ class _Renaming:
         nested = Path(folder).is_relative_to(home) or Path(home).is_relative_to(folder)
         if not nested and not any("/" in pattern(each) for each in named):
             return False
-        beside = [p for p in self._project.mentioning(self._old) if os.path.dirname(p) == folder]
+        others = self._project.mentioning(self._old) if self._old else self._project.paths
+        beside = [path for path in others if os.path.dirname(path) == folder]
         has_one = any(self._project.sources.exists(os.path.join(folder, pattern(s))) for s in named)
         return not has_one and not any(self._writes(self._project.names_in(p)) for p in beside)
 

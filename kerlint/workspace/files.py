@@ -105,6 +105,13 @@ class Workspace:
         with open(path, "rb") as file:
             return read_text(file, limit)
 
+    def bytes_of(self, path: str, limit: int) -> bytes:
+        """Raises `OSError` only."""
+        if (absolute := os.path.abspath(self.opened_elsewhere(path))) in self.buffers:
+            return self.buffers[absolute].encode(errors="replace")
+        with open(path, "rb") as file:
+            return file.read(min(os.fstat(file.fileno()).st_size, limit))
+
     def _depend(self, question: str, path: str) -> None:
         self._dependencies.add(dependency := (question, path))
         # Before the reading, so that a file which changes meanwhile is stale the next time.

@@ -58,7 +58,7 @@ def _of_contents(path: str) -> str:
     if not stat.S_ISREG(status.st_mode):  # a pipe holds something else each time
         return os.urandom(16).hex()
     with open(path, "rb") as file:
-        return digest(file.read(_MOST_BYTES + 1))
+        return digest(file.read(status.st_size + 1))
 
 
 def _of_names(folder: str) -> str:

@@ -1,5 +1,6 @@
 """Which part of a dotted name a Keras lacks, and where it keeps that name instead."""
 
+from functools import lru_cache
 from typing import NamedTuple
 
 from kerlint.model.events.api import Package
@@ -25,6 +26,7 @@ class Use(NamedTuple):
     keras: Target
 
 
+@lru_cache(maxsize=1024)
 def members(use: Use, module: str) -> list[str]:
     recorded = _modules(use).get(module, ())
     return [name for name in recorded if tables.may_have(use.keras, use.package, module, name)]

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from kerlint.model.changes import MoveImports, Remedy, ReplaceName
@@ -94,6 +95,7 @@ def _home_of_member(use: Use) -> _Home | None:
     return home and home._replace(name=".".join([home.name, *parts[end + 1 :]]))
 
 
+@lru_cache(maxsize=4096)
 def _find(use: Use, module: str, name: str) -> _Home | None:
     existed = _existed(f"{module}.{name}")
     if name in _SCIKERAS:

@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import replace
+from functools import lru_cache
 
 from kerlint.model.events.api import ApiCall
 from kerlint.rules.context import Hit
@@ -13,14 +14,16 @@ def nearest(word: str, known: Iterable[str], cutoff: float = 0.7) -> str | None:
     """Case, underscores, hyphens and spaces count for nothing."""
     from difflib import get_close_matches
 
-    def plain(text: str) -> str:
-        return "".join(filter(str.isalnum, text.lower()))
-
     # Of two spellings of one name, the one in lower case is the usual one.
     ordered = sorted(known, key=lambda name: (name.islower(), name))
-    spellings = {plain(name): name for name in ordered}
-    matches = get_close_matches(plain(word[:100]), spellings, 1, cutoff)
+    spellings = {_plain(name): name for name in ordered}
+    matches = get_close_matches(_plain(word[:100]), spellings, 1, cutoff)
     return spellings[matches[0]] if matches else None
+
+
+@lru_cache(maxsize=4096)
+def _plain(text: str) -> str:
+    return "".join(filter(str.isalnum, text.lower()))
 
 
 def shown(value: object) -> str:

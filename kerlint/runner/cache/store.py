@@ -29,7 +29,7 @@ class Store:
         try:
             # Not a pipe, which would be waited for.
             with open(path if os.path.isfile(path) else os.devnull, "rb") as file:
-                data = file.read(MOST_BYTES)
+                data = file.read(min(os.fstat(file.fileno()).st_size, MOST_BYTES))
         except OSError:
             return None
         body = data.partition(b",")[2][:-1]

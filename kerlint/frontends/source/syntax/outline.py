@@ -16,6 +16,8 @@ from .document import Cell, Document, parse_cell
 
 Placed: TypeAlias = ast.stmt | ast.expr | ast.keyword | ast.alias
 
+_LEAVES = frozenset({ast.Name, ast.Constant})
+
 
 class Outline:
     """Offsets count the characters of a cell's code. Cells that do not parse are left out."""
@@ -29,9 +31,19 @@ class Outline:
             if isinstance(tree := parse_cell(cell, document.path), ast.Module):
                 lengths = (len(line) + 1 for line in cell.lines)
                 self._line_starts[cell.number] = list(accumulate(lengths, initial=0))
-                for node in ast.walk(tree):
-                    self._cells[node] = cell
-                    self._parents.update(dict.fromkeys(ast.iter_child_nodes(node), node))
+                self._cells.update(dict.fromkeys(self._walk(tree), cell))
+
+    def _walk(self, tree: ast.Module) -> list[ast.AST]:
+        """As `ast.walk`, but several times as fast, and it notes each node's parent."""
+        found: list[ast.AST] = [tree]
+        for node in found:
+            for name in () if type(node) in _LEAVES else node._fields:
+                value = getattr(node, name)
+                for child in value if type(value) is list else (value,):
+                    if isinstance(child, ast.AST) and name != "ctx":
+                        self._parents[child] = node
+                        found.append(child)
+        return found
 
     @property
     def nodes(self) -> Iterator[ast.AST]:

@@ -1,6 +1,7 @@
 """The text at the places that findings name."""
 
 import os
+import re
 from collections.abc import Mapping
 
 from kerlint.model.finding import Finding, Related
@@ -54,6 +55,16 @@ class Sources:
             self._raw_lines[at.path] = raw_lines(self.text(at.path)) if sound else {}
         lines = self._raw_lines[at.path].get(at.cell) or [1]
         return lines[min(at.line or 1, len(lines)) - 1]
+
+    def may_hold(self, path: str, pattern: str) -> bool:
+        """Whether the file has ASCII that matches. It is not decoded, which takes far longer."""
+        if self.workspace.kind(os.path.abspath(path)) != "file":
+            return False
+        try:
+            stored = self.workspace.bytes_of(path, size_limit(path))
+        except OSError:
+            return False
+        return bool(re.search(pattern.encode(), stored.replace(b"\0", b"")))  # as in UTF-16
 
     def exists(self, path: str) -> bool:
         return self.workspace.kind(os.path.abspath(path)) is not None
