@@ -1,9 +1,11 @@
 # The catalogue of rules. `kerlint rule`, docs/rules.md and the SARIF help are made from it.
+# After a change, run scripts/generate_indexes.py and scripts/generate_rule_docs.py.
 # An explanation of several paragraphs needs `|`: `>` would fold them into one.
 rules:
   - code: KL001
     name: unreadable-file
     level: error
+    needs: [Unreadable]
     summary: A file or a cell cannot be read, decoded or parsed, or is past a limit
     explanation: |
       Nothing in it was checked, so silence would mislead. The message names the cause: a syntax
@@ -440,6 +442,7 @@ rules:
   - code: KL111
     name: argmax-on-one-unit
     level: error
+    needs: [ArgmaxOfOne]
     summary: An argmax is taken over predictions that have one value a sample
     explanation: |
       A model with one output unit gives shape (N, 1). The position of the largest of one value is
@@ -519,6 +522,7 @@ rules:
   - code: KL203
     name: layer-not-called
     level: error
+    needs: [Misplaced]
     raises: true
     summary: A layer stands where a tensor belongs, or a layer class where a layer belongs
     explanation: >-
@@ -605,6 +609,7 @@ rules:
   - code: KL206
     name: weights-created-in-call
     level: error
+    needs: [MadeInCall]
     raises: true
     summary: A layer with weights, or a variable, is made anew in call
     explanation: >-
@@ -736,6 +741,7 @@ rules:
   - code: KL210
     name: no-gradient
     level: error
+    needs: [NoGradient]
     raises: true
     summary: No differentiable path leads from the weights to the loss
     explanation: |
@@ -773,6 +779,7 @@ rules:
   - code: KL211
     name: untracked-weights
     level: warning
+    needs: [UntrackedVariable]
     summary: A layer of Keras 3 holds a tf.Variable
     explanation: |
       Keras 2 counted any `tf.Variable` on a layer among its weights. Keras 3 counts only its own
@@ -808,6 +815,7 @@ rules:
   - code: KL301
     name: shape-collapses
     level: error
+    needs: [faults]
     raises: true
     summary: A convolution, pooling or cropping leaves a size of 0 or less
     explanation: >-
@@ -838,6 +846,7 @@ rules:
   - code: KL302
     name: merge-shape-mismatch
     level: error
+    needs: [faults]
     raises: true
     summary: Add, Concatenate or their kin are given shapes that differ
     explanation: >-
@@ -864,6 +873,7 @@ rules:
   - code: KL303
     name: wrong-input-rank
     level: error
+    needs: [faults]
     raises: true
     summary: A layer is given a tensor with the wrong number of axes
     explanation: >-
@@ -892,6 +902,7 @@ rules:
   - code: KL304
     name: reshape-size-mismatch
     level: error
+    needs: [faults]
     raises: true
     summary: A Reshape changes the number of values
     explanation: >-
@@ -1000,6 +1011,7 @@ rules:
   - code: KL307
     name: dtype-mismatch
     level: error
+    needs: [DtypeClash]
     raises: true
     summary: TensorFlow is to combine float16 with float32 under mixed precision
     explanation: |
@@ -1067,6 +1079,7 @@ rules:
   - code: KL402
     name: exceeds-device-memory
     level: warning
+    needs: [runs]
     summary: A step needs more memory than the device has
     thresholds:
       estimate_ratio: 1.5
@@ -1110,6 +1123,7 @@ rules:
   - code: KL403
     name: batch-implied-by-steps
     level: warning
+    needs: [runs]
     summary: With arrays, steps_per_epoch decides the size of the batch
     thresholds:
       modest_batch: 1024
@@ -1146,6 +1160,7 @@ rules:
   - code: KL404
     name: generator-inflates-batch
     level: warning
+    needs: [runs]
     summary: A generator joins its items along axis 0, so the batch is the sum of their rows
     thresholds:
       modest_batch: 64
@@ -1196,6 +1211,7 @@ rules:
   - code: KL405
     name: data-embedded-in-graph
     level: warning
+    needs: [Embedded]
     summary: A whole data set is copied into one tensor
     thresholds:
       argument_bytes: 67108864
@@ -1238,6 +1254,7 @@ rules:
   - code: KL406
     name: exceeds-host-memory
     level: warning
+    needs: [Allocated]
     summary: An array, a shuffle buffer or a cache is larger than the host's memory
     explanation: |
       Some lines allocate far more than they seem to. A one-hot matrix takes rows x classes numbers,
@@ -1266,6 +1283,7 @@ rules:
   - code: KL407
     name: array-grown-in-loop
     level: advice
+    needs: [runs]
     summary: Training data is joined onto itself in a loop
     explanation: |
       An array cannot grow. `a = np.concatenate([a, b])`, `np.append` and `np.vstack` copy all of `a`
@@ -1296,6 +1314,7 @@ rules:
   - code: KL408
     name: models-built-in-loop
     level: advice
+    needs: [runs]
     summary: A loop trains many new models and never frees the old ones
     thresholds:
       models: 5
@@ -1332,6 +1351,7 @@ rules:
   - code: KL501
     name: steps-mismatch
     level: warning
+    needs: [runs]
     summary: The steps of an epoch do not match the batches that there are
     thresholds:
       share: 0.1
@@ -1365,6 +1385,7 @@ rules:
   - code: KL502
     name: bad-monitor
     level: warning
+    needs: [runs]
     summary: A callback watches a name that is not logged, or watches it the wrong way
     explanation: >-
       A metric is logged under the name that `compile` was given, after the output's name if there
@@ -1429,6 +1450,7 @@ rules:
   - code: KL504
     name: trainable-changed-after-compile
     level: warning
+    needs: [TrainableSet]
     summary: A change of trainable does not reach the training that follows it
     explanation: >-
       Keras 2 trains the weights that were trainable at `compile`, and Keras 3 those that were at
@@ -1465,6 +1487,7 @@ rules:
   - code: KL505
     name: dataset-result-discarded
     level: error
+    needs: [Discarded]
     summary: A tf.data transformation is called as a statement, and has no effect
     explanation: |
       A dataset never changes. `shuffle`, `batch`, `map` and the rest each return a new one, so a call
@@ -1489,6 +1512,7 @@ rules:
   - code: KL506
     name: cache-freezes-randomness
     level: warning
+    needs: [RandomnessCached]
     summary: cache() after a shuffle or a random map repeats the first epoch
     explanation: |
       `cache()` stores what reaches it in the first pass, and replays that ever after. Behind a
@@ -1511,6 +1535,7 @@ rules:
   - code: KL507
     name: validation-leak
     level: warning
+    needs: [runs, ReshuffledSplit]
     summary: The model is scored on rows that it has been trained on
     explanation: >-
       `shuffle` draws a new order for each pass, even with a seed, so `take` and `skip` after it
@@ -1584,6 +1609,7 @@ rules:
   - code: KL509
     name: shuffled-predictions
     level: warning
+    needs: [Misaligned]
     summary: Predictions over a source that shuffles are compared with labels in another order
     explanation: |
       `flow_from_directory`, `flow` and `image_dataset_from_directory` shuffle by default, and draw a
@@ -1655,6 +1681,7 @@ rules:
   - code: KL511
     name: unscaled-pixels
     level: advice
+    needs: [runs]
     summary: Pixels from 0 to 255 go into a stack that neither rescales nor normalises
     explanation: |
       Keras's initial weights and learning rates suit inputs of about 1. Pixels a hundred times larger
@@ -1685,6 +1712,7 @@ rules:
   - code: KL512
     name: nothing-is-trained
     level: warning
+    needs: [runs]
     summary: A fit has no epoch to run, or no weight to change
     explanation: |
       `epochs` is the number of the last epoch, not a count: with `initial_epoch=10, epochs=5`,
@@ -1711,6 +1739,7 @@ rules:
   - code: KL513
     name: training-flag-missing
     level: warning
+    needs: [TrainedInInferenceMode]
     summary: A tape loop trains a model in inference mode
     explanation: |
       `fit` tells a model that it is in training; a loop or a `train_step` of your own has to.
@@ -1744,6 +1773,7 @@ rules:
   - code: KL514
     name: optimizer-reused
     level: error
+    needs: [OptimizerReused]
     raises: true
     summary: One optimizer is applied to a second set of weights
     explanation: |
@@ -1777,6 +1807,7 @@ rules:
   - code: KL515
     name: padding-not-masked
     level: warning
+    needs: [runs]
     summary: Sequences are padded with another value than the one that is masked
     explanation: |
       `Embedding(mask_zero=True)` masks only 0, and `Masking` only its `mask_value`. Any other
@@ -1933,6 +1964,7 @@ rules:
   - code: KL606
     name: cannot-be-loaded
     level: error
+    needs: [WrongFileLoaded, ModelLoaded]
     raises: true
     summary: Loading a saved model will fail
     explanation: |
@@ -2022,6 +2054,7 @@ rules:
   - code: KL609
     name: first-step-fails
     level: error
+    needs: [StepRaised, StepNotFinite]
     raises: true
     summary: The trial step of `kerlint run` raises, or its loss is not finite
     explanation: |
@@ -2114,6 +2147,7 @@ rules:
   - code: KL703
     name: inconsistent-preprocessing
     level: warning
+    needs: [runs]
     summary: Held-out rows are scaled or encoded differently from the training rows
     explanation: |
       A model expects its inputs in the units that it was trained on. The rule reports training
@@ -2153,6 +2187,7 @@ rules:
   - code: KL704
     name: target-in-features
     level: warning
+    needs: [runs]
     summary: The target column, or a copy of it, is among the features
     explanation: |
       The model learns to copy that column, scores almost perfectly, and is of no use on rows whose
@@ -2211,6 +2246,7 @@ rules:
   - code: KL706
     name: wrong-class-folders
     level: warning
+    needs: [runs]
     summary: The folders that a loader takes for classes are not the classes
     explanation: |
       A directory loader makes a class of each folder in the one that it is given. Aimed one level
@@ -2268,6 +2304,7 @@ rules:
   - code: KL708
     name: scaler-fitted-before-split
     level: advice
+    needs: [FittedBeforeSplit]
     summary: A scaler is fitted on all rows, which are split afterwards
     explanation: |
       The held-out rows then have a part in the scale of the training data, so the scores are a

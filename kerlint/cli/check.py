@@ -1,7 +1,5 @@
 """`kerlint check`: lint scripts, notebooks and saved models."""
 
-import atexit
-import gc
 import sys
 from argparse import ArgumentParser, Namespace
 from dataclasses import replace
@@ -15,6 +13,7 @@ from kerlint.model.paths import relative
 from kerlint.model.wording import plural
 from kerlint.report.progress import progress_bar
 from kerlint.runner.discovery import discover, is_forced_out
+from kerlint.runner.garbage import collect_seldom
 from kerlint.runner.many_files import lint_files
 from kerlint.runner.outcome import Outcome
 from kerlint.runner.settings import Settings
@@ -37,6 +36,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
+    collect_seldom()
     paths = arguments.paths or [_STDIN if arguments.stdin_filename else "."]
     stdin_name = relative(arguments.stdin_filename or "stdin")
     settings = settings_from(arguments, [stdin_name if path == _STDIN else path for path in paths])
@@ -58,7 +58,6 @@ def _lint(paths: list[str], stdin_name: str, settings: Settings) -> tuple[Outcom
     if _STDIN in paths and not is_forced_out(stdin_name, settings):
         texts[stdin_name] = read_text(sys.stdin.buffer, size_limit(stdin_name))
     files, sources = sorted({*files, *texts}), Sources(texts)
-    atexit.register(gc.freeze)  # there is no point in collecting garbage on the way out
     with progress_bar(len(files), sys.stderr, not settings.quiet) as on_progress:
         outcome = lint_files(files, settings, sources, on_progress)
     return replace(outcome, errors=[*errors, *outcome.errors]), sources

@@ -6,9 +6,11 @@ op by op, and from XLA's buffer assignments on a GPU for a compiled one. See doc
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from math import prod
 from typing import Literal, TypeAlias
+
+from kerlint.model.records import dataclass
 
 # Where a result goes: into a "new" buffer, "over" a source that nothing else needs, or into the
 # "same" buffer as its source, seen in another shape. A result of another size is always new.

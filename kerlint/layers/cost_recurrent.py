@@ -1,10 +1,11 @@
 """What recurrent layers cost: every step's gates wait for the backward pass."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from kerlint.layers.cost import Block, Sizes, Stage, is_on
 from kerlint.model.nodes import Call, Layer
+from kerlint.model.records import dataclass
 
 
 @dataclass(frozen=True)

@@ -1,8 +1,11 @@
-"""Finding the spec of a layer. Every module under `families` registers its own."""
+"""Finding the spec of a layer. Each module under `families` registers its own when first needed."""
 
+import json
+import sys
+from collections.abc import Iterator, Mapping
 from functools import cache
 from importlib import import_module
-from pkgutil import iter_modules
+from pathlib import Path
 from typing import TypeVar
 
 from kerlint.layers import families
@@ -12,11 +15,16 @@ from kerlint.model.nodes import Layer
 
 S = TypeVar("S", bound=type[Spec])
 
+INDEX = Path(families.__file__).with_name("index.json")  # by `scripts/generate_indexes.py`
+HOMES: dict[str, str] = {}  # the module of each layer that has been registered
+
 _SPECS: dict[str, Spec] = {}
 
 
 def register(spec: S) -> S:
-    _SPECS.update(dict.fromkeys((spec.type, *spec.aliases), spec()))
+    names = (spec.type, *spec.aliases)
+    _SPECS.update(dict.fromkeys(names, spec()))
+    HOMES.update(dict.fromkeys(names, spec.__module__))
     return spec
 
 
@@ -24,15 +32,33 @@ def variant(base: type[Spec], names: str, signature: str = "", cost: Stage | Non
     """Register a layer with no code of its own. `names` is its name, and then any aliases."""
     name, *aliases = names.split()
     own = {"signature": signature or base.signature, "cost": cost or base.cost}
-    register(type(name, (base,), {"aliases": tuple(aliases), **own}))
+    home = sys._getframe(1).f_globals["__name__"]  # the caller's, as `namedtuple` finds it
+    register(type(name, (base,), {"aliases": tuple(aliases), "__module__": home, **own}))
+
+
+class _Specs(Mapping[str, Spec]):
+    def __init__(self) -> None:
+        self._families: dict[str, str] = json.loads(INDEX.read_bytes())
+
+    def __getitem__(self, name: str) -> Spec:
+        if name not in _SPECS:
+            import_module(f"{families.__name__}.{self._families[name]}")
+        return _SPECS[name]
+
+    def __contains__(self, name: object) -> bool:
+        return name in self._families
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._families)
+
+    def __len__(self) -> int:
+        return len(self._families)
 
 
 @cache
-def layer_specs() -> dict[str, Spec]:
+def layer_specs() -> Mapping[str, Spec]:
     """By class name, aliases included."""
-    for module in iter_modules(families.__path__):
-        import_module(f"{families.__name__}.{module.name}")
-    return _SPECS
+    return _Specs()
 
 
 def spec_of(layer: Layer) -> Spec | None:

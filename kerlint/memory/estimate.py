@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 
 from kerlint.model.nodes import Call, Tensor
+from kerlint.model.records import dataclass
 
 
 @dataclass(frozen=True)

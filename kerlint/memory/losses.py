@@ -1,9 +1,8 @@
 """What the loss and the metrics on one output need, in multiples of that output."""
 
-from dataclasses import dataclass
-
 from kerlint.layers.cost import MASK, Block
 from kerlint.model.component import Component
+from kerlint.model.records import dataclass
 from kerlint.model.training import Compile
 from kerlint.model.unknown import Maybe, Unknown
 

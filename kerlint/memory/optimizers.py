@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from kerlint.model.component import Component
+from kerlint.model.records import dataclass
 from kerlint.model.unknown import Maybe, Unknown
 
 

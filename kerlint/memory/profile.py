@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from kerlint.memory.lowering import UNKNOWN_SIZES
 from kerlint.memory.outline import Node, Outline
@@ -15,6 +15,7 @@ from kerlint.model.facts import Facts
 from kerlint.model.graph import Graph
 from kerlint.model.lazy import lazy
 from kerlint.model.nodes import Layer, Tensor
+from kerlint.model.records import dataclass
 from kerlint.model.shape import Shape
 from kerlint.model.span import Span
 from kerlint.model.training import DEFAULT_BATCH_SIZE

@@ -1,10 +1,11 @@
 """Changes that make a step smaller, each priced as the changed program would be."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from kerlint.layers.cost_recurrent import suits_cudnn
 from kerlint.memory.workload import Workload
+from kerlint.model.records import dataclass
 
 _WORTHWHILE = 0.9  # a change that still does not fit must cut the peak to this share
 

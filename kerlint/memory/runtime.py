@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
 from kerlint.layers.cost_recurrent import suits_cudnn
 from kerlint.model.graph import Graph
+from kerlint.model.records import dataclass
 from kerlint.model.training import Compile
 from kerlint.model.unknown import Unknown
 

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from itertools import chain
 
 from kerlint.layers.cost import Placement, Stage
 from kerlint.memory.optimizers import Optimizer
 from kerlint.model.nodes import Call
+from kerlint.model.records import dataclass
 
 
 @dataclass(eq=False, slots=True)

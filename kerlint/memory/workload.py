@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from math import inf, isqrt
 
 from kerlint.layers.cost import Block
@@ -18,6 +18,7 @@ from kerlint.model.data import Array
 from kerlint.model.graph import Graph
 from kerlint.model.lazy import lazy
 from kerlint.model.nodes import Layer, Tensor, Weight
+from kerlint.model.records import dataclass
 from kerlint.model.shape import Shape
 from kerlint.model.training import Compile, Run
 from kerlint.model.unknown import UNKNOWN, Maybe, Unknown, or_none

@@ -5,7 +5,6 @@ from __future__ import annotations
 import math
 from collections import Counter
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from typing import Any
 
 import numpy
@@ -14,6 +13,7 @@ from kerlint.model.columns import Column, Highest, NonFinite, Order, is_missing,
 from kerlint.model.copying import replace
 from kerlint.model.data import Encoding, Range
 from kerlint.model.lazy import lazy
+from kerlint.model.records import dataclass
 from kerlint.model.unknown import UNKNOWN, Maybe
 
 MOST_LEVELS = 1000

@@ -9,9 +9,8 @@ A template is Python in which these fields are filled in:
 | `{layer}`          | a new variable of about that name                            |
 """
 
-from dataclasses import dataclass
-
 from kerlint.model.finding import Finding
+from kerlint.model.records import dataclass
 from kerlint.model.span import Span
 
 

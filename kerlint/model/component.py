@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import Literal
 
+from kerlint.model.records import dataclass
 from kerlint.model.span import NOWHERE, Span
 from kerlint.model.unknown import UNKNOWN
 

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import Literal, TypeAlias
 
 from kerlint.model.columns import Column, Highest, Lineage, Order, OtherColumns, Subset
+from kerlint.model.records import dataclass
 from kerlint.model.shape import Dim, Shape, element_count
 from kerlint.model.span import NOWHERE, Span
 from kerlint.model.unknown import UNKNOWN, Maybe, Unknown

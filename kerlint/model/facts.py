@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import Any, Literal, TypeAlias, TypeVar
 
 from kerlint.model.graph import Graph
 from kerlint.model.lazy import lazy
 from kerlint.model.nodes import Call, Gap
 from kerlint.model.origin import ALWAYS, Branch, Source
+from kerlint.model.records import dataclass
 from kerlint.model.span import Span
 from kerlint.model.training import Compile, Run
 from kerlint.model.unknown import Maybe
@@ -66,6 +67,14 @@ class Facts:
 
     def events_of(self, kind: type[E]) -> list[E]:
         return self._events_by_kind.get(kind, [])[:]
+
+    def has(self, name: str) -> bool:
+        """Any of a part, such as "runs", or any event of the class with this name."""
+        return bool(getattr(self, name)) if name.islower() else name in self._event_names
+
+    @lazy
+    def _event_names(self) -> set[str]:
+        return {kind.__name__ for kind in self._events_by_kind}
 
     def followed_places(self) -> dict[Span, bool]:
         """For each place that makes a model: some call of it was followed, and no limit cut one."""

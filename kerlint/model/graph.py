@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
 from typing import Literal, TypeAlias, TypeVar
 
 from kerlint.model.lazy import lazy
 from kerlint.model.nodes import Call, Gap, Layer, Scope, Tensor
+from kerlint.model.records import dataclass
 from kerlint.model.span import Span
 from kerlint.model.unknown import UNKNOWN, Maybe
 

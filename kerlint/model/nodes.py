@@ -7,10 +7,11 @@ made inside it, so rules and the memory model see through nesting without trying
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import Literal, TypeAlias
 
 from kerlint.model.origin import ALWAYS, Branch
+from kerlint.model.records import dataclass
 from kerlint.model.shape import Shape, element_count, total
 from kerlint.model.span import NOWHERE, Span
 from kerlint.model.unknown import UNKNOWN, Maybe

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from typing import Literal
+
+from kerlint.model.records import dataclass
 
 ANY_EXCEPTION = "*"
 

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import field
 
 from kerlint.model.origin import PROGRAM, Origin
+from kerlint.model.records import dataclass
 
 
 @dataclass(unsafe_hash=True, slots=True)  # never changed, but frozen ones are slow to make

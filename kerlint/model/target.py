@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import TYPE_CHECKING, TypeAlias
+
+from kerlint.model.records import dataclass
 
 if TYPE_CHECKING:
     from kerlint.model.events.api import Package

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import Literal, TypeAlias
 
 from kerlint.model.component import Component
@@ -11,6 +11,7 @@ from kerlint.model.data import Feed
 from kerlint.model.graph import Graph
 from kerlint.model.nodes import Gap, Layer
 from kerlint.model.origin import ALWAYS, Branch
+from kerlint.model.records import dataclass
 from kerlint.model.span import NOWHERE, Span
 from kerlint.model.unknown import UNKNOWN, Maybe, Unknown
 

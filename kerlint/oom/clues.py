@@ -1,11 +1,11 @@
 """What the names in a message give away: the tensor's role, its layer and its batch."""
 
 import re
-from dataclasses import dataclass
 from functools import cache
 
 from kerlint.layers.builder import GraphBuilder
 from kerlint.layers.registry import layer_specs
+from kerlint.model.records import dataclass
 from kerlint.oom.failure import Failure, TensorRole
 
 _GRADIENT = re.compile(r"gradient_tape|\bgradients(?:_\d+)?/|_grad/|Backprop|Grad(?:V\d)?\b")

@@ -1,12 +1,13 @@
 """Everything that can be said of one failure."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Literal
 
 from kerlint.memory import Estimate, Workload
 from kerlint.model.finding import Finding
 from kerlint.model.graph import Graph
+from kerlint.model.records import dataclass
 from kerlint.model.shape import byte_count
 from kerlint.model.training import Run
 from kerlint.model.unknown import or_none

@@ -1,10 +1,10 @@
 """What a log says of an allocation that failed."""
 
-from dataclasses import dataclass
 from pathlib import PureWindowsPath
 from typing import Literal, TypeAlias
 
 from kerlint.memory import Device
+from kerlint.model.records import dataclass
 
 TensorRole: TypeAlias = Literal["activation", "weight", "optimizer", "gradient", "data"]
 

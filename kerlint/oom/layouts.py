@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
 from math import prod
 
 from kerlint.layers.families.attention import MultiHeadAttention
 from kerlint.layers.registry import spec_of
 from kerlint.layers.spec import Untraceable
 from kerlint.model.nodes import Call
+from kerlint.model.records import dataclass
 from kerlint.model.shape import Dim, Shape, element_count
 from kerlint.model.unknown import Maybe, Unknown, or_none
 

@@ -1,10 +1,11 @@
 """Finding the out-of-memory error in a log."""
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import islice
 
 from kerlint.memory import Device
+from kerlint.model.records import dataclass
 from kerlint.oom.failure import Failure
 from kerlint.oom.frames import frames_around
 from kerlint.oom.text import LogText, wording

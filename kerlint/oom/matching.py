@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from kerlint.memory.sizing import item_bytes
 from kerlint.memory.weights import used_by
 from kerlint.model.graph import Graph
 from kerlint.model.nodes import Call, Layer
+from kerlint.model.records import dataclass
 from kerlint.model.span import Span
 from kerlint.model.unknown import Maybe, or_none
 from kerlint.oom.clues import Clues, stem

@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 from kerlint.model.facts import Facts
 from kerlint.model.finding import Finding
 from kerlint.model.graph import Graph
+from kerlint.model.records import dataclass
 from kerlint.model.span import Span
 from kerlint.model.training import Run
 from kerlint.oom.failure import Failure

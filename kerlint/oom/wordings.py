@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from math import prod
 
+from kerlint.model.records import dataclass
 from kerlint.model.shape import ITEM_BYTES, byte_count
 from kerlint.model.unknown import UNKNOWN, or_none
 from kerlint.oom.failure import Failure, Kind

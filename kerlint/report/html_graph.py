@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
 from html import escape
 
 from kerlint.memory.outline import Node
@@ -11,6 +11,7 @@ from kerlint.memory.profile import Profile, Row
 from kerlint.model.finding import Finding
 from kerlint.model.graph import heights
 from kerlint.model.nodes import Call
+from kerlint.model.records import dataclass
 from kerlint.model.span import Span
 from kerlint.model.unknown import UNKNOWN
 from kerlint.model.wording import format_bytes

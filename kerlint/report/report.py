@@ -5,12 +5,12 @@ from __future__ import annotations
 import os
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from kerlint.frontends.source.syntax.sources import Sources
 from kerlint.model.finding import Edit, Finding, Related
+from kerlint.model.records import dataclass
 
 if TYPE_CHECKING:
     from kerlint.catalogue import Rule

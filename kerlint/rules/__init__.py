@@ -66,6 +66,8 @@ def as_one(repeats: Sequence[Finding]) -> Finding:
 
 def _hits(rule: Rule, context: Context) -> dict[object, Hit]:
     """The first that the gate admits at each place, with a remedy that suits all that are there."""
+    if rule.needs and not any(map(context.facts.has, rule.needs)):
+        return {}
     context.thresholds, context.admits = rule.thresholds, partial(gate.admits, rule)
     hits: dict[object, Hit] = {}
     remedies: dict[object, Remedy | None] = {}

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import Any, TypeVar
 
 from kerlint.model.changes import Remedy
 from kerlint.model.facts import Facts
 from kerlint.model.finding import Severity
 from kerlint.model.origin import Branch
+from kerlint.model.records import dataclass
 from kerlint.model.span import Span
 from kerlint.model.target import Target
 

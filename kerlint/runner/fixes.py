@@ -2,13 +2,14 @@
 
 import os
 from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 
 from kerlint.fixing.drafts import Draft, check_writable, read_bytes, stamp_of
 from kerlint.fixing.edits import EditSet
 from kerlint.frontends.source.syntax.sources import Sources
 from kerlint.model.errors import KerlintError
 from kerlint.model.finding import Finding
+from kerlint.model.records import dataclass
 from kerlint.runner.many_files import join_results, lint_each
 from kerlint.runner.one_file import FileResult
 from kerlint.runner.outcome import Outcome

@@ -6,11 +6,12 @@ import os
 import re
 import warnings
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from kerlint.model.errors import KerlintError
+from kerlint.model.records import dataclass
 from kerlint.runner.settings import folders_up, read_small_file
 
 if TYPE_CHECKING:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from functools import cache
 from typing import TYPE_CHECKING, TypeAlias
 
@@ -13,6 +13,7 @@ from kerlint.model.changes import Occurrence
 from kerlint.model.errors import KerlintError
 from kerlint.model.finding import Finding
 from kerlint.model.lazy import lazy
+from kerlint.model.records import dataclass
 from kerlint.model.span import Span
 from kerlint.runner.analysis import all_occurrences, facts_for, is_saved_model
 from kerlint.runner.garbage import Collector

@@ -1,9 +1,9 @@
 """What a run of the linter comes to."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 from kerlint.model.finding import Finding
+from kerlint.model.records import dataclass
 
 
 @dataclass(frozen=True)

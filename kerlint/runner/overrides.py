@@ -1,10 +1,10 @@
 """A project's own rules file, which changes the catalogue's levels and thresholds."""
 
 from collections.abc import Mapping
-from dataclasses import fields, replace
+from dataclasses import replace
 from typing import Any
 
-from kerlint.catalogue import Rule
+from kerlint.catalogue import KEYS, Rule
 from kerlint.model.errors import KerlintError
 from kerlint.model.finding import SEVERITIES
 from kerlint.runner.selectors import rule_named
@@ -67,7 +67,7 @@ def _entries(document: object) -> list[dict[Any, Any]]:
 
 
 def _rule_of(entry: dict[Any, Any], catalogue: Mapping[str, Rule]) -> Rule:
-    _check_keys(entry, [field.name for field in fields(Rule)], "key")
+    _check_keys(entry, KEYS, "key")
     name = entry.get("code", entry.get("name"))
     if not isinstance(name, str):
         raise KerlintError("each entry needs a code such as KL401, or a name")

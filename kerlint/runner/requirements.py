@@ -4,12 +4,12 @@ import json
 import os
 import re
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 from kerlint.model.errors import KerlintError
+from kerlint.model.records import dataclass
 from kerlint.model.target import ANY_MINOR, Release
 from kerlint.runner.settings import read_small_file, read_toml
 from kerlint.workspace.files import Workspace

@@ -2,12 +2,12 @@
 
 import os
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
 
 from kerlint.model.errors import KerlintError
 from kerlint.model.finding import SEVERITIES, Severity
+from kerlint.model.records import dataclass
 from kerlint.runner import values
 from kerlint.runner.patterns import anchored
 from kerlint.workspace.files import Workspace

@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import field
 
 from kerlint.catalogue import Rule
 from kerlint.frontends.source.syntax.lexing import Comment, comments_in
 from kerlint.frontends.source.syntax.sources import Sources
 from kerlint.model.finding import Finding, Related
+from kerlint.model.records import dataclass
 from kerlint.runner.patterns import matches, with_folders
 from kerlint.runner.selection import project_catalogue, selected_rules
 from kerlint.runner.selectors import prefix_of, prefixes, unknown_rule

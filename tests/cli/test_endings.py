@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from kerlint.catalogue import read_catalogue
+from kerlint.catalogue import read_entries
 from kerlint.runner import one_file, selection
 from kerlint.runner.pool import run_pool
 from tests.cli.samples import BUILDER, CALLER, CLEAN, FAULTY, HEAVY, KERLINT
@@ -81,7 +81,7 @@ def test_ctrl_c_stops_the_workers_and_prints_one_line(many):
 
 def test_a_broken_catalogue_is_one_line(many, monkeypatch):
     many.write({"rules.yaml": "rules: ["})
-    monkeypatch.setattr(selection, "load_catalogue", lambda: read_catalogue(Path("rules.yaml")))
+    monkeypatch.setattr(selection, "load_catalogue", lambda: read_entries(Path("rules.yaml")))
     assert many.refusal("--jobs", "1").startswith("kerlint: rules.yaml: ")
 
 

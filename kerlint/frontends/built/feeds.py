@@ -6,7 +6,7 @@ import math
 import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 import numpy
@@ -14,6 +14,7 @@ import numpy
 from kerlint.frontends.built import arrays, batches
 from kerlint.frontends.built.joins import Joins
 from kerlint.model.data import Array, Feed
+from kerlint.model.records import dataclass
 from kerlint.model.shape import Shape
 from kerlint.model.span import Span
 from kerlint.model.training import array_batch_size

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import sys
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from types import FrameType
 from typing import Any
 
@@ -17,6 +17,7 @@ from kerlint.frontends.plan.parts import leaves, map_leaves
 from kerlint.model.component import Component
 from kerlint.model.graph import Graph
 from kerlint.model.lazy import lazy
+from kerlint.model.records import dataclass
 from kerlint.model.span import NOWHERE, Span
 from kerlint.model.training import Compile, Method, Run
 from kerlint.model.unknown import UNKNOWN

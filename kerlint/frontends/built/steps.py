@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 from kerlint.frontends.built import errors
@@ -16,6 +16,7 @@ from kerlint.model.events.gradients import NoGradient
 from kerlint.model.events.trial import StepNotFinite, StepRaised
 from kerlint.model.facts import Event, Facts
 from kerlint.model.nodes import Layer
+from kerlint.model.records import dataclass
 from kerlint.model.span import Span
 
 TURNED_OFF = "no-step is set"

@@ -6,11 +6,11 @@ import inspect
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
 from typing import Any, TypeAlias
 
 from kerlint.frontends.built.dialect import Dialect
 from kerlint.frontends.built.patching import around, patched
+from kerlint.model.records import dataclass
 
 # PyTorch gives these a gradient of 0, where TensorFlow and JAX give none.
 _FLAT_NODES = tuple(f"{op}Backward" for op in ("Round", "Floor", "Ceil", "Trunc", "Sign"))

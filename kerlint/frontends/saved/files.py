@@ -7,10 +7,10 @@ import subprocess
 import sys
 import zipfile
 import zlib
-from dataclasses import dataclass
 from typing import Any
 
 from kerlint.model.errors import KerlintError
+from kerlint.model.records import dataclass
 from kerlint.model.unknown import UNKNOWN
 from kerlint.model.wording import format_bytes
 

@@ -1,8 +1,8 @@
 """The scale of pixels that each application was trained on."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 
+from kerlint.model.records import dataclass
 from kerlint.model.unknown import UNKNOWN, Maybe
 
 

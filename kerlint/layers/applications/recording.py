@@ -3,10 +3,11 @@
 import gzip
 import json
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
+
+from kerlint.model.records import dataclass
 
 _DATA = Path(__file__).parent / "data"
 _SUFFIX = ".json.gz"

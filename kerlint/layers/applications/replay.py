@@ -1,13 +1,13 @@
 """Turning recorded steps into layers and calls."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
 from typing import Any
 
 from kerlint.layers.applications.recording import Record
 from kerlint.layers.builder import GraphBuilder
 from kerlint.layers.registry import layer_specs
 from kerlint.model.nodes import Layer, Tensor, Weight
+from kerlint.model.records import dataclass
 from kerlint.model.shape import Dim
 from kerlint.model.span import Span
 from kerlint.model.unknown import UNKNOWN, Maybe, Unknown

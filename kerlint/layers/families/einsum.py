@@ -1,7 +1,6 @@
 """EinsumDense: a dense layer whose axes are given by an equation."""
 
 import re
-from dataclasses import dataclass
 
 from kerlint.layers import cost_kernels as kernels
 from kerlint.layers.cost import Sizes, Stage
@@ -11,6 +10,7 @@ from kerlint.layers.families.checks import of_rank
 from kerlint.layers.registry import register
 from kerlint.layers.spec import Untraceable
 from kerlint.model.nodes import Call, Weight
+from kerlint.model.records import dataclass
 from kerlint.model.shape import Dim, Shape, as_dim
 from kerlint.model.unknown import UNKNOWN, Maybe, Unknown
 

@@ -1,6 +1,5 @@
 """Layers that work on the spatial axes of a sequence, an image or a volume."""
 
-from dataclasses import dataclass
 from functools import reduce
 from typing import ClassVar
 
@@ -9,6 +8,7 @@ from kerlint.layers.families.base import KerasLayer
 from kerlint.layers.families.checks import of_rank
 from kerlint.layers.spec import Refused
 from kerlint.model.nodes import Call
+from kerlint.model.records import dataclass
 from kerlint.model.shape import Dim, Shape, either
 from kerlint.model.unknown import UNKNOWN, Maybe, agreed
 from kerlint.model.wording import format_shape

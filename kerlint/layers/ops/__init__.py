@@ -1,13 +1,13 @@
 """The specs of functions on tensors: `keras.ops`, TensorFlow's, and the old backend's."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 
 from kerlint.layers.ops.spec import OpSpec
 from kerlint.layers.ops.spellings import KEYWORDS, LOSS_FUNCTIONS, LOSS_MODULES, MODULES
 from kerlint.layers.ops.table import OPS
 from kerlint.layers.signature import bind, parameters
 from kerlint.layers.spec import Spec
+from kerlint.model.records import dataclass
 from kerlint.model.unknown import UNKNOWN
 
 

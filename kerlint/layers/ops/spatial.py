@@ -1,9 +1,9 @@
 """Shapes of ops on images and other grids: convolution, pooling, resizing."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 
 from kerlint.layers.ops.arguments import OpArguments, integer, product, require, summed
+from kerlint.model.records import dataclass
 from kerlint.model.shape import Dim, Shape, as_dim
 from kerlint.model.unknown import UNKNOWN
 

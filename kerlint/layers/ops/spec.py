@@ -1,13 +1,13 @@
 """One spec for all ops, driven by a row of the table."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 
 from kerlint.layers.ops import dtypes
 from kerlint.layers.ops.arguments import OpArguments, Unsure
 from kerlint.layers.signature import parameters
 from kerlint.layers.spec import Spec, Untraceable
 from kerlint.model.nodes import Call, Role
+from kerlint.model.records import dataclass
 from kerlint.model.shape import Shape
 from kerlint.model.unknown import UNKNOWN, Maybe
 

@@ -1,10 +1,11 @@
 """Uses of the Keras API, by name."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import Literal, TypeAlias
 
 from kerlint.model.facts import Event
+from kerlint.model.records import dataclass
 from kerlint.model.span import Span
 
 # How Keras was reached. "bare" is a name with no import, as in a pasted snippet.

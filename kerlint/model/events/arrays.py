@@ -1,11 +1,11 @@
 """Things that happen to arrays."""
 
-from dataclasses import dataclass
 from typing import Literal
 
 from kerlint.model.columns import Preparation
 from kerlint.model.data import Array
 from kerlint.model.facts import Event
+from kerlint.model.records import dataclass
 from kerlint.model.shape import Shape
 from kerlint.model.span import Span
 from kerlint.model.unknown import Maybe, Unknown

@@ -1,8 +1,7 @@
 """How a program picks its backend."""
 
-from dataclasses import dataclass
-
 from kerlint.model.facts import Event
+from kerlint.model.records import dataclass
 from kerlint.model.span import Span
 
 

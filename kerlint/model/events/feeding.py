@@ -1,8 +1,7 @@
 """What the wording of a `fit` shows, even where its data is unknown."""
 
-from dataclasses import dataclass
-
 from kerlint.model.facts import Event
+from kerlint.model.records import dataclass
 from kerlint.model.span import Span
 
 

@@ -1,10 +1,10 @@
 """Weights that training does not reach."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 
 from kerlint.model.facts import Event
 from kerlint.model.nodes import Call, Layer
+from kerlint.model.records import dataclass
 from kerlint.model.span import Span
 from kerlint.model.training import Compile
 

@@ -1,10 +1,9 @@
 """What a program asks of a layer or a model, beyond the arguments that Keras's signatures show."""
 
-from dataclasses import dataclass
-
 from kerlint.model.events.api import Package
 from kerlint.model.facts import Event
 from kerlint.model.nodes import Layer
+from kerlint.model.records import dataclass
 from kerlint.model.span import Span
 from kerlint.model.training import Run
 

@@ -1,9 +1,9 @@
 """Things that happen to datasets, generators and other sources of batches."""
 
-from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
 from kerlint.model.facts import Event
+from kerlint.model.records import dataclass
 from kerlint.model.span import Span
 from kerlint.model.unknown import Maybe
 

@@ -1,10 +1,10 @@
 """Models on their way to a file and back."""
 
-from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
 from kerlint.model.events.api import Package
 from kerlint.model.facts import Event
+from kerlint.model.records import dataclass
 from kerlint.model.span import Span
 from kerlint.model.unknown import Maybe
 

@@ -1,11 +1,11 @@
 """Things that happen while models are put together and trained."""
 
-from dataclasses import dataclass
 from typing import Literal
 
 from kerlint.model.component import Component
 from kerlint.model.facts import Event
 from kerlint.model.nodes import Layer
+from kerlint.model.records import dataclass
 from kerlint.model.span import Span
 from kerlint.model.training import Loop
 from kerlint.model.unknown import Maybe

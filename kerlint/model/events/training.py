@@ -1,11 +1,10 @@
 """Things that happen in training steps, and to what they give."""
 
-from dataclasses import dataclass
-
 from kerlint.model.component import Component
 from kerlint.model.facts import Event
 from kerlint.model.nodes import Call, Layer
 from kerlint.model.origin import Branch
+from kerlint.model.records import dataclass
 from kerlint.model.shape import Shape
 from kerlint.model.span import Span
 from kerlint.model.training import Compile, Run

@@ -1,8 +1,7 @@
 """What goes wrong when a first training step is really taken."""
 
-from dataclasses import dataclass
-
 from kerlint.model.facts import Event
+from kerlint.model.records import dataclass
 from kerlint.model.span import Span
 
 

@@ -1,11 +1,11 @@
 """KL607: a key is read from the history of a `fit` that does not log it."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 from kerlint.model.changes import Remedy, Substitute
 from kerlint.model.component import Component
 from kerlint.model.events.training import HistoryRead
+from kerlint.model.records import dataclass
 from kerlint.model.target import Target
 from kerlint.model.training import Run
 from kerlint.rules.context import Context, Hit

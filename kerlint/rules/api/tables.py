@@ -7,12 +7,12 @@ table gives, for all that any release had, the first minor release that lacks it
 import gzip
 import json
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
 
 from kerlint.model.events.api import Package
+from kerlint.model.records import dataclass
 from kerlint.model.target import Target
 
 LATEST = Target(3)

@@ -1,13 +1,13 @@
 """Arguments whose value is of the wrong kind, out of range, or none of the allowed words."""
 
 from collections.abc import Callable, Hashable, Iterator
-from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from functools import lru_cache
 
 from kerlint.model.changes import DropArgument, Remedy, Rewrite, Substitute, safe, unsafe
 from kerlint.model.component import Component
 from kerlint.model.nodes import Layer
+from kerlint.model.records import dataclass
 from kerlint.model.span import Span
 from kerlint.model.target import Release, Target
 from kerlint.rules.api import tables

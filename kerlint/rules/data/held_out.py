@@ -1,10 +1,10 @@
 """The data that a model is judged on, beside what it was trained on."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 from kerlint.model.data import Feed
 from kerlint.model.origin import Branch
+from kerlint.model.records import dataclass
 from kerlint.model.span import Span
 from kerlint.model.training import Run
 from kerlint.rules.context import Context

@@ -1,11 +1,11 @@
 """The arrays that a model computes with as they are."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 from kerlint.model.data import Array
 from kerlint.model.graph import Graph
 from kerlint.model.nodes import Call, Tensor
+from kerlint.model.records import dataclass
 from kerlint.model.span import Span
 from kerlint.rules.context import Context
 from kerlint.rules.outputs.objectives import objectives

@@ -1,10 +1,9 @@
 """What a batch of some size costs, for the rules about batches that are larger than meant."""
 
-from dataclasses import dataclass
-
 from kerlint.memory import Workload
 from kerlint.model.graph import Graph
 from kerlint.model.nodes import Call
+from kerlint.model.records import dataclass
 from kerlint.model.training import Run
 from kerlint.model.wording import format_bytes
 

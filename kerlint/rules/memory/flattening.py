@@ -1,13 +1,13 @@
 """Dense layers that are large because a grid of features was flattened for them."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
 from math import prod
 
 from kerlint.memory.sizing import MOST_ELEMENTS
 from kerlint.model.facts import Facts
 from kerlint.model.graph import Graph
 from kerlint.model.nodes import Call, Layer, Tensor
+from kerlint.model.records import dataclass
 from kerlint.model.shape import element_count
 from kerlint.model.unknown import Unknown
 

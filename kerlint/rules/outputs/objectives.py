@@ -2,13 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Literal, TypeAlias
 
 from kerlint.model.component import Component
 from kerlint.model.data import Array, Range
 from kerlint.model.events.feeding import InputsAsTargets
 from kerlint.model.graph import Graph
+from kerlint.model.records import dataclass
 from kerlint.model.shape import Dim, Shape
 from kerlint.model.span import Span
 from kerlint.model.training import Compile

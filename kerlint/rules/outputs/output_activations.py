@@ -1,10 +1,10 @@
 """What the last steps of a model do to the values that it returns."""
 
-from dataclasses import dataclass
 from math import inf
 
 from kerlint.model.graph import Graph
 from kerlint.model.nodes import Call, Tensor
+from kerlint.model.records import dataclass
 from kerlint.model.shape import Dim
 from kerlint.model.unknown import UNKNOWN, Unknown
 from kerlint.rules.structure.flow import ELEMENTWISE, core, is_fixed, origin, upstream, width

@@ -1,11 +1,11 @@
 """Whether Keras accepts the data that a model is given, and what the model then returns."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 from kerlint.model.data import Array, Feed
 from kerlint.model.graph import Graph
 from kerlint.model.nodes import Tensor
+from kerlint.model.records import dataclass
 from kerlint.model.shape import Shape, differ
 from kerlint.model.target import Target
 from kerlint.model.training import Run

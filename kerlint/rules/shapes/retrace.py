@@ -1,7 +1,7 @@
 """Trying a model on other input shapes, or with an edit. It is a copy that is tried."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from itertools import count
 
 from kerlint.layers.builder import GraphBuilder
@@ -9,6 +9,7 @@ from kerlint.layers.registry import layer_specs
 from kerlint.model.facts import ShapeFault
 from kerlint.model.graph import Graph
 from kerlint.model.nodes import Call, Layer, Tensor, map_tensors, tensors_in
+from kerlint.model.records import dataclass
 from kerlint.model.shape import Shape
 from kerlint.model.unknown import UNKNOWN, Maybe
 

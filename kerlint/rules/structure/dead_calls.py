@@ -1,10 +1,9 @@
 """The calls whose results reach no model's output, in the chains that they form."""
 
-from dataclasses import dataclass
-
 from kerlint.model.facts import Facts
 from kerlint.model.graph import connected_groups
 from kerlint.model.nodes import Call, Tensor
+from kerlint.model.records import dataclass
 from kerlint.rules.structure.flow import ancestors, scopes_of
 
 

@@ -1,12 +1,13 @@
 """KL201: the result of a layer reaches no output of any model."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from kerlint.model.events.structure import LayerDropped, Misplaced
 from kerlint.model.facts import Facts
 from kerlint.model.graph import Graph
 from kerlint.model.nodes import Call, Layer, Scope, Tensor
+from kerlint.model.records import dataclass
 from kerlint.model.shape import byte_count, total
 from kerlint.model.span import Span
 from kerlint.model.unknown import or_none

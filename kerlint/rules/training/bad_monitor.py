@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from kerlint.model.changes import AddArgument, Change, Remedy, Substitute, literal
 from kerlint.model.component import Component
 from kerlint.model.events.pipelines import UnusedSource
+from kerlint.model.records import dataclass
 from kerlint.model.span import Span
 from kerlint.model.target import Target
 from kerlint.model.training import Run

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Literal, TypeAlias
 
 from kerlint.model.component import Component, snake_case
 from kerlint.model.events.api import ApiCall
 from kerlint.model.graph import Graph
+from kerlint.model.records import dataclass
 from kerlint.model.target import ANY_MINOR, Target
 from kerlint.model.training import Run
 from kerlint.rules.context import Context

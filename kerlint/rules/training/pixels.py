@@ -1,12 +1,12 @@
 """What a model does to an input before it learns from it."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 from kerlint.layers.applications.pixels import input_range
 from kerlint.model.data import Array, Feed, Scaling
 from kerlint.model.graph import Graph
 from kerlint.model.nodes import Call, Tensor
+from kerlint.model.records import dataclass
 from kerlint.model.scaling import keeps_scale, linear_map, scaling_by
 from kerlint.model.unknown import Unknown
 

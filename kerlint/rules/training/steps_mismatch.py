@@ -2,10 +2,10 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 from kerlint.model.data import Feed
 from kerlint.model.events.feeding import StepsCountSamples
+from kerlint.model.records import dataclass
 from kerlint.model.target import Target
 from kerlint.model.training import Run
 from kerlint.model.unknown import Unknown

@@ -5,11 +5,11 @@ from __future__ import annotations
 import os
 import pickle
 from collections.abc import Sequence
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
 from kerlint.model.finding import Finding
+from kerlint.model.records import dataclass
 from kerlint.runner.settings import Settings
 
 

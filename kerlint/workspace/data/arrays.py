@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import math
 import os
-from dataclasses import dataclass
 from typing import IO, Any
 
 from kerlint.model.columns import Column, NonFinite
 from kerlint.model.copying import replace
 from kerlint.model.data import Encoding, Range
+from kerlint.model.records import dataclass
 from kerlint.model.unknown import UNKNOWN, Maybe
 from kerlint.workspace.data import Unread
 from kerlint.workspace.data.streams import START_BYTES, WHOLE_BYTES, archive

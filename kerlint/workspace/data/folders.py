@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import os
-from dataclasses import dataclass
 from fnmatch import fnmatchcase
 
+from kerlint.model.records import dataclass
 from kerlint.model.unknown import UNKNOWN, Maybe
 from kerlint.workspace.data import Unread
 from kerlint.workspace.files import Workspace

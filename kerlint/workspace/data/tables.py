@@ -5,10 +5,10 @@ from __future__ import annotations
 import io
 import re
 import warnings
-from dataclasses import dataclass
 from typing import Any, TypeAlias
 
 from kerlint.model.columns import Column
+from kerlint.model.records import dataclass
 from kerlint.model.unknown import UNKNOWN, Maybe
 from kerlint.workspace.data import Unread
 from kerlint.workspace.data.streams import START_BYTES, WHOLE_BYTES, unpacked

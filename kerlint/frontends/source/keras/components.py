@@ -1,10 +1,11 @@
 """Losses, metrics, optimizers, callbacks and initializers."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from kerlint.model.component import Component
 from kerlint.model.events.api import Package
 from kerlint.model.events.structure import CallbackMade
+from kerlint.model.records import dataclass
 from kerlint.model.span import Span
 from kerlint.model.unknown import UNKNOWN, Maybe
 

@@ -1,10 +1,10 @@
 """`KERAS_BACKEND`, which Keras reads once, when it is first imported."""
 
-from dataclasses import dataclass
 from functools import lru_cache
 
 from kerlint.model.events.backends import BackendSetLate
 from kerlint.model.origin import Branch
+from kerlint.model.records import dataclass
 from kerlint.model.span import Span
 
 from ..libraries.external import External, Process

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from functools import partial
 
 from kerlint.model.nodes import Gap
+from kerlint.model.records import dataclass
 from kerlint.model.span import Span
 from kerlint.model.training import skipped_rounds
 from kerlint.model.unknown import Maybe

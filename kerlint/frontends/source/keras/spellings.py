@@ -1,9 +1,9 @@
 """One name for each thing in a library, however the program reached it."""
 
-from dataclasses import dataclass
 from functools import lru_cache
 
 from kerlint.model.events.api import Package
+from kerlint.model.records import dataclass
 
 _KERAS_ROOTS: dict[str, Package] = {
     "tensorflow.keras": "tf.keras",

@@ -1,13 +1,13 @@
 """Tensors in a model under construction, and the ops on them."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
 from functools import partial, reduce
 
 from kerlint.layers.registry import spec_of
 from kerlint.model.data import Array
 from kerlint.model.events.api import Package
 from kerlint.model.nodes import Call, Gap, Tensor
+from kerlint.model.records import dataclass
 from kerlint.model.shape import Shape
 from kerlint.model.unknown import UNKNOWN, Maybe, Unknown
 

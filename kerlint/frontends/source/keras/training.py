@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from kerlint.model.component import Component
@@ -10,6 +10,7 @@ from kerlint.model.data import Feed
 from kerlint.model.events.saving import ModelLoaded
 from kerlint.model.nodes import Tensor
 from kerlint.model.origin import Assumption, Branch
+from kerlint.model.records import dataclass
 from kerlint.model.training import Compile, Method, Run
 from kerlint.model.unknown import UNKNOWN, Maybe, Unknown
 

@@ -1,12 +1,12 @@
 """A model's graph, with its inputs and outputs nested as the program has them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 from kerlint.model.events.api import Package
 from kerlint.model.graph import Graph, Style
 from kerlint.model.nodes import Layer, Scope, Tensor
 from kerlint.model.origin import ALWAYS, Branch
+from kerlint.model.records import dataclass
 from kerlint.model.unknown import UNKNOWN, Unknown
 
 from ..python.runtime import Runtime

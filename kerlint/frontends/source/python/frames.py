@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import field
 from itertools import chain
 from typing import TYPE_CHECKING
 
 from kerlint.model.origin import ALWAYS, Branch
+from kerlint.model.records import dataclass
 from kerlint.model.span import Span
 from kerlint.model.unknown import Maybe
 

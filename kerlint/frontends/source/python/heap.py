@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from typing import Any
+
+from kerlint.model.records import dataclass
 
 MISSING: Any = object()
 

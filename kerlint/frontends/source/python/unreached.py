@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from kerlint.model.origin import Origin
+from kerlint.model.records import dataclass
 
 from ..syntax.mentions import mentions
 

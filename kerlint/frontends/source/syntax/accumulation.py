@@ -1,9 +1,10 @@
 """Loops that grow an array by joining to it, as in `a = concatenate([a, b])`."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 from astroid import nodes
+
+from kerlint.model.records import dataclass
 
 from .site import Site, variable_name
 

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import ast
 import os
-from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from kerlint.model.errors import KerlintError
 from kerlint.model.lazy import lazy
+from kerlint.model.records import dataclass
 from kerlint.workspace.files import Workspace
 from kerlint.workspace.text import with_plain_line_ends
 

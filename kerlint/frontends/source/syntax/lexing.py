@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from itertools import islice
+
+from kerlint.model.records import dataclass
 
 _STRING = "|".join(
     [

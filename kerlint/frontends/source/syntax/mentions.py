@@ -1,9 +1,11 @@
 """What a piece of code mentions, from its tree alone."""
 
 from collections import Counter
-from dataclasses import dataclass, field
+from dataclasses import field
 
 from astroid import nodes
+
+from kerlint.model.records import dataclass
 
 _LEAVES = (nodes.Name, nodes.Const)
 

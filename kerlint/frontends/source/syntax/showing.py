@@ -5,10 +5,12 @@ from __future__ import annotations
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Literal, TypeAlias
 
 from astroid import nodes
+
+from kerlint.model.records import dataclass
 
 from .notebook import Output
 from .site import Site, variable_name

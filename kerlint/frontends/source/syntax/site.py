@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterable, Mapping
-from dataclasses import dataclass
 
 from astroid import nodes
 
 from kerlint.model.copying import replace
 from kerlint.model.origin import Origin
+from kerlint.model.records import dataclass
 from kerlint.model.span import Span
 
 from .tree import Unit

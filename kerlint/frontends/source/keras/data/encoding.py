@@ -1,10 +1,10 @@
 """Keras's helpers that encode labels and text."""
 
 import math
-from dataclasses import dataclass
 
 from kerlint.model.copying import replace
 from kerlint.model.data import Array, Range
+from kerlint.model.records import dataclass
 from kerlint.model.shape import Dim
 from kerlint.model.unknown import UNKNOWN, Maybe, Unknown
 

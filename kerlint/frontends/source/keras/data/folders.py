@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import math
 import os
-from dataclasses import dataclass
 
 from kerlint.model.columns import ClassFolders
 from kerlint.model.copying import replace
 from kerlint.model.data import Array, Range
+from kerlint.model.records import dataclass
 from kerlint.model.shape import total
 from kerlint.model.unknown import UNKNOWN, Maybe
 

@@ -1,10 +1,9 @@
 """Keras's loaders of batches: from folders, from frames, and ImageDataGenerator."""
 
-from dataclasses import dataclass
-
 from kerlint.model.columns import Subset
 from kerlint.model.copying import replace
 from kerlint.model.data import Array, Scaling
+from kerlint.model.records import dataclass
 from kerlint.model.scaling import factor_text
 from kerlint.model.span import Span
 from kerlint.model.unknown import UNKNOWN, Maybe

@@ -1,10 +1,10 @@
 """Sources of batches that have a length and start again for each epoch."""
 
 import math
-from dataclasses import dataclass
 from typing import TypeGuard
 
 from kerlint.model.data import Array, Trail
+from kerlint.model.records import dataclass
 from kerlint.model.span import Span
 from kerlint.model.unknown import UNKNOWN, Maybe
 

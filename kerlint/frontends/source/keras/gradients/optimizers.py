@@ -1,11 +1,10 @@
 """Updates by an optimizer, which serves only the weights that it was first given."""
 
-from dataclasses import dataclass
-
 from kerlint.model.component import Component
 from kerlint.model.events.training import OptimizerReused
 from kerlint.model.graph import Graph
 from kerlint.model.nodes import Layer
+from kerlint.model.records import dataclass
 from kerlint.model.span import Span
 from kerlint.model.training import Loop
 

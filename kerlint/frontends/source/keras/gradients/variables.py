@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-
 from kerlint.model.nodes import Layer
+from kerlint.model.records import dataclass
 from kerlint.model.unknown import UNKNOWN, Maybe, Unknown
 
 from ...python.runtime import Runtime

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 import re
-from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from typing import TYPE_CHECKING
 
@@ -12,6 +11,7 @@ from kerlint.model.component import Component
 from kerlint.model.events.saving import Format, ModelFile, WrongFileLoaded
 from kerlint.model.graph import Graph
 from kerlint.model.nodes import Layer
+from kerlint.model.records import dataclass
 from kerlint.model.span import Span
 from kerlint.model.training import Compile, Run
 from kerlint.model.unknown import Unknown

@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-
 from kerlint.model.copying import replace
 from kerlint.model.data import Array, Join
 from kerlint.model.events.arrays import Allocated
 from kerlint.model.nodes import Gap
+from kerlint.model.records import dataclass
 from kerlint.model.shape import Dim, byte_count, element_count
 from kerlint.model.unknown import UNKNOWN, Maybe, Unknown
 

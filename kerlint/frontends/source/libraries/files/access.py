@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Hashable
-from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal, TypeVar
 
 from kerlint.model.columns import shown
 from kerlint.model.events.arrays import NotRead
 from kerlint.model.origin import Source
+from kerlint.model.records import dataclass
 
 from ...python.heap import Store
 from ...python.runtime import Runtime

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import os
-from dataclasses import dataclass
+
+from kerlint.model.records import dataclass
 
 from ...python.heap import MISSING
 from ...python.runtime import Runtime

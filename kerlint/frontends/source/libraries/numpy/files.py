@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from kerlint.model.columns import Highest, Lineage
 from kerlint.model.copying import replace
 from kerlint.model.data import Array
+from kerlint.model.records import dataclass
 from kerlint.model.unknown import UNKNOWN, Maybe
 
 from ...python.runtime import Runtime

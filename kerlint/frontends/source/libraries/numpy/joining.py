@@ -1,12 +1,12 @@
 """NumPy's functions that join arrays, and what they show of how a batch is put together."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 from kerlint.layers.ops.arguments import spliced
 from kerlint.model.columns import Order
 from kerlint.model.copying import replace
 from kerlint.model.data import Array, Join, Range
+from kerlint.model.records import dataclass
 from kerlint.model.shape import Shape, total
 from kerlint.model.unknown import UNKNOWN, Maybe, Unknown
 

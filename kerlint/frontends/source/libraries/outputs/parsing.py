@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import field
 
+from kerlint.model.records import dataclass
 from kerlint.model.unknown import UNKNOWN, Maybe
 
 _LONGEST = 30_000  # characters

@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-
 from kerlint.model.data import Array
+from kerlint.model.records import dataclass
 from kerlint.model.unknown import UNKNOWN, Unknown
 
 from ...python.runtime import Runtime

@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-
 from kerlint.model.columns import OtherColumns
 from kerlint.model.copying import replace
 from kerlint.model.data import Array
+from kerlint.model.records import dataclass
 from kerlint.model.unknown import UNKNOWN, Maybe, Unknown
 
 from ...python.heap import MISSING

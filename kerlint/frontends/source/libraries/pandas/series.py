@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass
 
 from kerlint.model.columns import Column, is_missing
 from kerlint.model.copying import replace
 from kerlint.model.data import Array
+from kerlint.model.records import dataclass
 from kerlint.model.unknown import UNKNOWN, Maybe, Unknown
 
 from ...python.runtime import Runtime

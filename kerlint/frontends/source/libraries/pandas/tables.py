@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Hashable
-from dataclasses import dataclass
 
 from kerlint.model.columns import Column, Lineage
 from kerlint.model.copying import replace
 from kerlint.model.data import Array
+from kerlint.model.records import dataclass
 from kerlint.model.shape import element_count
 from kerlint.model.unknown import UNKNOWN, Maybe, Unknown
 

@@ -1,11 +1,11 @@
 """The data sets that come with scikit-learn, and those that it generates."""
 
 import math
-from dataclasses import dataclass
 
 from kerlint.model.columns import Order
 from kerlint.model.copying import replace
 from kerlint.model.data import Array, Range
+from kerlint.model.records import dataclass
 from kerlint.model.shape import Shape
 from kerlint.model.unknown import UNKNOWN, Maybe
 

@@ -2,12 +2,12 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import partial
 
 from kerlint.model.copying import replace
 from kerlint.model.data import Array, Range
 from kerlint.model.events.arrays import FittedBeforeSplit
+from kerlint.model.records import dataclass
 from kerlint.model.unknown import UNKNOWN, Maybe
 
 from ...python.runtime import Runtime

@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-
 from kerlint.model.columns import Preparation
 from kerlint.model.copying import replace
 from kerlint.model.data import Array
 from kerlint.model.events.arrays import OtherWidthUnscaled
+from kerlint.model.records import dataclass
 from kerlint.model.span import Span
 from kerlint.model.unknown import UNKNOWN
 

@@ -2,13 +2,13 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
 from typing import TypeAlias
 
 from kerlint.model.columns import Column
 from kerlint.model.copying import replace
 from kerlint.model.data import Array, Encoding, Range, Scaling
 from kerlint.model.origin import Assumption
+from kerlint.model.records import dataclass
 from kerlint.model.shape import Shape
 from kerlint.model.unknown import UNKNOWN, Maybe
 

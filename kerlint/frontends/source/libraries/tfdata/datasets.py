@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import field
 from operator import add, mul
 from typing import Literal
 
@@ -13,6 +13,7 @@ from kerlint.model.copying import replace
 from kerlint.model.data import Array
 from kerlint.model.events.arrays import Allocated
 from kerlint.model.events.pipelines import Discarded, Use
+from kerlint.model.records import dataclass
 from kerlint.model.shape import byte_count, total
 from kerlint.model.span import NOWHERE, Span
 from kerlint.model.unknown import UNKNOWN, Maybe, Unknown, agreed, any_true

@@ -1,9 +1,8 @@
 """Where datasets come from."""
 
-from dataclasses import dataclass
-
 from kerlint.model.copying import replace
 from kerlint.model.data import Array, Range
+from kerlint.model.records import dataclass
 from kerlint.model.shape import Shape
 from kerlint.model.unknown import UNKNOWN, Maybe, Unknown
 

@@ -7,10 +7,10 @@ other arm scores are no leak.
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterable
-from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
 from kerlint.model.events.pipelines import RandomnessCached, ReshuffledSplit, Use
+from kerlint.model.records import dataclass
 from kerlint.model.span import Span
 from kerlint.model.unknown import Maybe
 

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal, TypeVar
 
 from kerlint.model.origin import Branch
+from kerlint.model.records import dataclass
 
 from .. import limits
 from ..heap import MISSING, Change, Trial

@@ -5,11 +5,12 @@ from __future__ import annotations
 import builtins
 import os
 from collections.abc import Iterable
-from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING
 
 from astroid import nodes
+
+from kerlint.model.records import dataclass
 
 from ..frames import Namespace
 from ..heap import MISSING

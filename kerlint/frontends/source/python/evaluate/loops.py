@@ -5,12 +5,12 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
 from itertools import repeat
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from astroid import nodes
 
+from kerlint.model.records import dataclass
 from kerlint.model.training import Loop, skipped_rounds
 from kerlint.model.unknown import UNKNOWN, Maybe, Unknown
 

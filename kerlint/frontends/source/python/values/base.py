@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from types import MethodType
 from typing import TYPE_CHECKING, TypeAlias
 
 from kerlint.model.nodes import Tensor
+from kerlint.model.records import dataclass
 from kerlint.model.unknown import UNKNOWN, Maybe, Unknown
 
 from ..heap import MISSING

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+from kerlint.model.records import dataclass
 from kerlint.model.unknown import UNKNOWN, Maybe, Unknown
 
 from ..heap import MISSING
