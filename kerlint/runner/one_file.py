@@ -109,16 +109,22 @@ def _lint(path: str, linter: Linter) -> FileResult:
         facts = _unreadable(path, f"the file cannot be read: {error.strerror}")
     except KerlintError as error:
         facts = _unreadable(path, str(error).removeprefix(f"{path}: "))
-    if document and not linter.relevance.holds_for(document):
-        return FileResult(path)
+    if document:
+        return lint_document(document, linter)[0]
+    return _result(path, facts, all_occurrences(facts, settings, linter.pins.target_for(path)))
+
+
+def lint_document(document: Document, linter: Linter) -> tuple[FileResult, Facts | None]:
+    """With the facts behind the result, unless the document has nothing to do with Keras."""
+    if not linter.relevance.holds_for(document):
+        return FileResult(document.path), None
 
     from kerlint.frontends.source import read_source
 
-    target = linter.pins.target_for(path, document)
-    if document:
-        facts = read_source(document, target, trees=linter.trees)
-    groups = all_occurrences(facts, settings, target)
-    return _result(path, facts, _with_fixes(groups, document, workspace) if document else groups)
+    target = linter.pins.target_for(document.path, document)
+    facts = read_source(document, target, trees=linter.trees)
+    groups = all_occurrences(facts, linter.settings, target)
+    return _result(document.path, facts, _with_fixes(groups, document, linter.workspace)), facts
 
 
 def _with_fixes(
