@@ -5,11 +5,12 @@ from __future__ import annotations
 import ast
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from kerlint.frontends.source.syntax.document import Cell, Document, parse_cell
 from kerlint.frontends.source.syntax.magics import as_python, cell_as_python
 from kerlint.model.lazy import lazy
+from kerlint.model.records import dataclass
 from kerlint.workspace.text import with_plain_line_ends
 
 MAX_LINES = 1_000  # of earlier cells' code, so that a long session is as quick as a short one

@@ -3,7 +3,7 @@
 import os
 import time
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 
 from kerlint.frontends.source.syntax.document import Document, document_from_text
@@ -13,6 +13,7 @@ from kerlint.frontends.source.syntax.trees import Trees
 from kerlint.model.events.structure import Unreadable
 from kerlint.model.facts import Facts
 from kerlint.model.finding import Finding
+from kerlint.model.records import dataclass
 from kerlint.runner.many_files import join_results
 from kerlint.runner.one_file import FileResult, Linter, lint_document
 from kerlint.runner.settings import Settings, folders_up

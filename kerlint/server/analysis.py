@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 
 from kerlint.model.errors import KerlintError
 from kerlint.model.events.structure import Unreadable
 from kerlint.model.facts import Facts
 from kerlint.model.finding import Finding
+from kerlint.model.records import dataclass
 from kerlint.runner.discovery import is_forced_out
 from kerlint.runner.faults import describe_fault
 from kerlint.runner.rechecking import Rechecker

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import os
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from lsprotocol import types
 from pygls.uris import to_fs_path, urlparse
@@ -14,6 +14,7 @@ from pygls.workspace import PositionCodec
 from kerlint.frontends.source.syntax.document import Document, document_from_text, is_notebook
 from kerlint.model.lazy import lazy
 from kerlint.model.paths import relative
+from kerlint.model.records import dataclass
 from kerlint.workspace.text import with_plain_line_ends
 
 _SHADOW_FOLDER = ".virtual_documents"  # where JupyterLab says that a notebook's code is

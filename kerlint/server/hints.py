@@ -2,13 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from difflib import SequenceMatcher
 from typing import NamedTuple
 
 from kerlint.memory.weights import weight_bytes
 from kerlint.model.facts import Facts
 from kerlint.model.nodes import Layer, Scope, Tensor
+from kerlint.model.records import dataclass
 from kerlint.model.shape import byte_count
 from kerlint.model.span import Span
 from kerlint.model.unknown import or_none
