@@ -31,7 +31,8 @@ def test_each_result_records_what_it_read_or_found_absent_even_from_a_cache(fold
         }
         read = {path for kind, path in asked if kind == "contents"}
         assert read == {name, "sizes.py", "requirements.txt"}
-        assert {("kind", "absent.py"), ("names", ".")} <= asked
+        assert ("kind", "absent.py") in asked
+        assert any(question.startswith("names ") and path == "." for question, path in asked)
 
 
 def test_an_unsaved_buffer_stands_in_for_an_imported_file(folder):
