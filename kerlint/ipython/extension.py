@@ -176,14 +176,17 @@ class Extension:
             return []
         model, places = arguments["self"], CellPlaces(self._session.path, self._cells)
         span = places.here()
+        # A step costs a compilation, so of a search's many models only the first takes one.
+        tries_a_step = span not in self._fitted
         fitted = self._fitted.setdefault(span, WeakSet())
         if model in fitted:  # a loop may call it thousands of times
             return []
         fitted.add(model)
-        findings, grave = self._session.check_fit(model, Fit(arguments, span=span), places)
+        call = Fit(arguments, span=span)
+        findings, grave = self._session.check_fit(model, call, places, tries_a_step)
         self._show(findings)
         if grave:
-            fitted.remove(model)
+            del self._fitted[span]
         return grave
 
     def _show(self, findings: list[Finding]) -> None:

@@ -92,7 +92,7 @@ class Session:
         return findings, grave
 
     def check_fit(
-        self, model: object, fit: Fit, places: Places
+        self, model: object, fit: Fit, places: Places, tries_a_step: bool
     ) -> tuple[list[Finding], list[Finding]]:
         """As `check_cell`, for a `fit` in the cell that was checked last."""
         from kerlint.live import check_fit
@@ -100,7 +100,8 @@ class Session:
         execution = self._running
         assert execution is not None
         check = self._checked = self._checked or self._check(execution)
-        live, _ = check_fit(model, fit, check.settings, places)
+        settings = check.settings if tries_a_step else replace(check.settings, no_step=True)
+        live, _ = check_fit(model, fit, settings, places)
         static = list(self._about_training(check, execution))
         unexplained = without_explained([*static, *live])
         silencer = Silencer(check.settings, check.sources)

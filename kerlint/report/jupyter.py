@@ -19,7 +19,8 @@ _MOST_RELATED = 3
 
 # Every rule is nested in `.kerlint`, so that none reaches the rest of the notebook.
 _THEME = """
---paper: transparent; --ink: currentColor; --faint: #808a98; --rule: #8885;
+--paper: transparent; --ink: currentColor; --rule: #8885;
+--faint: color-mix(in srgb, currentColor 70%, transparent);
 --memory: #3f8fe0; --fault: #e5484d; overflow-wrap: anywhere;
 & table.findings { margin: 0; width: auto; table-layout: auto; font-size: inherit;
   & td { text-align: left; vertical-align: top; max-width: none; white-space: nowrap }
@@ -32,7 +33,7 @@ _SUMMARY = """
   & h1 { font-size: 18px; margin: 0 } & h2 { font-size: 14px; margin: 12px 0 6px }
   & p { margin: 4px 0 } & .layers table { margin: 0; table-layout: auto }
   & .layers :is(th, td) { padding: 2px 10px 2px 0; white-space: nowrap; text-align: left }
-  & .layers .number { text-align: right } & .figures { flex-basis: 480px } }
+  & .layers .number { text-align: right } & .figures { flex-basis: 640px } }
 """
 
 
@@ -44,7 +45,7 @@ class Summary(summary.Summary):
     @classmethod
     def drawn_by(cls, draw: Callable[[], str], figures: summary.Summary) -> Self:
         made = cls(**vars(figures))
-        made._draw = draw
+        vars(made)["_draw"] = draw  # it is frozen
         return made
 
     def _repr_html_(self) -> str | None:
@@ -68,7 +69,8 @@ def summary_section(profile: Profile, dead: Sequence[Call], findings: Sequence[F
 
 
 def _row(finding: Finding, where: Callable[[Finding | Related], str]) -> str:
-    related = (f"{where(at)}: {at.message}" for at in finding.related[:_MOST_RELATED])
+    elsewhere = [at for at in finding.related if where(at) != where(finding)]
+    related = (f"{where(at)}: {at.message}" for at in elsewhere[:_MOST_RELATED])
     notes = "".join(f'<div class="related">{as_text(each)}</div>' for each in related)
     return (
         f'<tr><td class="{finding.severity}" title="{finding.name}">'
