@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy
 
+from kerlint.frontends.built import columns
 from kerlint.frontends.built.objects import dtype_of, shape_of
 from kerlint.model.data import Array, Encoding, Range
 from kerlint.model.shape import Shape
@@ -43,8 +44,11 @@ def is_literal(data: Sequence[Any]) -> bool:
 
 
 def outline(data: Any, span: Span) -> Array:
-    """Without looking at the values."""
-    return Array(shape_of(data), dtype_of(data), span=span)
+    """Without looking at the numbers."""
+    dtype = dtype_of(data)
+    if hasattr(data, "iloc") and dtype == "string":  # its columns say if it spells numbers
+        dtype = UNKNOWN
+    return Array(shape_of(data), dtype, span=span, columns=columns.outlined(data))
 
 
 def numbers(data: Any) -> tuple[Any, bool] | None:
@@ -56,6 +60,8 @@ def numbers(data: Any) -> tuple[Any, bool] | None:
     try:
         rows = getattr(data, "iloc", data)[::stride] if stride > 1 else data
         values = numpy.asarray(rows.detach().cpu() if hasattr(rows, "detach") else rows)
+        if values.dtype == object and all(each.kind in "biuf" for each in rows.dtypes):
+            values = values.astype(float)  # a table of booleans and numbers, which Keras casts
     except Exception:  # sparse, ragged, or on another device
         return None
     return (values, stride == 1) if values.dtype.kind in "biuf" and values.size else None
@@ -63,6 +69,11 @@ def numbers(data: Any) -> tuple[Any, bool] | None:
 
 def with_values(array: Array, values: Any, whole: bool, output: Maybe[Shape] | None) -> Array:
     """Add what the values say. `output` is the shape that labels go with, and None for inputs."""
+    array = _encoded(array, values, whole, output)
+    return columns.measured(array, values, whole) if values.ndim else array
+
+
+def _encoded(array: Array, values: Any, whole: bool, output: Maybe[Shape] | None) -> Array:
     low, high = float(values.min()), float(values.max())
     if not math.isfinite(low + high):
         return array

@@ -11,8 +11,10 @@ from typing import Any
 
 import numpy
 
-from kerlint.frontends.built import arrays, batches
+from kerlint.frontends.built import arrays, batches, columns
+from kerlint.frontends.built.folders import class_folders
 from kerlint.frontends.built.joins import Joins
+from kerlint.model.columns import ClassFolders, Column, Lineage
 from kerlint.model.data import Array, Feed
 from kerlint.model.shape import Shape
 from kerlint.model.span import Span
@@ -33,6 +35,7 @@ class Data:
     y: Sequence[Any] = ()
     first_batch: Any = None  # as its source gave it
     error: Exception | None = None  # that it gave instead
+    folders: ClassFolders | None = None
 
     @property
     def is_at_hand(self) -> bool:
@@ -50,7 +53,23 @@ class Data:
 
         targets = outputs if len(outputs) == len(self.y) else [UNKNOWN] * len(self.y)
         x = judge(self.feed.x, self.x, [None] * len(self.x))
-        return replace(self.feed, x=x, y=judge(self.feed.y, self.y, targets))
+        return self._related(replace(self.feed, x=x, y=judge(self.feed.y, self.y, targets)))
+
+    def _related(self, feed: Feed) -> Feed:
+        """With where a single target comes from: class folders, or a column of the features."""
+        x, y = feed.x, feed.y
+        if isinstance(x, Unknown) or isinstance(y, Unknown) or len(x) != len(self.x):
+            return feed
+        lineage = Lineage(object(), object())
+        x, y = (tuple(replace(each, lineage=lineage) for each in side) for side in (x, y))
+        if len(y) == len(self.y) == 1 and self.y[0] and 0 < self.y[0][0].ndim <= 2:
+            if self.folders and y[0].encoding != "continuous":
+                y = (replace(y[0], columns=(Column(origin=self.folders),)),)
+            x = tuple(
+                columns.with_copy_marked(array, sample[0], y[0], self.y[0][0]) if sample else array
+                for array, sample in zip(x, self.x, strict=True)
+            )
+        return replace(feed, x=x, y=y)
 
 
 @dataclass(frozen=True)
@@ -159,7 +178,8 @@ class Reader:
         rows_in_first = _first(read[0].feed).rows
         batch_size = rows_in_first if isinstance(rows_in_first, int) else UNKNOWN
         x, y = _pooled([each.x for each in read], whole), _pooled([each.y for each in read], whole)
-        return Data(replace(read[0].feed, batch_size=batch_size), x, y, first_batch)
+        feed = replace(read[0].feed, batch_size=batch_size)
+        return Data(feed, x, y, first_batch, folders=class_folders(source, self.span))
 
 
 def _first(feed: Feed) -> Array:

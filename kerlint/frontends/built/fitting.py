@@ -9,17 +9,20 @@ from dataclasses import dataclass, field, replace
 from types import FrameType
 from typing import Any
 
+from kerlint.frontends.built import splits
 from kerlint.frontends.built.feeds import Data, Reader
 from kerlint.frontends.built.joins import Joins
 from kerlint.frontends.built.objects import serialized
 from kerlint.frontends.plan.configs import decode
 from kerlint.frontends.plan.parts import leaves, map_leaves
 from kerlint.model.component import Component
+from kerlint.model.data import Feed
 from kerlint.model.graph import Graph
 from kerlint.model.lazy import lazy
+from kerlint.model.shape import Shape
 from kerlint.model.span import NOWHERE, Span
 from kerlint.model.training import Compile, Method, Run
-from kerlint.model.unknown import UNKNOWN
+from kerlint.model.unknown import UNKNOWN, Maybe
 
 _OPTIONS = (
     *("batch_size", "epochs", "initial_epoch", "steps_per_epoch", "shuffle", "class_weight"),
@@ -65,19 +68,26 @@ class Fit:
     def run(self, graph: Graph, compile: Compile | None, data: Data, held_out: Data | None) -> Run:
         outputs = [tensor.shape for tensor in graph.outputs]
         given = {key: self.arguments.get(key) for key in _OPTIONS}
-        split = self.arguments.get("validation_data") is None
         return Run(
             self.method,
             graph,
             compile,
-            data.judged(outputs),
-            None if held_out is None or split else held_out.judged(outputs),
+            *self._feeds(outputs, data, held_out),
             {key: decode(serialized(value)) for key, value in given.items() if value is not None},
             self.complete,
             tuple(map(self._callback, self.callbacks)) if self.complete else UNKNOWN,
             compile.frozen if compile else UNKNOWN,
             self.span,
         )
+
+    def _feeds(
+        self, outputs: list[Maybe[Shape]], data: Data, held_out: Data | None
+    ) -> tuple[Feed, Feed | None]:
+        if held_out is None:
+            return data.judged(outputs), None
+        feeds, both = (data.judged(outputs), held_out.judged(outputs)), (data, held_out)
+        feeds = splits.with_order(feeds, both, self.arguments.get("validation_split"))
+        return splits.with_scaling(feeds, both)
 
     def _callback(self, callback: object) -> Any:
         component = decode(serialized(callback), self.made_at.get(id(callback), self.span))

@@ -33,6 +33,8 @@ _SYMPTOMS = {
     "KL514": "Unknown variable|cannot recognize variable",
     "KL605": "Could not interpret|Unknown (loss|metric)|positional|call\\(\\)|`metrics`|arity|loss",
     "KL608": "(?i)tracer|tensorflow|numpy",
+    "KL701": "of a trial step",
+    "KL702": "(?i)dtype|string|object|convert|cast",
 }
 
 

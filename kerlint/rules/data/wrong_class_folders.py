@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 
 from kerlint.model.columns import ClassFolders, listed
 from kerlint.model.data import Feed
@@ -16,13 +17,16 @@ _PARTS = frozenset({
 def check(context: Context) -> Iterator[Hit]:
     for run in context.facts.runs:
         if run.trains and (folders := _folders(run.data)) and (hit := _parent(folders)):
-            yield hit
+            yield replace(hit, related=[(run.span, "the model is trained on them here")])
     for held in context.ask(held_out):
         ours, theirs = _folders(held.trainings[-1].data), _folders(held.feed)
         if not (ours and theirs and held.run.method in ("fit", "evaluate")):
             continue
         if not _numbered_alike(ours, theirs) and not _parent(ours):
-            related = [(ours.span, "the training classes come from here")]
+            related = [
+                (ours.span, "the training classes come from here"),
+                (held.span, f"the model is {held.use} here"),
+            ]
             yield Hit(theirs.span, _difference(ours, theirs), related, branches=held.branches)
 
 

@@ -162,6 +162,7 @@ class Inspection:
             release=target.release,
             followed=result.followed + followed,
             partial=result.partial + len(facts.graphs) - followed,
+            knows_data=any(run.method == "fit" and not run.data.unseen for run in facts.runs),
         )
 
     def _guarded(self, result: Result, inspect: Callable[[], Result]) -> Result:

@@ -36,6 +36,7 @@ class Result:
     findings: Sequence[Finding] = ()
     followed: int = 0
     partial: int = 0
+    knows_data: bool = False  # of the `fit` that it stopped at
     release: tuple[int, int] | None = None  # of the Keras that the script used
     pid: int = 0
     is_main: bool = False  # the process is the one that the supervisor started

@@ -50,6 +50,8 @@ def run_script(job: Job, timeout: float | None) -> tuple[Outcome, Result]:
     )
     if result.followed + result.partial:
         outcome = replace(outcome, followed=result.followed, partial=result.partial)
+    if result.knows_data and not outcome.fits_with_data:
+        outcome = replace(outcome, fits=max(outcome.fits, 1), fits_with_data=1)
     return outcome, result
 
 
