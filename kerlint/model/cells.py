@@ -63,6 +63,13 @@ class _Tally:
         return levels[0] if len(levels) and words else None
 
     @lazy
+    def filler(self) -> str | None:
+        """What stands for a missing number in a column of them, as "?" does."""
+        levels = self.counted[0][: MOST_LEVELS * 10]
+        words = [each for each in levels if isinstance(each, str) and not spells_number(each)]
+        return words[0] if len(words) == 1 and len(levels) > 3 else None
+
+    @lazy
     def order(self) -> Order | None:
         runs = int((self.data[1:] != self.data[:-1]).sum()) + 1
         is_sorted = runs == len(self.counted[0]) <= MOST_LEVELS
@@ -171,6 +178,11 @@ class Cells:
         if "float" not in dtype and (self.tally.missing or self.tally.infinite):
             return None
         return self._attempt(lambda: self.data.astype(dtype))
+
+    def parsed(self) -> Cells:
+        """Of text. What spells no number becomes NaN."""
+        numbers = [float(each) if spells_number(each) else math.nan for each in self.data.tolist()]
+        return self._with(numpy.array(numbers))
 
     def chosen(self, first: object, second: object) -> Cells | None:
         """As `numpy.where`, with these as the condition."""

@@ -131,6 +131,7 @@ class Preparation:
     fitting: object = None  # one object for each time that a scaler or an encoder is fitted
     own: bool = False  # it was fitted on these very rows
     names: frozenset[object] | None = None  # of the columns, if it was not applied to all
+    classes: Hashable = None  # those that an encoder has found in each column, if they are known
 
 
 @dataclass(frozen=True)

@@ -110,6 +110,17 @@ df = df.join(pd.get_dummies(df[{t}]))
 df = df.select_dtypes("number")
 df = df.select_dtypes(include=[np.number]) / {k}
 df = df.select_dtypes("number"); df = (df - df.mean()) / df.std()
+df = df.loc[:, df.columns != {c}]
+df = df.loc[:, ~df.columns.isin([{c}, {t}])]
+df = df[df.columns.difference([{c}])]
+df = df.drop(df.columns[[0, {i}]], axis=1)
+df = df.filter([{n}, "absent", {t}])
+df.columns = df.columns.str.strip().str.upper()
+df[{c}] = pd.to_numeric(df[{c}], errors="coerce")
+df = df.replace("a", "7").apply(pd.to_numeric, errors="coerce")
+df[{c}] = pd.Categorical(df[{c}])
+df[{c}] = pd.Categorical(df[{c}]).codes
+df["new"] = df[{n}].rolling({k}).mean()
 df = pd.DataFrame(df.values, columns=df.columns)
 if len(str(df)) % 2: df = df.dropna()
 if len(str(df)) % 2: df["new"] = df[{n}] + 1
@@ -125,6 +136,7 @@ x = df.select_dtypes("number").to_numpy("float32")
 x = df.select_dtypes("number").values
 x = pd.get_dummies(df[{c}]).values
 x = LabelEncoder().fit_transform(df[{c}])
+x = np.unique(df[{c}], return_inverse=True)[1]
 x = LabelBinarizer().fit_transform(df[{t}])
 x = OneHotEncoder(sparse_output=False).fit_transform(df[[{c}]])
 x = OneHotEncoder(drop="first").fit_transform(df[[{t}, "kind"]]).toarray()
@@ -152,6 +164,7 @@ x = x.T
 x = np.delete(x, {i}, axis=1)
 x = np.hstack([x, x])
 x = np.nan_to_num(x)
+x = x.copy(); np.nan_to_num(x, copy=False)
 x = np.sort(x, axis=0)
 x = np.where(x == 1, 0, 1)
 x = x.copy(); x[:, {i}] = LabelEncoder().fit_transform(x[:, {i}])
@@ -162,10 +175,10 @@ x = StandardScaler().fit_transform(x)
 """.strip().splitlines()
 
 
-def table(seed):
+def write_table(seed):
     random, rows = np.random.default_rng(seed), 120
     kinds = random.choice(4, rows, p=[0.5, 0.3, 0.18, 0.02])
-    return pd.DataFrame({
+    table = pd.DataFrame({
         "size": random.normal(3, 2, rows).round(2),
         "colour": random.choice(["a", "b", "C"], rows),
         "age": np.where(random.random(rows) < 0.1, np.nan, random.integers(0, 9, rows)),
@@ -173,6 +186,8 @@ def table(seed):
         "ok": random.random(rows) < 0.5,
         "kind": np.sort(kinds) if seed % 2 else kinds,
     })  # fmt: skip
+    table.to_csv("table.csv", index=False)
+    table.to_json("table.json", orient="records")
 
 
 def step(chance, templates, frame):

@@ -42,7 +42,7 @@ def known_shapes(seeds, keep_file=True):
     """The share of results whose shape is known in full, once all their facts are checked."""
     known = []
     for seed in seeds:
-        chains.table(seed).to_csv("table.csv", index=False)
+        chains.write_table(seed)
         for program, real in list(random_program(random.Random(seed))):
             array = followed(program if keep_file else program.replace("table.csv", "absent.csv"))
             try:

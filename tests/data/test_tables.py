@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from kerlint.model.unknown import UNKNOWN
+from tests.data import chains
 from tests.data.oracle import assert_true_of, executed, followed
 
 GIVEN = """
@@ -56,6 +57,44 @@ def test_axes(given, program, shape):
     array = followed(given + program)
     assert_true_of(array, np.asarray(executed(given + program)))
     assert array.shape == shape
+
+
+WITH_FILE = """
+import pandas as pd
+from sklearn import compose, impute, pipeline, preprocessing as pre
+df = pd.read_csv("table.csv")
+"""
+# Each of the functions that `PROGRAMS` leaves out. `tests/unknowns` blanks these too.
+EXPRESSIONS = """
+df.age.fillna(df.age.median()).to_frame()
+df[["age"]].ffill().round().assign(one=1).rename(columns={"one": "two"})
+df.colour.replace({"a": "b"}).isin(["b"])
+df[df.age.notna()].filter(["kind"]).reset_index(drop=True)
+df.set_index("town").select_dtypes("number").head(9)
+df.sample(frac=1).sort_values("kind")[["kind"]].join(df.ok)
+df.drop_duplicates("kind").kind.unique()
+np.zeros((df.kind.nunique(), len(df.town.value_counts()), len(df.ok.tolist())))
+pd.Categorical(df.colour).codes
+pd.to_numeric(df.colour, errors="coerce").shift(2).rolling(3).mean()
+df[df.columns.drop("ok").difference(["age"]).tolist()]
+df.loc[:, df.columns.isin(["age"])]
+pipeline.make_pipeline(impute.SimpleImputer()).fit(df[["age"]]).transform(df[["age"]])
+pipeline.Pipeline([("s", pre.MinMaxScaler())]).fit_transform(df[["age"]])
+compose.ColumnTransformer([("c", pre.OrdinalEncoder(), ["colour"])]).fit_transform(df)
+compose.make_column_transformer((pre.StandardScaler(), ["age"])).fit_transform(df)
+pd.read_json("table.json")[["age", "kind"]]
+pd.DataFrame([{"a": 1, "b": 2}, {"a": 3, "b": 4}])
+""".strip().splitlines()
+
+
+@pytest.mark.parametrize("expression", EXPRESSIONS)
+def test_an_expression_gives_the_width_and_no_false_fact(expression, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    chains.write_table(1)
+    program = f"{WITH_FILE}result = {expression}"
+    array, real = followed(program), executed(program)
+    chains.assert_true_of(array, real)
+    assert array.shape[1:] == real.shape[1:]
 
 
 def test_the_dummies_of_a_column_are_one_hot(given):

@@ -49,9 +49,11 @@ def test_a_search_is_a_fit(hypermodel):
     assert check(source)[0].severity == "error"
 
 
-def test_the_best_values_are_not_known():
-    source = TUNER + "build(kt.Hyperband(build).get_best_hyperparameters()[0])"
-    assert all(not isinstance(graph.params, int) for graph in facts_of(source).graphs)
+@pytest.mark.parametrize("builder", ["build", "tuner.hypermodel.build"])
+def test_the_best_values_are_not_known(builder):
+    source = f"{TUNER}tuner = kt.Hyperband(build)\n{builder}(tuner.get_best_hyperparameters()[0])"
+    (graph,) = facts_of(source).graphs
+    assert not isinstance(graph.params, int)
 
 
 SCIKERAS = """

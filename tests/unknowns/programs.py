@@ -33,6 +33,7 @@ OTHER_LAYERS = [
 # These download, need a package or a file that the tests do without, or differ from run to run.
 OTHER_DATA = """
 import cv2, tensorflow_datasets as tfds, pandas as pd
+from imblearn.over_sampling import SMOTE
 from sklearn import metrics, model_selection, preprocessing
 from sklearn.utils.class_weight import compute_class_weight
 words = Tokenizer(num_words=4)
@@ -44,6 +45,8 @@ cv2.cvtColor(cv2.resize(cv2.imread(path, 1), (6, 4)), cv2.COLOR_BGR2GRAY)
 cv2.imread(path, cv2.IMREAD_GRAYSCALE)
 tf.io.decode_image(path, 3, expand_animations=False)
 np.load(path)
+np.fromfile(path)
+SMOTE().fit_resample(x, y)[1]
 ImageDataGenerator().flow(images, y).next()[0]
 pd.read_excel(path, sheet_name=0)
 keras.preprocessing.text.one_hot("a b", 50)
@@ -121,6 +124,7 @@ def of_arrays():
     tables = {
         test_numpy.GIVEN: test_numpy.EXPRESSIONS + test_numpy.PARTLY_KNOWN,
         test_sklearn.GIVEN: test_sklearn.EXPRESSIONS,
+        test_tables.WITH_FILE: test_tables.EXPRESSIONS,
         test_keras_data.GIVEN + OTHER_DATA: of_keras + OTHER_ARRAYS,
     }
     for given, expressions in tables.items():

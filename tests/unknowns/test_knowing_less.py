@@ -15,9 +15,16 @@ from kerlint.layers.ops.table import OPS
 from kerlint.layers.registry import layer_specs
 from kerlint.model.data import Range
 from kerlint.model.unknown import UNKNOWN
+from tests.data.chains import write_table
 from tests.support import facts_of, modelled_functions, models_data
 from tests.unknowns.blanking import comparisons, outcome, says_no_more
 from tests.unknowns.programs import GROUPS
+
+
+@pytest.fixture(autouse=True)
+def _beside_a_table(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    write_table(1)
 
 
 @cache
@@ -97,4 +104,4 @@ def test_every_data_function_and_method_is_blanked(monkeypatch):
         models |= {method.__qualname__: method for method in methods}
     ours = {name: _code(function) for name, function in models.items() if models_data(function)}
     assert len(ours) > 300
-    assert not [name for name, code in ours.items() if code not in called]
+    assert not " ".join(name for name, code in ours.items() if code not in called)

@@ -39,9 +39,9 @@ def measured(array: Array, values: Any, whole: bool) -> Array:
         Column(place if table.shape[1] > 1 else None) for place in range(table.shape[1])
     ]
     columns = []
-    for column, cells, *ends in zip(named, table.T, table.min(0), table.max(0), strict=True):
-        if numpy.isfinite(ends).all():
-            columns.append(replace(column, values=Range(*map(float, ends))))
+    for column, cells, low, high in zip(named, table.T, table.min(0), table.max(0), strict=True):
+        if numpy.isfinite([low, high]).all():
+            columns.append(replace(column, values=Range(float(low), float(high))))
         else:
             columns.append(replace(column, non_finite=_non_finite(cells, whole)))
     if array.encoding == "one-hot":  # together, they are one label

@@ -10,6 +10,7 @@ from kerlint.rules.context import Context, Hit
 from kerlint.rules.data.held_out import HeldOut, held_out
 
 _SCALES = ("scaler", "factor")
+_ONE_HOT = ("OneHotEncoder", "LabelBinarizer", "MultiLabelBinarizer")
 
 
 def check(context: Context) -> Iterator[Hit]:
@@ -45,7 +46,7 @@ def _difference(held: HeldOut, side: str, trained: Array, other: Array) -> tuple
     what = "features" if side == "x" else "targets"
     for step in theirs if first.rows != second.rows else ():
         namesakes = [each for each in ours if each.how == step.how and each.fitting]
-        if step.own and namesakes and all(each.fitting is not step.fitting for each in namesakes):
+        if step.own and namesakes and all(_may_differ(each, step) for each in namesakes):
             return step.span, _refitted(held, what, step, namesakes[0])
     names = [[each.name for each in array.columns] for array in (trained, other)]
     files = first.loaded and second.loaded and names[0] == names[1]
@@ -72,12 +73,22 @@ def _difference(held: HeldOut, side: str, trained: Array, other: Array) -> tuple
     return scaling.span, Hit(held.span, message, related, branches=held.branches)
 
 
+def _may_differ(first: Preparation, second: Preparation) -> bool:
+    if first.fitting is second.fitting:
+        return False
+    if first.classes and second.classes:
+        return first.classes != second.classes
+    # With a class less, one-hot rows are narrower, which Keras refuses at once.
+    return first.how not in _ONE_HOT
+
+
 def _refitted(held: HeldOut, what: str, step: Preparation, earlier: Preparation) -> Hit:
-    effect = (
-        "they are scaled by other numbers than the training rows"
-        if step.kind == "scaler"
-        else "their codes match the training rows' only if both hold the same classes"
-    )
+    if step.kind == "scaler":
+        effect = "they are scaled by other numbers than the training rows"
+    elif step.classes and earlier.classes:
+        effect = "they get other codes than the training rows, which hold other classes"
+    else:
+        effect = "their codes match the training rows' only if both hold the same classes"
     return Hit(
         step.span,
         f"{step.how} is fitted again on the {what} that the model is {held.use} on, so {effect}; "

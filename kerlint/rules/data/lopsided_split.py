@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from kerlint.model.columns import Order, listed
 from kerlint.rules.context import Context, Hit
-from kerlint.rules.data.wording import place_of
+from kerlint.rules.data.wording import place_of_labels
 from kerlint.rules.outputs.objectives import CROSS_ENTROPIES, Labels, objectives
 
 
@@ -40,7 +40,7 @@ def _hit(trained: Labels, other: Labels, trained_again: bool) -> Hit | None:
         return None
     if not (parts[0] and parts[1] and (effect := _effect(parts[0], parts[1]))):
         return None
-    where = f" in {place}" if (place := place_of(trained.array.column)) else ""
+    where = f" in {place}" if (place := place_of_labels(trained.array)) else ""
     message = (
         f"the rows are sorted by the class{where}, and {cut} {parts[1].stop - parts[1].start:,} of "
         f"them, so {effect}; {edit}"

@@ -26,9 +26,8 @@ def _hit(data: Computed) -> tuple[object, Hit] | None:
     column, cells = max(faulty, key=lambda pair: (pair[1].sure, pair[1].count))
     loss = "loss" if data.model_input.trains else "validation loss"
     others = f", like {plural(len(faulty) - 1, 'other column')}" if faulty[1:] else ""
-    message = (
-        f"{_fact(data, column, cells)}{others}, so the {loss} becomes NaN; {_edit(data, cells)}"
-    )
+    fact, edit = _fact(data, column, cells), _edit(data, column, cells)
+    message = f"{fact}{others}, so the {loss} becomes NaN; {edit}"
     related = [*data.places, (cells.span, "they become so here")]
     assumes = None if cells.sure else "the random split leaves one of them in this part"
     return column.origin, Hit(data.span, message, related, assumes=assumes)
@@ -42,11 +41,11 @@ def _fact(data: Computed, column: Column, cells: NonFinite) -> str:
     return f"{data.subject} have {count}{why}"
 
 
-def _edit(data: Computed, cells: NonFinite) -> str:
+def _edit(data: Computed, column: Column, cells: NonFinite) -> str:
     if cells.cause and cells.cause.startswith("map"):
         return "give map a key for every value"
     if cells.kind == "infinite":
         return "drop those rows, or clip the values"
-    return "drop those rows with dropna" + (
-        "" if data.way is None else ", or fill them with fillna"
-    )
+    in_table = isinstance(column.name, str)
+    drop, fill = (" with dropna", "fillna") if in_table else ("", "nan_to_num")
+    return f"drop those rows{drop}" + ("" if data.way is None else f", or fill them with {fill}")

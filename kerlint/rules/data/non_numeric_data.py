@@ -34,6 +34,9 @@ def _text(data: Computed) -> tuple[str, str] | None:
     example = f" such as {shown(column.text)}" if column and column.text else ""
     place = place_of(column)
     fact = f"{place}, among {data.subject}, holds" if place else f"{data.subject} hold"
+    if column and column.cells and (filler := column.cells.tally.filler):
+        edit = f"read it with na_values={shown(filler)}, and drop or fill those cells"
+        return f"{fact} numbers as text, because of {shown(filler)}", edit
     edit = "encode it with get_dummies, or drop it"
     return (
         f"{fact} text{example}",

@@ -7,7 +7,7 @@ from kerlint.model.data import Array, Feed
 from kerlint.model.span import Span
 from kerlint.model.unknown import Unknown
 from kerlint.rules.context import Context, Hit
-from kerlint.rules.data.wording import place_of
+from kerlint.rules.data.wording import place_of_labels
 
 
 def check(context: Context) -> Iterator[Hit]:
@@ -20,7 +20,7 @@ def check(context: Context) -> Iterator[Hit]:
             continue
         for features, targets in ((x, y) for x in feed.x for y in feed.y):
             if targets.column and (leak := _leak(feed, features, targets, targets.column)):
-                yield _hit(run.span, features, targets.column, leak)
+                yield _hit(run.span, features, targets, leak)
 
 
 def _leak(feed: Feed, features: Array, targets: Array, target: Column) -> Column | None:
@@ -33,9 +33,13 @@ def _leak(feed: Feed, features: Array, targets: Array, target: Column) -> Column
     return next((each for each in features.columns if each.holds(target)), None)
 
 
-def _hit(span: Span, features: Array, target: Column, leak: Column) -> Hit:
-    same = leak.name == target.name or isinstance(leak.origin, OtherColumns) or not leak.label
-    subject = f"the target, {place}," if (place := place_of(target)) else "the target"
+def _hit(span: Span, features: Array, targets: Array, leak: Column) -> Hit:
+    same = (
+        leak.name == targets.columns[0].name
+        or isinstance(leak.origin, OtherColumns)
+        or not leak.label
+    )
+    subject = f"the target, {place}," if (place := place_of_labels(targets)) else "the target"
     return Hit(
         span,
         f"{subject} is among the features{'' if same else f' as {leak.label}'}, so the model can "

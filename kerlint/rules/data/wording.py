@@ -1,6 +1,7 @@
 """The words for where data comes from."""
 
 from kerlint.model.columns import ClassFolders, Column
+from kerlint.model.data import Array
 
 HIGHEST_IS_KEPT = "the random split leaves the highest one in this part"
 
@@ -10,6 +11,12 @@ def place_of(column: Column | None) -> str | None:
     if column is None:
         return None
     return " of ".join(filter(None, (column.label, column.file))) or None
+
+
+def place_of_labels(array: Array) -> str | None:
+    """Dummies are named after their classes, and not after the column that they came from."""
+    column = array.column
+    return (column.file if array.columns[1:] else place_of(column)) if column else None
 
 
 def classes_in(column: Column | None) -> str | None:

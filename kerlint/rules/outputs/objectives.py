@@ -14,7 +14,7 @@ from kerlint.model.span import Span
 from kerlint.model.training import Compile
 from kerlint.model.unknown import UNKNOWN, Maybe, Unknown
 from kerlint.rules.context import Context, Hit
-from kerlint.rules.data.wording import place_of
+from kerlint.rules.data.wording import place_of_labels
 from kerlint.rules.outputs.output_activations import (
     OutputActivation,
     output_activation,
@@ -71,7 +71,7 @@ class Labels:
     @property
     def named(self) -> str:
         """The subject, with its column and its file."""
-        place = place_of(self.array.column)
+        place = place_of_labels(self.array)
         return f"{self.subject} in {place}" if place else self.subject
 
     def blame(self, hit: Hit | None) -> Hit | None:

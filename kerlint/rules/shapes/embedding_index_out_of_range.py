@@ -15,7 +15,6 @@ from kerlint.rules.shapes.model_inputs import model_inputs
 from kerlint.rules.structure.flow import core, placed_calls
 
 _EFFECT = "the lookup fails on a CPU and gives wrong vectors silently elsewhere"
-# A slice would not do: one column of a table need not reach the range of the whole.
 _KEEP_ALL_IDS = ("Flatten", "Reshape", "Masking", "Identity", "cast", "reshape", "pass_on")
 # Layers that make ids, with the argument that counts them.
 _ID_COUNTS = {
@@ -38,7 +37,7 @@ def check(context: Context) -> Iterator[Hit]:
             yield from (replace(hit, branches=branches) for hit in hits)
         found = []
         for model_input in context.ask(model_inputs):
-            array = model_input.given.get(ids) if model_input.graph is graph else None
+            array = _fed(ids, model_input.given) if model_input.graph is graph else None
             if array and array.top in shown and isinstance(array.values, Range):
                 high = min(array.values.high, shown[array.top])
                 array = replace(array, values=Range(0, high, reached=False), top=None)
@@ -51,6 +50,22 @@ def check(context: Context) -> Iterator[Hit]:
                 found.append(replace(hit, related=places, branches=branches, fails_at=[run]))
         # Of the parts of a split, one may surely have the id that another only may have.
         yield from sorted(found, key=lambda hit: hit.assumes is not None)
+
+
+def _fed(ids: Tensor, given: dict[Tensor, Array]) -> Array | None:
+    """The data of an input, or of one of its columns, as in `x[:, 1]`."""
+    call = ids.producer
+    if call is None or call.layer.type != "get_item" or len(call.inputs) != 1:
+        return given.get(ids)
+    table, key = given.get(_source_of(call.inputs[0])), call.arguments.get("key")
+    if not (table and table.aligned and isinstance(key, tuple) and key[:-1] == (slice(None),)):
+        return None
+    if call.inputs[0].shape != (None, len(table.columns)) or key[1] not in range(
+        len(table.columns)
+    ):
+        return None
+    column = table.columns[key[1]]
+    return Array(values=column.values, span=table.span, columns=(column,), highest=column.highest)
 
 
 def _from_data(call: Call, rows: object, array: Array, subject: str) -> Hit | None:

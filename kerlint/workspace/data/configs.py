@@ -81,4 +81,12 @@ def _hydra(text: str) -> Any:
     return _yaml(text)
 
 
-_PARSERS = {"json": _json, "toml": _toml, "ini": _ini, "yaml": _yaml, "hydra": _hydra}
+def _text(text: str) -> Any:
+    if text.startswith("version https://git-lfs") or "\0" in text:
+        raise Unread("holds no lines of text")
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+_PARSERS = {
+    "json": _json, "toml": _toml, "ini": _ini, "yaml": _yaml, "hydra": _hydra, "text": _text,
+}  # fmt: skip

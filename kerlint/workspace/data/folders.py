@@ -37,7 +37,8 @@ def read_matches(
     """As `read_names`, for the paths under the folder that match a pattern at each level."""
     found, left = {"": True}, MOST_ENTRIES
     for pattern in patterns:
-        parents, found = [path for path, is_folder in found.items() if is_folder], {}
+        parents = [path for path, is_folder in found.items() if is_folder]
+        found = dict.fromkeys(parents, True) if pattern == "**" else {}
         for parent in parents:
             inner = os.path.normpath(os.path.join(folder, parent))
             if parent and os.path.islink(inner):
@@ -48,7 +49,8 @@ def read_matches(
                 raise Unread(f"has more than {MOST_ENTRIES:,} entries")
             for name, is_folder in names.items():
                 if fnmatchcase(name, pattern) and (hidden or name[0] != "." or pattern[:1] == "."):
-                    found[os.path.join(parent, name)] = is_folder
+                    found[path := os.path.join(parent, name)] = is_folder
+                    parents += [path] * (is_folder and pattern == "**")
     return found
 
 

@@ -29,6 +29,7 @@ _OF_NUMPY = "dtype comments delimiter usecols unpack ndmin encoding max_rows"
 ARGUMENTS = {
     "read_csv": _OF_PANDAS.split(),
     "read_table": _OF_PANDAS.split(),
+    "read_json": ["orient", "lines", "encoding", "nrows", "convert_dates", "precise_float"],
     "loadtxt": f"{_OF_NUMPY} skiprows quotechar".split(),
     "genfromtxt": f"{_OF_NUMPY} skip_header skip_footer missing_values filling_values".split(),
 }
@@ -61,7 +62,10 @@ def read_table(
     fast = isinstance(separator, str) and (len(separator) == 1 or separator == r"\s+")
     slow = not fast or options.get("engine") == "python" or "skipfooter" in options
     slow = function == "genfromtxt" or (slow and function != "loadtxt")
-    text, more = _text(workspace, path, options, _SLOWER if slow else 1)
+    if function == "read_json":
+        text, more = _json_text(workspace, path, options)
+    else:
+        text, more = _text(workspace, path, options, _SLOWER if slow else 1)
     # Lines that are skipped at the end, or picked by number, need the whole file.
     if more and options.keys() & {"skipfooter", "skip_footer", "unpack"}:
         raise Unread("is too large to be read with these arguments")
@@ -117,6 +121,16 @@ def _text(
     if text.count(end) > most:
         text, more = end.join(text.split(end, most // 4)[:-1]) + end, True
     return (text[: text.rfind(end) + 1] if more else text), more
+
+
+def _json_text(workspace: Workspace, path: str, options: dict[str, Any]) -> tuple[str, bool]:
+    """Only a whole one: a later record may bring columns of its own."""
+    with unpacked(workspace, path) as stream:
+        data = stream.read(START_BYTES + 1)
+    keys = set(re.findall(rb'"([^"]{0,100})"\s*:', data))
+    if len(data) > START_BYTES or len(keys) * data.count(b"{") > _MOST_CELLS:
+        raise Unread("is too large to be read as JSON")
+    return data.decode(options.pop("encoding", None) or "utf-8"), False
 
 
 def _fields(line: str, options: dict[str, Any]) -> int:

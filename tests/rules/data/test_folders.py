@@ -79,6 +79,17 @@ def test_a_look_alike_is_silent(program):
     assert lint(START + program) == []
 
 
+def test_the_classes_of_a_frame_are_those_of_real_keras():
+    program = f"""{START}import pandas as pd
+from tf_keras.preprocessing.image import ImageDataGenerator
+result = ImageDataGenerator().flow_from_dataframe(pd.read_csv("files.csv"), y_col="pet")
+"""
+    rows = (f"{path},{path.parent.name}\n" for path in Path("pets/train").glob("*/*.png"))
+    Path("files.csv").write_text("filename,pet\n" + "".join(rows))
+    exec(program, variables := {})
+    assert feed(program).y[0].shape[1:] == variables["result"][0][1].shape[1:]
+
+
 @pytest.mark.parametrize(
     ("how", "leaks"), [("seed=1", False), ("seed=2", True), ("shuffle=False", True)]
 )

@@ -62,6 +62,16 @@ def on_unknown_object(vm: Runtime, name: str, arguments: Arguments) -> object:
     return vm.call(HyperParameters(at_defaults=True).attribute(vm, name), arguments)
 
 
+class _HyperModel(Value):
+    """What a tuner wraps a function in."""
+
+    def __init__(self, build: Function) -> None:
+        self._build = build
+
+    def attribute(self, vm: Runtime, name: str) -> object:
+        return self._build if name == "build" else UnknownValue(harmless=True)
+
+
 class Tuner(Value):
     def __init__(self, hypermodel: object, plain: bool) -> None:
         self._hypermodel = hypermodel
@@ -73,7 +83,13 @@ class Tuner(Value):
         if name == "get_best_models":
             best = AbstractSequence(UnknownModel(vm, "keras"))
             return Handler(lambda vm, arguments: ListValue(vm, best))
-        return UnknownValue(harmless=True)
+        if name == "get_best_hyperparameters":
+            chosen = AbstractSequence(HyperParameters(at_defaults=False))
+            return Handler(lambda vm, arguments: ListValue(vm, chosen))
+        if name == "hypermodel" and isinstance(self._hypermodel, Function):
+            return _HyperModel(self._hypermodel)
+        is_own = name == "hypermodel" and isinstance(self._hypermodel, Instance)
+        return self._hypermodel if is_own else UnknownValue(harmless=True)
 
     def _search(self, vm: Runtime, arguments: Arguments) -> None:
         hypermodel, space = self._hypermodel, HyperParameters(at_defaults=self._plain)

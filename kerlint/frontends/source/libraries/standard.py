@@ -24,6 +24,7 @@ for _name in ("pi", "e", "inf"):
     constant(f"math.{_name}", getattr(math, _name))
 constant("typing.TYPE_CHECKING", False)
 constant("os.sep", "/")
+constant("os.path.sep", "/")
 constant("string.ascii_lowercase", string.ascii_lowercase)
 
 

@@ -276,11 +276,15 @@ class _ImageDataGenerator(Value):
 
 
 def _flow_finds(vm: Runtime, given: Arguments, at: int) -> folders.Found:
-    """`at` is the place of `target_size`. A frame's classes are known only from an output."""
+    """`at` is the place of `target_size`. A frame's classes are those in its `y_col`."""
     if (names := given.get(at + 2, "classes")) is not None:
         return folders.named(vm, names)
     if at > 1:
-        return folders.in_output(vm)
+        labels = given.get(3, "y_col", "class")
+        column = vm.item(given.get(0, "dataframe"), labels) if isinstance(labels, str) else None
+        array = described(vm, column)
+        known = array.dtype == "string" and isinstance(array.classes, int)
+        return folders.Found(array.classes) if known else folders.in_output(vm)
     found = folders.in_folder(vm, given.get(0, "directory"), folders.FLOWING_IMAGES, hidden=True)
     # Keras says how many are in a subset, but a folder does not.
     whole = given.get(None, "subset") is None and given.get(None, "follow_links", False) is False

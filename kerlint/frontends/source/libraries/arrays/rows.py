@@ -97,11 +97,12 @@ def where(array: Array, test: Column, marks: Any) -> Array:
 def gathered(array: Array, positions: Array, choice: Hashable) -> Array | None:
     """Rows by numbers that run at random over the whole array. They may repeat."""
     values, rows, count = positions.values, array.rows, positions.rows
-    if not (isinstance(values, Range) and isinstance(rows, int) and isinstance(count, int)):
+    if not (isinstance(values, Range) and isinstance(rows, int)) or count in (0, None):
         return None
-    if not positions.mixed or values.attained != (0, rows - 1) or array.join or not count:
+    if not positions.mixed or values.attained != (0, rows - 1) or array.join:
         return None
-    return drawn(array, count, choice, 1 - math.exp(-count / rows))
+    share = 1 - math.exp(-count / rows) if isinstance(count, int) else UNKNOWN
+    return drawn(array, count, choice, share)
 
 
 def some_columns(array: Array, kept: Sequence[Column], flat: bool = False) -> Array:

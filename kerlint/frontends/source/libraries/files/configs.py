@@ -32,7 +32,7 @@ def read_document(vm: Runtime, path: object, language: str) -> Any:
     return vm.service(DataAccess).read(path, read_config, language)
 
 
-def as_value(vm: Runtime, data: object, mapping: Callable[..., DictValue] = DictValue) -> object:
+def as_value(vm: Runtime, data: object, mapping: Callable[..., object] = DictValue) -> object:
     """A fresh copy, which the program may change."""
     vm.spend(isinstance(data, (dict, list)))
     if isinstance(data, dict):
@@ -55,11 +55,16 @@ def as_value(vm: Runtime, data: object, mapping: Callable[..., DictValue] = Dict
 })  # fmt: skip
 def _parse(language: str, vm: Runtime, given: Arguments) -> object:
     source = given.get(0, "stream", given.get(None, "fp"))
+    hook = given.get(None, "object_hook")
     others = [
         *given.positional[1:],
-        *(v for k, v in given.keywords.items() if k not in ("stream", "fp")),
+        *(v for k, v in given.keywords.items() if k not in ("stream", "fp", "object_hook")),
     ]
-    # The base loader leaves every value as text, and a hook may make anything of it.
+
+    def mapping(vm: Runtime, entries: dict[object, object]) -> object:
+        return DictValue(vm, entries) if hook is None else vm.invoke(hook, DictValue(vm, entries))
+
+    # The base loader leaves every value as text, and other hooks may make anything of it.
     usual = all(
         str(getattr(each, "name", "")).endswith(("SafeLoader", "FullLoader", "yaml.Loader"))
         for each in others
@@ -68,7 +73,7 @@ def _parse(language: str, vm: Runtime, given: Arguments) -> object:
         vm.escape(given.values)
         return UnknownValue(harmless=True)
     document = read_document(vm, source.path if isinstance(source, FileText) else source, language)
-    return UnknownValue(harmless=True) if document is None else as_value(vm, document)
+    return UnknownValue(harmless=True) if document is None else as_value(vm, document, mapping)
 
 
 @handler("toml.load")

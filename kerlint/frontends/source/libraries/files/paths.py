@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+import io
 import os
+from collections.abc import Callable
 from dataclasses import dataclass
 
+from ...python import limits
 from ...python.heap import MISSING
 from ...python.runtime import Runtime
-from ...python.values.base import AbstractSequence, Arguments, Handler, Value
+from ...python.values.base import AbstractSequence, Arguments, Elements, Handler, Native, Value
 from ...python.values.constants import concatenated
 from ...python.values.lists import ListValue
 from ...python.values.unknowns import UnknownString, UnknownValue
@@ -19,12 +22,34 @@ _MOST_LISTED = 64  # of a longer listing, only the length is kept
 
 @dataclass(eq=False)
 class FileText(Value):
-    """All that a file holds, which is read only if a parser is given it."""
+    """All that a file holds, which is read only if it is parsed or cut into lines."""
 
     path: str
+    stripped: bool = False
 
     def attribute(self, vm: Runtime, name: str) -> object:
-        return vm.attribute(UnknownValue(harmless=True), name)
+        def call(vm: Runtime, given: Arguments) -> object:
+            plain = given.complete and not given.values
+            if name == "strip" and plain:
+                return FileText(self.path, stripped=True)
+            if name == "splitlines" and plain:
+                return ListValue(vm, self.lines(vm, str.splitlines))
+            if name == "split" and given.complete and given.values == ("\n",):
+                return ListValue(vm, self.lines(vm, lambda text: text.split("\n")))
+            return vm.call(unknown, given)
+
+        unknown = vm.attribute(UnknownValue(harmless=True), name)
+        return Handler(call) if name in ("strip", "splitlines", "split") else unknown
+
+    def lines(self, vm: Runtime, cut: Callable[[str], list[str]]) -> Elements:
+        from kerlint.workspace.data.configs import read_config
+
+        text = vm.service(DataAccess).read(self.path, read_config, "text")
+        if not text:
+            return AbstractSequence(UnknownValue(harmless=True))
+        lines = cut(text.strip() if self.stripped else text)
+        short = len(lines) <= _MOST_LISTED and len(text) <= limits.STRING_LENGTH
+        return tuple(lines) if short else AbstractSequence(UnknownValue(harmless=True), len(lines))
 
     def truth(self, vm: Runtime) -> bool | UnknownValue:
         return UnknownValue(harmless=True)
@@ -41,14 +66,23 @@ class _File(OpenFile):
             return Handler(
                 lambda vm, given: UnknownValue(harmless=True) if given.values else FileText(path)
             )
+        if name == "readlines":
+            return Native(lambda vm: ListValue(vm, _lines(vm, path)))
         return vm.attribute(UnknownValue(harmless=True), name)
 
-    def elements(self, vm: Runtime) -> AbstractSequence:
+    def elements(self, vm: Runtime) -> Elements:
+        path = self.path
         self.taint(vm)
-        return AbstractSequence(UnknownValue(harmless=True))
+        return _lines(vm, path)
 
     def escape(self, vm: Runtime) -> None:
         self.taint(vm)
+
+
+def _lines(vm: Runtime, path: object) -> Elements:
+    if not isinstance(path, str):
+        return AbstractSequence(UnknownValue(harmless=True))
+    return FileText(path).lines(vm, lambda text: io.StringIO(text).readlines())
 
 
 @handler("builtins.open", "io.open", "codecs.open", "tensorflow.io.gfile.GFile", "gzip.open")
@@ -58,7 +92,8 @@ def _open(vm: Runtime, given: Arguments) -> object:
         vm.service(DataAccess).note_write(path)
         path = UnknownString("")
     # The readers decode a file by their own arguments.
-    if given.get(None, "encoding") not in (None, "utf-8", "utf8", "UTF-8", "utf-8-sig"):
+    usual = given.get(None, "encoding") in (None, "utf-8", "utf8", "UTF-8", "utf-8-sig")
+    if not usual or (isinstance(path, str) and path.endswith(".gz")):
         path = UnknownString("")
     return _File(vm.heap.store(path=path))
 
@@ -122,8 +157,12 @@ def _listdir(vm: Runtime, path: object = ".", *, whole: object = False) -> objec
 
 @handler("glob.glob", "glob.iglob")
 def _glob(vm: Runtime, given: Arguments) -> object:
-    plain = given.complete and len(given.values) == 1
-    return _matches(vm, given.get(0, "pathname") if plain else None, hidden=False)
+    pattern, recursive = given.get(0, "pathname"), given.get(None, "recursive", False)
+    if not isinstance(pattern, str) or given.keywords.keys() - {"pathname", "recursive"}:
+        pattern = None
+    elif recursive is not True:
+        pattern = pattern.replace("**", "*") if recursive is False else None
+    return _matches(vm, pattern, hidden=False)
 
 
 def _matches(vm: Runtime, pattern: object, hidden: bool) -> object:
@@ -131,7 +170,7 @@ def _matches(vm: Runtime, pattern: object, hidden: bool) -> object:
 
     parts = pattern.split("/") if isinstance(pattern, str) else []
     first = next((at for at, part in enumerate(parts) if set(part) & set("*?[")), None)
-    if first is None or set(parts[first:]) & {"**", "", ".", ".."}:
+    if first is None or set(parts[first:]) & {"", ".", ".."} or parts[-1] == "**":
         return _listing(vm, None, None, True)
     folder, patterns = "/".join(parts[:first]), tuple(parts[first:])
     access = vm.service(DataAccess)
@@ -157,7 +196,7 @@ def path_attribute(vm: Runtime, path: str, name: str) -> object:
 _WRITING = ("write_text", "write_bytes", "unlink", "rmdir", "rename", "touch")
 _METHODS = frozenset({
     "resolve", "absolute", "expanduser", "as_posix", "joinpath", "with_name", "open", "read_text",
-    "read_bytes", "iterdir", "glob", "is_dir", "is_file", "mkdir", *_WRITING,
+    "read_bytes", "iterdir", "glob", "rglob", "is_dir", "is_file", "mkdir", *_WRITING,
 })  # fmt: skip
 
 
@@ -176,9 +215,9 @@ def _path_method(vm: Runtime, path: str, name: str, given: Arguments) -> object:
         return FileText(path)
     if name == "iterdir":
         return _listdir(vm, path, whole=True)
-    if name == "glob":
-        literal = not set(path) & set("*?[")
-        return _matches(vm, _join(vm, path, first) if literal else None, hidden=True)
+    if name in ("glob", "rglob"):
+        pattern = _join(vm, path, *["**"] * (name == "rglob"), first)
+        return _matches(vm, None if set(path) & set("*?[") else pattern, hidden=True)
     if name in ("is_dir", "is_file"):
         return (_is_folder if name == "is_dir" else _is_file)(vm, path)
     return path

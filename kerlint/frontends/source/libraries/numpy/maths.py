@@ -16,6 +16,7 @@ from ..arrays import algebra, arithmetic, extremes, tracking
 from ..arrays.arguments import family, op_shape
 from ..arrays.choices import note_argmax
 from ..arrays.describing import MOST_ITEMS, ArrayLike, described, is_unknown, items_of
+from ..arrays.samples import class_ids, has_every_class
 from ..arrays.values import ArrayValue, like, made, operate, vector
 from ..registry import function
 
@@ -130,9 +131,11 @@ def _unsigned(compute: _Function, vm: Runtime, given: Arguments) -> object:
     )
 
 
-@family("numpy.", {"nan_to_num sign negative": None})
-def _same_shape(_: None, vm: Runtime, given: Arguments) -> object:
-    value = _operand(vm, given)
+@family("numpy.", {"nan_to_num": True, "sign negative": False})
+def _same_shape(takes_copy: bool, vm: Runtime, given: Arguments) -> object:
+    value = _operand(vm, given, None if takes_copy else 1)
+    if takes_copy and given.get(1, "copy", True) is not True:
+        vm.taint(value)
     return _result(vm, value, algebra.forgotten(described(vm, value)))
 
 
@@ -285,6 +288,12 @@ def _digitize(vm: Runtime, x: object, bins: object, right: object = False) -> ob
 @function("numpy.unique")
 def _unique(vm: Runtime, ar: object, **options: object) -> object:
     array = described(vm, ar)
+    if options == {"return_inverse": True} and array.shape == (array.rows,):
+        # Among objects, NaN upsets the sorting.
+        ids = array if has_every_class(array) else algebra.forgotten(array)
+        return _unique(vm, ar), ArrayValue(vm, class_ids(ids, ids, vm.span))
+    if options == {"return_counts": True}:
+        return _unique(vm, ar), UnknownValue(harmless=True)
     if options:
         return UnknownValue(harmless=True)
     if (items := items_of(vm, ar)) is not None:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Sequence
 
-from kerlint.model.columns import Column, NonFinite, OtherColumns, is_missing
+from kerlint.model.columns import Column, OtherColumns, is_missing
 from kerlint.model.copying import replace
 from kerlint.model.data import Array
 from kerlint.model.unknown import UNKNOWN, Maybe, Unknown
@@ -21,6 +21,7 @@ from ..arrays.arguments import dtype_of
 from ..arrays.elements import call_back
 from ..external import External
 from ..numpy.files import Numbers
+from ..registry import function
 from . import frames
 from .methods import method, methods
 from .operators import Statistics
@@ -118,24 +119,6 @@ def _same_layout(fills: bool, vm: Runtime, table: Table, given: Arguments) -> ob
     )
 
 
-@methods({name: name for name in ("shift", "diff", "pct_change")})
-def _lagged(name: str, vm: Runtime, table: Table, given: Arguments) -> object:
-    """The first rows, or the last, have no earlier one and get NaN."""
-    periods = given.get(1, "periods", 1)
-    if (
-        type(periods) is not int
-        or not given.complete
-        or given.keywords.keys() - {"periods"}
-        or given.positional[2:]
-    ):
-        return UnknownValue(harmless=True)
-    gaps = NonFinite(abs(periods), at_least=True, cause=f"{name} leaves them", span=vm.span)
-    result = _other_values(vm, table)
-    return (
-        changed(vm, result, lambda column: replace(column, non_finite=gaps)) if periods else result
-    )
-
-
 @method("replace")
 def _replace(
     vm: Runtime, table: Table, to_replace: object = UNKNOWN, value: object = UNKNOWN, **rest: object
@@ -204,14 +187,38 @@ def _map(vm: Runtime, table: Table, arg: object, **rest: object) -> object:
 @method("apply")
 def _apply(vm: Runtime, table: Table, func: object, *more: object, **rest: object) -> object:
     """A function that returns a Series would make a frame of a column."""
+    if isinstance(func, External) and func.name == "pandas.to_numeric" and not more:
+        return _as_numbers(vm, table, rest) if vm.arguments.complete else _other_values(vm, table)
     vm.escape((func, *more, *rest.values()))
     return _applied(vm, table, func, plain=not (more or rest)) or UnknownValue(harmless=True)
 
 
-def _applied(vm: Runtime, table: Table, function: object, plain: bool) -> Table | None:
+@function("pandas.to_numeric")
+def _to_numeric(vm: Runtime, arg: object, errors: object = "raise", **rest: object) -> object:
+    if not isinstance(arg, Table) or not vm.arguments.complete:
+        return UnknownValue(harmless=True)
+    return _as_numbers(vm, arg, {"errors": errors, **rest})
+
+
+def _as_numbers(vm: Runtime, table: Table, options: dict[str, object]) -> Table:
+    def parsed(column: Column) -> Column:
+        if isinstance(column.dtype, str) and column.dtype not in columns.TEXT_DTYPES:
+            return column
+        cells = column.cells and column.dtype == "string" and column.cells.parsed()
+        result = columns.with_cells(column, cells or None, UNKNOWN)
+        if result.non_finite and options.get("errors") != "coerce":  # it may raise instead
+            return columns.changed(column)
+        return columns.caused(result, [column], "to_numeric makes them of text", vm.span)
+
+    if options.keys() - {"errors"} or options.get("errors", "raise") not in ("raise", "coerce"):
+        return _other_values(vm, table)
+    return changed(vm, table, parsed)
+
+
+def _applied(vm: Runtime, table: Table, func: object, plain: bool) -> Table | None:
     """`None` unless the function is known to give a number or a text."""
-    vm.escape(function)
-    builtin = isinstance(function, External) and function.name in (
+    vm.escape(func)
+    builtin = isinstance(func, External) and func.name in (
         "builtins.int",
         "builtins.float",
         "builtins.str",
@@ -220,18 +227,18 @@ def _applied(vm: Runtime, table: Table, function: object, plain: bool) -> Table 
         table.is_series
         and plain
         and vm.arguments.complete
-        and (isinstance(function, Function) or builtin)
+        and (isinstance(func, Function) or builtin)
     ):
         return None
     (column,) = table.array.columns
     values = columns.distinct(column)
-    answers = _answers(vm, function, values) if values and len(values) <= _MOST_CALLS else None
+    answers = _answers(vm, func, values) if values and len(values) <= _MOST_CALLS else None
     if answers:
         results = iter(answers)
         new = columns.recoded(column, lambda each: next(results))
     else:
         answers, new = (
-            [call_back(vm, function, UnknownValue(harmless=True))],
+            [call_back(vm, func, UnknownValue(harmless=True))],
             columns.unknown(column.name),
         )
     if not all(
@@ -242,10 +249,10 @@ def _applied(vm: Runtime, table: Table, function: object, plain: bool) -> Table 
     return table.like(vm, frames.series(array, new))
 
 
-def _answers(vm: Runtime, function: object, values: Sequence[object]) -> list[object] | None:
+def _answers(vm: Runtime, func: object, values: Sequence[object]) -> list[object] | None:
     """`None` if the function changes something, so that each row may get its own answer."""
     with vm.heap.trial() as trial:
-        answers = [call_back(vm, function, each) for each in values]
+        answers = [call_back(vm, func, each) for each in values]
     return None if trial.changes else answers
 
 

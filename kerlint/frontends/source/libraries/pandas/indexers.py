@@ -16,7 +16,7 @@ from ..arrays.arguments import column_count
 from ..arrays.describing import has_axes
 from ..arrays.views import View
 from . import frames
-from .labels import Labels, names_in
+from .labels import Labels, Picked, names_in
 from .tables import Table
 
 _ALL = slice(None)
@@ -103,6 +103,8 @@ class Indexer(Value):
 
     def _columns(self, vm: Runtime, key: object) -> object:
         table, array = self.table, self.table.array
+        if isinstance(key, Picked) and list(key.among) == frames.names_of(array):
+            return _by_name(vm, table, Labels(key.names))
         if self.name == "loc":
             return self._between(vm, key) if isinstance(key, slice) else _by_name(vm, table, key)
         width = frames.width_of(array)

@@ -11,10 +11,10 @@ from kerlint.model.unknown import UNKNOWN, Maybe, Unknown
 
 from ...python.heap import MISSING
 from ...python.runtime import Runtime
-from ...python.values.base import AbstractSequence, Elements, Value
+from ...python.values.base import AbstractSequence, Arguments, Elements, Handler, Value
 from ...python.values.lists import ListValue, indexed, sliced
 from ...python.values.unknowns import UnknownValue
-from ..arrays import columns
+from ..arrays import columns, picking
 from ..arrays.values import number
 from . import frames
 
@@ -60,7 +60,36 @@ class Labels(Value):
     def item(self, vm: Runtime, key: object) -> object:
         if isinstance(key, slice):
             return Labels(sliced(vm, self.names, key))
-        return indexed(vm, self.names, key) if type(key) is int else UnknownValue(harmless=True)
+        if type(key) is int:
+            return indexed(vm, self.names, key)
+        if not isinstance(self.names, tuple):
+            return UnknownValue(harmless=True)
+        if isinstance(key, Picked) and key.among == self.names:
+            return Labels(key.names)
+        places = picking.positions(vm, key, len(self.names))
+        return Labels(tuple(self.names[at] for at in places)) if places else _UNLISTED
+
+    def binary(self, vm: Runtime, operator: str, other: object, reflected: bool) -> object:
+        if operator not in ("==", "!=") or not isinstance(other, str):
+            return UnknownValue(harmless=True)
+        equal = self.do_isin(vm, (other,))
+        return equal.unary(vm, "~") if operator == "!=" and isinstance(equal, Picked) else equal
+
+    def do_isin(self, vm: Runtime, values: object) -> object:
+        wanted = names_in(vm, values)
+        if wanted is None or not isinstance(self.names, tuple):
+            return UnknownValue(harmless=True)
+        return Picked(self.names, tuple(name for name in self.names if name in wanted))
+
+    def do_difference(self, vm: Runtime, other: object) -> object:
+        left = self.do_drop(vm, other)
+        names = left.names if isinstance(left, Labels) and not isinstance(other, str) else None
+        if isinstance(names, tuple) and all(isinstance(each, str) for each in names):
+            return Labels(tuple(sorted(map(str, names))))
+        return _UNLISTED
+
+    def get_str(self, vm: Runtime) -> object:
+        return _Texts(self.names)
 
     def get_values(self, vm: Runtime) -> object:
         return self
@@ -79,8 +108,45 @@ class Labels(Value):
     def do_drop(self, vm: Runtime, labels: object) -> object:
         gone = names_in(vm, labels)
         if gone is None or not isinstance(self.names, tuple):
-            return Labels(AbstractSequence(UnknownValue(harmless=True)))
+            return _UNLISTED
         return Labels(tuple(name for name in self.names if name not in gone))
+
+
+_UNLISTED = Labels(AbstractSequence(UnknownValue(harmless=True)))
+
+
+@dataclass(eq=False)
+class Picked(Value):
+    """A mask over the columns, as the names at which it is true."""
+
+    among: tuple[object, ...]
+    names: tuple[object, ...]
+
+    def unary(self, vm: Runtime, operator: str) -> object:
+        others = tuple(name for name in self.among if name not in self.names)
+        return Picked(self.among, others) if operator == "~" else UnknownValue(harmless=True)
+
+    def truth(self, vm: Runtime) -> Maybe[bool]:
+        return UNKNOWN
+
+
+@dataclass(eq=False)
+class _Texts(Value):
+    """`columns.str`."""
+
+    names: Elements
+
+    def attribute(self, vm: Runtime, name: str) -> object:
+        def edited(vm: Runtime, given: Arguments) -> object:
+            names = self.names if isinstance(self.names, tuple) else (None,)
+            # Before pandas 2, `replace` took a pattern.
+            plain = name != "replace" or given.positional[:1] in ((" ",), ("-",), ("_",))
+            if not plain or given.keywords or not all(isinstance(each, str) for each in names):
+                return _UNLISTED
+            return Labels(tuple(vm.call(vm.attribute(each, name), given) for each in names))
+
+        edits = name in ("strip", "lower", "upper", "title", "capitalize", "replace")
+        return Handler(edited) if edits else UnknownValue(harmless=True)
 
 
 def renamed(vm: Runtime, table: Array, given: object) -> Array:

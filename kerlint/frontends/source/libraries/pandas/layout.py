@@ -63,6 +63,15 @@ def _drop(
     return table.like(vm, frames.without(table.array, names, sure=errors == "raise"))
 
 
+@method("filter")
+def _filter(vm: Runtime, table: Table, items: object) -> object:
+    """A name that is not there is passed over."""
+    wanted, names = labels.names_in(vm, items), frames.names_of(table.array)
+    if table.is_series or wanted is None or names is None:
+        return table.unknown(vm)
+    return table.item(vm, labels.Labels(tuple(name for name in wanted if name in names)))
+
+
 @method("pop")
 def _pop(vm: Runtime, table: Table, item: object) -> object:
     column = table.item(vm, item)

@@ -25,20 +25,30 @@ from . import assignment, frames, labels
 from .methods import method
 from .tables import Numbering, Table, is_frame
 
+# Each with what its path is called, and the parameters that may follow that by position.
+_READERS = {
+    "read_csv": ("filepath_or_buffer", ["sep"]),
+    "read_table": ("filepath_or_buffer", ["sep"]),
+    "read_json": ("path_or_buf", []),
+}
 
-@family(
-    "pandas.", {name: name for name in ("read_csv", "read_table", "read_parquet", "read_excel")}
-)
+
+@family("pandas.", {name: name for name in (*_READERS, "read_parquet", "read_excel")})
 def _read(name: str, vm: Runtime, given: Arguments) -> object:
     if name == "read_excel" and not isinstance(given.get(1, "sheet_name", 0), (int, str)):
         return UnknownValue(harmless=True)
-    whole = given.complete and not given.keywords.keys() & {"chunksize", "iterator", "squeeze"}
+    whole = given.complete and not given.keywords.keys() & {
+        "chunksize",
+        "iterator",
+        "squeeze",
+        "typ",
+    }
     if not whole or isinstance(given.get(None, "header"), (ListValue, tuple)):
         return UnknownValue(harmless=True)
     lineage = Lineage(object(), object(), loaded=True)
-    if name in ("read_parquet", "read_excel"):
+    if name not in _READERS:
         vm.service(DataAccess).note_unread(f"the files of {name} are not read")
-    elif contents := read_text_table(vm, name, "filepath_or_buffer", ["sep"], given):
+    elif contents := read_text_table(vm, name, *_READERS[name], given):
         table = Array((contents.shape[0], UNKNOWN), span=vm.span, lineage=lineage)
         array = frames.with_columns(table, contents.columns)
         return Table.numbered(vm, array) if contents.numbered else Table(vm, array)
@@ -78,6 +88,7 @@ def _frame(
     if isinstance(data, Table):
         plain = not data.is_series and index is None and columns is None and dtype is None
         return data.part(vm, data.array) if plain else Table(vm, frames.unknown(vm.span))
+    data = _by_key(vm, data) or data
     if isinstance(data, DictValue):
         array = _of_dict(vm, data) if columns is None and index is None else None
         if array is None:
@@ -95,6 +106,20 @@ def _frame(
 
 def _is_label(value: object) -> bool:
     return isinstance(value, (str, UnknownString, float)) or is_integer(value)
+
+
+def _by_key(vm: Runtime, data: object) -> DictValue | None:
+    """A list of dicts that have the same keys, as a dict of lists."""
+    listed = vm.elements(data) if isinstance(data, ListValue) else None
+    if not isinstance(listed, tuple) or not listed:
+        return None
+    records = [e.entries.known for e in listed if isinstance(e, DictValue) and e.entries.closed]
+    if len(records) < len(listed) or any(each.keys() != records[0].keys() for each in records):
+        return None
+    vm.spend(len(records) * len(records[0]) // 20)
+    return DictValue(
+        vm, {key: ListValue(vm, tuple(each[key] for each in records)) for key in records[0]}
+    )
 
 
 def _of_dict(vm: Runtime, data: DictValue) -> Array | None:

@@ -10,13 +10,14 @@ from kerlint.model.copying import replace
 from kerlint.model.data import Array
 from kerlint.model.unknown import UNKNOWN, Maybe, Unknown
 
+from ...python.heap import MISSING
 from ...python.runtime import Runtime
 from ...python.values.base import AbstractSequence, Arguments, Handler, Value
 from ...python.values.constants import attempt
 from ...python.values.lists import ListValue
 from ...python.values.unknowns import UnknownValue
 from ..arrays import algebra, columns
-from ..arrays.describing import described
+from ..arrays.describing import ArrayLike, described
 from ..arrays.extremes import Distinct
 from ..arrays.values import ArrayValue, number
 from ..registry import function
@@ -84,6 +85,35 @@ def _factorize(vm: Runtime, values: object, sort: object = False) -> object:
     result = Array((array.rows,), "int64", span=vm.span, mixed=array.mixed, lineage=array.lineage)
     count = AbstractSequence(UnknownValue(harmless=True), _class_count(column))
     return ArrayValue(vm, algebra.restated(result, [codes])), ListValue(vm, count)
+
+
+@function("pandas.Categorical")
+def _categorical(vm: Runtime, values: object) -> object:
+    if not isinstance(values, Table) or not values.is_series:
+        return UnknownValue(harmless=True)
+    return _Categorical(changed(vm, values, lambda column: columns.cast(column, "category")))
+
+
+class _Categorical(ArrayLike):
+    def __init__(self, series: Table) -> None:
+        self._series = series
+
+    @property
+    def array(self) -> Array:
+        return self._series.array
+
+    @property
+    def items(self) -> None:
+        return None
+
+    def parts(self) -> tuple[object, ...]:
+        return (self._series,)
+
+    def attribute(self, vm: Runtime, name: str) -> object:
+        if name not in ("codes", "categories"):
+            return MISSING
+        found = _Categories(self._series).attribute(vm, name)
+        return ArrayValue(vm, found.array) if isinstance(found, Table) else found
 
 
 @dataclass(eq=False)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Hashable
 from dataclasses import dataclass
 
 from kerlint.model.columns import Preparation
@@ -94,8 +95,9 @@ class Transformer(Value):
             "classes",
         }
         fitting = self._fitting if learns and self.settings.complete else None
-        kind = "encoder" if self.name.endswith(_ENCODERS) else "scaler"
-        step = Preparation(self.name, kind, vm.span, fitting, job.same and fitting is not None)  # type: ignore[arg-type]
+        step = Preparation(self.name, "scaler", vm.span, fitting, job.same and fitting is not None)
+        if self.name.endswith(_ENCODERS):
+            step = replace(step, kind="encoder", classes=_classes_in(job.fitted))
         return replace(result, lineage=tracking.prepared(lineage, step))
 
     def _gives_sparse(self) -> bool:
@@ -127,6 +129,13 @@ class Transformer(Value):
     def _is_plain(self) -> bool:
         switches = any(name.startswith("with_") for name in self.settings.keywords)
         return self._state["altered"] is False and self.settings.complete and not switches
+
+
+def _classes_in(array: Array) -> Hashable:
+    if array.aligned and all(each.levels for each in array.columns):
+        return tuple(each.levels for each in array.columns)
+    ends = algebra.exact_ends(array)
+    return ends and (tuple(range(ends[0], ends[1] + 1)),) if _width(array) in (None, 1) else None
 
 
 def _width(array: Array) -> int | None:

@@ -58,7 +58,7 @@ Transform: TypeAlias = Callable[[Job], Array]
 
 def _scaled(job: Job, values: Maybe[Range] = UNKNOWN) -> Array:
     given, span = job.given, job.vm.span
-    if any(map(_may_be_constant, given.columns)) or indexing.is_blank(given):
+    if any(map(_may_be_constant, given.columns)) or indexing.is_blank(given) or given.rows == 1:
         values = algebra.bound(values)
     marked = given.encoding in ("ids", "pixels")
     result = Array(
