@@ -9,9 +9,8 @@ A template is Python in which these fields are filled in:
 | `{layer}`          | a new variable of about that name                            |
 """
 
-from dataclasses import dataclass
-
 from kerlint.model.finding import Finding
+from kerlint.model.records import dataclass
 from kerlint.model.span import Span
 
 
@@ -56,6 +55,14 @@ class Substitute(Change):
     new: str
     shared: bool = False  # the variable's other readers want the new word too
     within: bool = False  # `old` is only a part of the string
+
+
+@dataclass(frozen=True)
+class Respell(Change):
+    """Each `old` in a name. If that is one string, so too wherever else the file has it."""
+
+    old: str
+    new: str
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import sys
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from types import FrameType
 from typing import Any
 
@@ -19,6 +19,7 @@ from kerlint.model.component import Component
 from kerlint.model.data import Feed
 from kerlint.model.graph import Graph
 from kerlint.model.lazy import lazy
+from kerlint.model.records import dataclass
 from kerlint.model.shape import Shape
 from kerlint.model.span import NOWHERE, Span
 from kerlint.model.training import Compile, Method, Run

@@ -1,10 +1,11 @@
 """Uses of the Keras API, by name."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import Literal, TypeAlias
 
 from kerlint.model.facts import Event
+from kerlint.model.records import dataclass
 from kerlint.model.span import Span
 
 # How Keras was reached. "bare" is a name with no import, as in a pasted snippet.
@@ -60,3 +61,8 @@ class PartialText:
     """A string of which only the end is known, such as `f"{folder}/best.h5"`."""
 
     suffix: str
+
+
+@dataclass(frozen=True)
+class Quotient:
+    """A count of steps that is not known, but is made with `/` and so is a float."""

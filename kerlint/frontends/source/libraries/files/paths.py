@@ -5,7 +5,8 @@ from __future__ import annotations
 import io
 import os
 from collections.abc import Callable
-from dataclasses import dataclass
+
+from kerlint.model.records import dataclass
 
 from ...python import limits
 from ...python.heap import MISSING

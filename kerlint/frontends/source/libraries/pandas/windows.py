@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-
 from kerlint.model.columns import NonFinite
 from kerlint.model.copying import replace
+from kerlint.model.records import dataclass
 
 from ...python.runtime import Runtime
 from ...python.values.base import Arguments, Handler, Value
