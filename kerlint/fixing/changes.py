@@ -11,6 +11,7 @@ from kerlint.model.changes import Remedy
 from kerlint.model.finding import Edit, Fix
 from kerlint.model.span import Span
 
+from .doubts import may_change_meaning
 from .editor import Editor, Unfixable, arguments, expect, require
 from .edits import as_fix
 from .imports import move_imports
@@ -21,17 +22,10 @@ def fix_for(remedy: Remedy, editor: Editor) -> Fix | None:
     """`None` if the code is not written in a way that every change suits."""
     try:
         edits = edits_for(remedy.changes, editor)
+        doubts = [may_change_meaning(editor, each) for each in remedy.changes]
     except Unfixable:
         return None
-    sure = remedy.safe and not any(_may_change_meaning(editor, each) for each in remedy.changes)
-    return as_fix(remedy.message, sure, edits)
-
-
-def _may_change_meaning(editor: Editor, change: changes.Change) -> bool:
-    if isinstance(change, changes.MoveImports):  # a larger module may hide names of the file's own
-        return editor.outline.text(editor.node(change.at)).endswith("*")
-    by_value = isinstance(change, changes.Rewrite) and change.by_value
-    return by_value and editor.bindings.depends_on_caller(editor.value(change.at))
+    return as_fix(remedy.message, remedy.safe and not any(doubts), edits)
 
 
 def edits_for(wanted: Iterable[changes.Change], editor: Editor) -> list[Edit]:
@@ -102,17 +96,26 @@ def _is_in_brackets(editor: Editor, argument: Span) -> bool:
 
 
 def _substitute(editor: Editor, change: changes.Substitute) -> Iterator[Edit]:
-    node, bindings = editor.value(change.at), editor.bindings
-    if (name := variable(node)) and len(bindings.bound[name]) == 1:
-        value = bindings.value(bindings.bound[name][0])
-        if value and (change.shared or len(bindings.read[name]) == 1):
-            node = value
-    found = [each for each in ast.walk(node) if _holds(each, change)]
-    require(len(found) == 1)
-    if isinstance(word := found[0], ast.Attribute):
+    node = editor.value(change.at)
+    holders: list[ast.AST] = [node]
+    if name := variable(node):
+        readers, bound = editor.bindings.read[name], editor.bindings.bound[name]
+        if change.shared:
+            holders = editor.flow.origins(node)
+        elif len(readers) == len(bound) == 1:
+            holders = [editor.bindings.value(bound[0]) or node]
+    words = ([each for each in ast.walk(holder) if _holds(each, change)] for holder in holders)
+    found = list(filter(None, words))
+    require(found and all(len(each) == 1 for each in found))
+    for [word] in found:
+        yield from _substitute_word(editor, word, change)
+
+
+def _substitute_word(editor: Editor, word: ast.AST, change: changes.Substitute) -> Iterator[Edit]:
+    if isinstance(word, ast.Attribute):
         yield editor.rename_attribute(word, change.new)
     elif isinstance(word, ast.Name):
-        module = (bindings.library_name(word.id) or "").rpartition(".")[0]
+        module = (editor.bindings.library_name(word.id) or "").rpartition(".")[0]
         require(module)
         yield from _replace_by_name(editor, word, f"{module}.{change.new}")
     else:

@@ -12,6 +12,8 @@ from kerlint.model.finding import Edit
 from kerlint.model.lazy import lazy
 from kerlint.model.span import Span
 
+from .flow import Flow
+
 N = TypeVar("N", bound=ast.AST)
 
 
@@ -37,6 +39,10 @@ class Editor:
     @lazy
     def bindings(self) -> Bindings:
         return Bindings(self.outline)
+
+    @lazy
+    def flow(self) -> Flow:
+        return Flow(self.outline, self.bindings)
 
     def node(self, span: Span) -> Placed:
         node = self.outline.at(span) if span.path == self.outline.path else None

@@ -8,7 +8,7 @@ from fnmatch import fnmatchcase
 from functools import cache
 from typing import Literal, TypeAlias
 
-from kerlint.frontends.source.syntax.bindings import last_name, variable
+from kerlint.frontends.source.syntax.bindings import last_name
 from kerlint.frontends.source.syntax.document import Document
 from kerlint.model.finding import Edit
 from kerlint.model.lazy import lazy
@@ -55,15 +55,11 @@ class FileNames:
         return [s for s in found if pattern(s).endswith(ending) and not self.outline.f_string(s)]
 
     @lazy
-    def calls(self) -> list[ast.Call]:
-        return [node for node in self.outline.nodes if isinstance(node, ast.Call)]
-
-    @lazy
     def uses(self) -> list[tuple[Role, ast.Call, String]]:
         """Each string that ends the name given to a save or a load."""
         return [
             (role, call, string)
-            for call in self.calls
+            for call in self.editor.flow.calls
             if (role := _role(call)) and (path := _path_argument(call)) and not self._is_own(call)
             for string in self.endings(path)
         ]
@@ -93,44 +89,20 @@ class FileNames:
             yield from (e.value for e in node.values[-1:] if isinstance(e, ast.FormattedValue))
         elif isinstance(node, ast.BinOp):
             yield node.left if isinstance(node.op, ast.Mod) else node.right
-        elif isinstance(node, ast.IfExp):
-            yield from (node.body, node.orelse)
         elif isinstance(node, ast.Call):
             yield from self._results(node)
-        elif name := variable(node):
-            for binding in self._bindings(name, node):
-                if value := self.editor.bindings.value(binding):
-                    yield value
-                elif isinstance(binding, ast.arg):
-                    yield from self._passed(binding)
-
-    def _bindings(self, name: str, read: ast.expr) -> list[ast.AST]:
-        """The last assignment before the read in its own block, or else all in its scope."""
-        outline, bound = self.outline, self.editor.bindings.bound[name]
-        statement = outline.statement(read)
-        block = outline.block(statement)
-        for earlier in reversed(block[: block.index(statement)]):
-            if inside := [each for each in bound if earlier in outline.around(each)]:
-                if isinstance(earlier, ast.Assign):
-                    return inside
-                break
-        local = [each for each in bound if self._function(each) is self._function(read)]
-        if "." in name:
-            return bound
-        return local or [each for each in bound if self._function(each) is None]
+        else:
+            yield from (e for e in self.editor.flow.sources(node) if isinstance(e, ast.expr))
 
     def _is_own(self, call: ast.Call) -> bool:
         """An agent's own `save` may well save weights. What it does is read from its body."""
         return any(
             isinstance(each, ast.FunctionDef)
-            and each is not self._function(call)
+            and each is not self.editor.flow.function(call)
             and isinstance(self.outline.parent(each), ast.ClassDef)
             == isinstance(call.func, ast.Attribute)
             for each in self.editor.bindings.bound[last_name(call.func) or ""]
         )
-
-    def _function(self, node: ast.AST) -> ast.FunctionDef | None:
-        return next((f for f in self.outline.around(node) if isinstance(f, ast.FunctionDef)), None)
 
     def _results(self, call: ast.Call) -> Iterator[ast.expr]:
         name = last_name(call.func)
@@ -143,20 +115,6 @@ class FileNames:
             for node in ast.walk(function):
                 if isinstance(node, ast.Return) and node.value:
                     yield node.value
-
-    def _passed(self, parameter: ast.arg) -> Iterator[ast.expr]:
-        """Its default, and what the calls in this file give for it."""
-        function = self._function(parameter)
-        if function is None or parameter not in function.args.args:
-            return
-        names = [each.arg for each in function.args.args if each.arg != "self"]
-        defaults = dict(zip(reversed(names), reversed(function.args.defaults), strict=False))
-        given = [defaults]
-        for call in self.calls:
-            if last_name(call.func) == function.name:
-                keywords = {each.arg or "": each.value for each in call.keywords}
-                given.append(dict(zip(names, call.args, strict=False)) | keywords)
-        yield from (each[parameter.arg] for each in given if parameter.arg in each)
 
 
 def pattern(string: String) -> str:

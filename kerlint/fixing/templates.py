@@ -14,7 +14,7 @@ from kerlint.model.span import Span
 
 from .editor import Editor, Unfixable, expect, require
 
-_LIBRARIES = ("keras", "tensorflow")
+LIBRARIES = ("keras", "tensorflow")
 _USUAL_ALIASES = {"tensorflow": "tf"}
 _ATOMS = (ast.Name, ast.Attribute, ast.Call, ast.Subscript, ast.Constant, ast.List)
 
@@ -105,7 +105,7 @@ def _anchor(imports: Sequence[Import]) -> Import:
     for statement in imports:
         names = [alias.name for alias in statement.names]
         modules = [statement.module or ""] if isinstance(statement, ast.ImportFrom) else names
-        if any(module.partition(".")[0] in _LIBRARIES for module in modules):
+        if any(module.partition(".")[0] in LIBRARIES for module in modules):
             return statement
     return expect(
         next((each for each in imports if each.names[0].name == "*"), None), ast.ImportFrom

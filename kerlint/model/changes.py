@@ -54,7 +54,7 @@ class Substitute(Change):
 
     old: str
     new: str
-    shared: bool = False  # the variable's other readers want the new word too
+    shared: bool = False  # wherever the variable gets the word, though it may have other readers
     within: bool = False  # `old` is only a part of the string
 
 
@@ -72,6 +72,7 @@ class RenameAttribute(Change):
 
     old: str
     new: str
+    others_have_it: bool = False  # so the line may also serve objects that are not Keras's
 
 
 @dataclass(frozen=True)

@@ -9,6 +9,11 @@ HEAD = "import keras\nfrom keras import layers, backend as K\nm = keras.Sequenti
 FIT = "m.compile('sgd', 'mse', metrics=['accuracy'])\nm.fit(x, y, validation_split=0.2, callbacks=[keras.callbacks.{}])"
 NET = "a = keras.Input((4,))\n{}\nkeras.Model(a, layers.Dense(2)({}))"
 LOSS = "import numpy as np\nm.add(layers.Softmax())\nm.compile('sgd', {})\nm.fit(np.ones((6, 3)), np.arange(6) % 2)"
+HISTORY = (
+    "m.compile('sgd', 'mse', metrics=['accuracy'])\nh = m.fit(x, y, validation_split=0.2).history\n"
+)
+GRAPHS = HISTORY + "def plot(key): print(h[key], h['val_' + key])\nplot('{}')\nplot('loss')"
+FOREST = "from sklearn.ensemble import RandomForestClassifier as Forest\n"
 PLOT = "def plot(h): print(h.history['{}'])\nfor name in ('accuracy', '{}'):\n    m.compile('sgd', 'mse', metrics=[name])\n    plot(m.fit(x, y))"
 
 
@@ -43,6 +48,9 @@ def short(value):
         ("from keras.backend import mean", "from tensorflow.keras.backend import mean"),
         ("keras.Sequential([\n    layers.GRU(2, batch_input_shape=s),\n])", "keras.Sequential([\n    keras.Input(batch_shape=s),\n    layers.GRU(2),\n])"),
         ("keras.Sequential([layers.GRU(2, batch_size=1, input_shape=s)])", "keras.Sequential([keras.Input(shape=s, batch_size=1), layers.GRU(2)])"),
+        (FOREST + "c = Forest()\nc.predict_proba(x)\nc = m\nif x: c.predict_proba(x)", FOREST + "c = Forest()\nc.predict_proba(x)\nc = m\nif x: c.predict(x)"),
+        ("for kind in (keras.optimizers.SGD, keras.optimizers.Adam): kind(lr=0.1)", "for kind in (keras.optimizers.SGD, keras.optimizers.Adam): kind(learning_rate=0.1)"),
+        (HISTORY + "for key in ('loss', 'acc'): h[key]", HISTORY + "for key in ('loss', 'accuracy'): h[key]"),
         ("for layer in x:\n\tm.reset_states()  # anew", "for layer in x:\n\tfor layer_ in m.layers:\n\t\tif getattr(layer_, \"stateful\", False):\n\t\t\tlayer_.reset_state()  # anew"),
         (FIT.format("ModelCheckpoint(f'{x}/' + '{val_acc:.2f}.keras')"), None),
         (FIT.format("ModelCheckpoint('{val_acc:.2f}.keras', 'val_acc', save_best_only=True)"), FIT.format("ModelCheckpoint('{val_accuracy:.2f}.keras', 'val_accuracy', save_best_only=True)")),
@@ -74,6 +82,10 @@ def test_safe(fixed, old, new):
         ("layers.ReLU(name=x + '/relu'); open(x + '/relu')", "layers.ReLU(name=x + '_relu'); open(x + '/relu')"),
         ("layers.merge([x, y], mode='mul', concat_axis=1); layers.merge([x, y], mode='cos')", "layers.multiply([x, y]); layers.merge([x, y], mode='cos')"),
         ("from keras.layers import merge\nmerge([x, y], mode='concat', concat_axis=3)", "from keras import layers as merge\nlayers.concatenate([x, y], axis=3)"),
+        ("def score(net): return net.predict_proba(x)\nscore(m)", "def score(net): return net.predict(x)\nscore(m)"),
+        ("def make(kind): return kind(lr=0.1)\nmake(keras.optimizers.SGD)", "def make(kind): return kind(learning_rate=0.1)\nmake(keras.optimizers.SGD)"),
+        (GRAPHS.format("acc"), GRAPHS.format("accuracy")),
+        (HISTORY + "key = 'acc'\nh[key], scores[key]", HISTORY + "key = 'accuracy'\nh[key], scores[key]"),
         ("m.fit(x, epoch=2)", "m.fit(x, epochs=2)"),
         ("layers.Dense(20, 4); layers.Dense(4, 'Relu')", "layers.Dense(4); layers.Dense(4, 'relu')"),
         ("from keras.layers.core import *", "from keras.layers import *"),
@@ -81,7 +93,7 @@ def test_safe(fixed, old, new):
         ("from keras.models import Graph\nx = 1", "x = 1"),
         ("if x:\n    K.set_session(s)  # old\n    K.set_learning_phase(0)", "if x:\n    pass  # old"),
         ("from keras.layers import CuDNNLSTM", "from keras.layers import LSTM as CuDNNLSTM"),
-        ("from keras.wrappers.scikit_learn import KerasClassifier", "from scikeras.wrappers import KerasClassifier"),
+        ("from keras.wrappers.scikit_learn import KerasClassifier\nKerasClassifier(build, nb_epoch=9)", "from scikeras.wrappers import KerasClassifier\nKerasClassifier(build, epochs=9)"),
         ("def make(n): return keras.Input(n)\nmake(3)", "def make(n): return keras.Input((n,))\nmake(3)"),
         (FIT.format("EarlyStopping('val_accuracy', mode='min')"), FIT.format("EarlyStopping('val_accuracy', mode='max')")),
         (FIT.format("EarlyStopping('val_acuracy')"), FIT.format("EarlyStopping('val_accuracy')")),
@@ -119,12 +131,17 @@ def test_unsafe(fixed, old, new):
         "K.l2_normalize(keras.Input((3,)))",
         "import tensorflow as tf\ntf.split(keras.Input((3,)), [1, 2], 1); tf.matmul(keras.Input((3,)), w, True)",
         "from keras.layers import Merge\nMerge()",
+        "from keras.layers.normalization import LRN2D\nLRN2D()",
         PLOT.format("acc", "acc"),
         "o = keras.optimizers.legacy.SGD()\nm.compile(o, 'mse')\nkeras.Sequential([m]).compile(o, 'mse')",
         "m.optimizer.lr = m.optimizer.learning_rate\nprint(m.optimizer.lr)",
         "m.fit(x, workers=(1 +  # spare\n  2))",
         "a, add = keras.Input((3,)), layers.Add()\nadd([a, a])\nadd.input_shape",
         "class Net(keras.Model):\n    def fit(self, g): return self.fit_generator(g)\nNet().fit(x)",
+        FOREST + "def score(c): return c.predict_proba(x)\nscore(m), score(Forest())",
+        FOREST + "for name, c in {'net': m, 'forest': Forest()}.items(): c.predict_proba(x)",
+        FOREST + "if x: c = Forest()\nelse: c = m\nc.predict_proba(x)",
+        "import torch\nfor kind in (keras.optimizers.SGD, torch.optim.SGD): kind(lr=0.1)",
         "m.fit_generator(g, 1, 1, 0, None, None, None, None, 10)",
         LOSS.format("'categorical_crossentropy', metrics=['categorical_accuracy']"),
         "a = keras.Input((8, 1))\nh = layers.MaxPooling1D()(a)\nkeras.Model(a, layers.Dense(2)(a))",

@@ -31,10 +31,12 @@ for {layer} in {owner}.layers:
 def method_remedy(context: Context, call: ApiCall, method: str) -> Remedy | None:
     if method in _TOOK_GENERATORS:
         return _without_generator(call, method)
-    predict = RenameAttribute(call.span, method, "predict")
-    if method == "predict_proba":
-        return safe("call predict", predict)
+    if method == "predict_proba":  # as in scikit-learn
+        return safe(
+            "call predict", RenameAttribute(call.span, method, "predict", others_have_it=True)
+        )
     if method == "predict_classes":
+        predict = RenameAttribute(call.span, method, "predict")
         classes = Rewrite(call.span, _classes(context.ask(_runs).get(call.span, [])))
         return safe("call predict, and pick the classes", predict, classes)
     if method == "reset_states" and not context.ask(_has_nested_state):

@@ -42,7 +42,8 @@ def check(context: Context) -> Iterator[Hit]:
 def _remedy(context: Context, missing: MissingKey, found: list[MissingKey]) -> Remedy | None:
     """Not if the same line also reads a history that has the key."""
     read, failing = missing.read, {each.read for each in found}
-    same_place = (each for each in context.facts.events_of(HistoryRead) if each.span == read.span)
+    reads = context.facts.events_of(HistoryRead)
+    same_place = (each for each in reads if (each.span, each.key) == (read.span, read.key))
     if missing.meant is None or not failing.issuperset(same_place):
         return None
     # A helper in another file may serve fits that this program knows nothing of.

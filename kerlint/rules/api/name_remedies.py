@@ -1,11 +1,12 @@
 """What to write for a module, class or function that the target Keras lacks."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from kerlint.model.changes import MoveImports, Remedy, ReplaceName
+from kerlint.model.changes import Change, MoveImports, NameArgument, Remedy, ReplaceName
 from kerlint.model.events.api import ApiCall, ApiName
+from kerlint.model.span import Span
 from kerlint.rules.api import tables
 from kerlint.rules.api.merge_remedies import MERGE, merge_remedy
 from kerlint.rules.api.moved_names import Use, first_missing, members, new_place
@@ -52,9 +53,21 @@ def import_remedy(context: Context, failing: Sequence[tuple[ApiName, Use]]) -> R
             Remedy("remove the import, which is not used", (unused,), False) if homeless else None
         )
     message = f"import {moved[0][1]}" + (" and the rest" if len(moved) > 1 else "")
+    changes: list[Change] = [MoveImports(at, moved)]
     if "scikeras" in message:
         message += ", from the scikeras package, which has to be installed"
-    return Remedy(message, (MoveImports(at, moved),), bool(sure))
+        changes += _epochs_for_scikeras(context, at)
+    return Remedy(message, tuple(changes), bool(sure))
+
+
+def _epochs_for_scikeras(context: Context, imported: Span) -> Iterable[Change]:
+    """The old wrappers let `nb_epoch` pass, and SciKeras hands it to the builder, which raises."""
+    return dict.fromkeys(
+        NameArgument(call.spans["nb_epoch"], "nb_epoch", "epochs")
+        for call in context.facts.events_of(ApiCall)
+        if call.path.endswith(_SCIKERAS) and call.span.path == imported.path
+        if "nb_epoch" in call.spans and "epochs" not in call.keywords
+    )
 
 
 def _home(context: Context, use: Use) -> _Home | None:
@@ -122,7 +135,8 @@ def _find(use: Use, module: str, name: str) -> _Home | None:
     parent, _, wrong = missing.rpartition(".")
     if typo := nearest(wrong, members(use, parent), 1 if existed else _TYPO):
         meant = f"{parent}.{typo}{use.path.removeprefix(missing)}"
-        if not first_missing(use._replace(path=meant)):
+        is_a_class_for_a_module = typo[0].isupper() and missing != use.path
+        if not is_a_class_for_a_module and not first_missing(use._replace(path=meant)):
             return _Home(full_name(meant, use.package), existed)
     return None
 
