@@ -1831,10 +1831,10 @@ rules:
     summary: A module, class, function or method that the target Keras lacks
     explanation: |
       Keras 3 dropped inner modules such as `keras.layers.core` and `keras.utils.np_utils`, most of
-      `keras.backend`, an optimizer's `lr`, and methods such as `fit_generator` and
-      `predict_classes`. The program stops at the import, or, for a method, only after training is
-      done. The message names the successor, and `--fix` writes it. `tensorflow.keras` keeps more
-      of the old names than `keras`, and each is judged by its own.
+      `keras.backend`, an optimizer's `lr`, a layer's `output_shape`, and methods such as
+      `fit_generator` and `predict_classes`. The program stops at the import, or, for a method, only
+      after training is done. The message names the successor, and `--fix` writes it.
+      `tensorflow.keras` keeps more of the old names than `keras`, and each is judged by its own.
 
       A name is reported once a file. Imports inside a `try` that catches the failure stay silent,
       as do private modules. With Keras 2 as the target, only what every 2.x lacks is reported,
