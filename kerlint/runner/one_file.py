@@ -9,7 +9,6 @@ from functools import cache
 from typing import TYPE_CHECKING, TypeAlias
 
 from kerlint.frontends.source.syntax.document import read_document
-from kerlint.model.changes import Occurrence
 from kerlint.model.errors import KerlintError
 from kerlint.model.finding import Finding
 from kerlint.model.lazy import lazy
@@ -20,17 +19,20 @@ from kerlint.runner.garbage import Collector
 from kerlint.runner.pins import Pins
 from kerlint.runner.relevance import Relevance
 from kerlint.runner.settings import Settings
-from kerlint.workspace.files import Dependency, Workspace
+from kerlint.workspace.files import Dependency
 from kerlint.workspace.imports import Resolver
 
 if TYPE_CHECKING:
+    from kerlint.fixing.editor import Editor
     from kerlint.frontends.source.syntax.document import Document
     from kerlint.frontends.source.syntax.trees import Trees
+    from kerlint.model.changes import Occurrence
     from kerlint.model.facts import Facts
 
 Place: TypeAlias = tuple[str | None, int | None, int | None, int | None]  # path, cell, line, column
 
 _COLLECTOR = Collector()
+_EDITORS_KEPT = 8  # of imported modules, whose findings many files may share
 
 
 @dataclass(frozen=True)
@@ -61,12 +63,18 @@ class Linter:
         self.workspace = settings.workspace(texts)
         self.resolver = Resolver(self.workspace)
         self.relevance, self.pins = Relevance(self.resolver), Pins(self.workspace, settings)
+        self.editor_of = self.workspace.cached(self._editor_of, _EDITORS_KEPT)
 
     @lazy
     def trees(self) -> Trees:
         from kerlint.frontends.source.syntax.trees import Trees
 
         return Trees(self.resolver)
+
+    def _editor_of(self, module: str) -> Editor:
+        from kerlint.fixing.editor import Editor
+
+        return Editor(read_document(module, self.workspace))
 
 
 _linter: Linter | None = None
@@ -124,11 +132,11 @@ def lint_document(document: Document, linter: Linter) -> tuple[FileResult, Facts
     target = linter.pins.target_for(document.path, document)
     facts = read_source(document, target, trees=linter.trees)
     groups = all_occurrences(facts, linter.settings, target)
-    return _result(document.path, facts, _with_fixes(groups, document, linter.workspace)), facts
+    return _result(document.path, facts, _with_fixes(groups, document, linter)), facts
 
 
 def _with_fixes(
-    groups: list[list[Occurrence]], document: Document, workspace: Workspace
+    groups: list[list[Occurrence]], document: Document, linter: Linter
 ) -> list[list[Occurrence]]:
     """A remedy that renames a file has to wait until all the files of the run are known."""
     if not any(each.remedy for group in groups for each in group):
@@ -138,13 +146,14 @@ def _with_fixes(
 
     @cache
     def editor(path: str) -> Editor:
-        return Editor(document if path == document.path else read_document(path, workspace))
+        return Editor(document) if path == document.path else linter.editor_of(path)
 
     def fixed(occurrence: Occurrence) -> Occurrence:
         finding, remedy = occurrence.finding, occurrence.remedy
         if remedy is None or finding.path is None or remedy.renames_a_file:
             return occurrence
-        return Occurrence(replace(finding, fix=fix_for(remedy, editor(finding.path))))
+        fix = fix_for(remedy, editor(finding.path))
+        return replace(occurrence, finding=replace(finding, fix=fix), remedy=None)
 
     return [list(map(fixed, group)) for group in groups]
 
