@@ -6,8 +6,6 @@ For a long run: python -m tests.cli.test_notebook_fuzz SECONDS
 import ast
 import json
 import random
-import sys
-import time
 
 from kerlint.frontends.source.syntax.document import parse_cell
 from kerlint.frontends.source.syntax.lexing import comments_in
@@ -16,6 +14,7 @@ from kerlint.frontends.source.syntax.sources import Sources
 from kerlint.model.finding import Finding
 from kerlint.workspace.text import decode
 from tests.cli.samples import FAULTY, HEAVY, notebook
+from tests.fuzzing import keep_fuzzing
 
 PIECES = [
     *"\n\n\n\r\t\f\0 \\'\"#()[]{},:;=!%?é\xa0\u200b\u2028\ufeff\ud800",
@@ -93,14 +92,4 @@ def test_mutated_notebooks():
 
 
 if __name__ == "__main__":
-    first = seed = random.randrange(10**12)
-    end = time.monotonic() + float(sys.argv[1])
-    while time.monotonic() < end:
-        start = time.process_time()
-        try:
-            read_one(seed)
-            assert time.process_time() - start < 2, "slow"
-        except Exception as error:
-            print(f"seed {seed}: {error!r}", flush=True)
-        seed += 1
-    print(f"read {seed - first:,} notebooks")
+    keep_fuzzing(read_one, 2)

@@ -5,10 +5,7 @@
 
 import ast
 import random
-import signal
-import sys
-import time
-import traceback
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
@@ -18,6 +15,7 @@ from kerlint.memory.summary import summarize
 from kerlint.model.target import Target
 from kerlint.rules import run_rules
 from kerlint.rules.context import Machine
+from tests.fuzzing import keep_fuzzing
 from tests.source.test_models_against_keras import PRELUDE, PROGRAMS, SHAPED_BY_DATA
 from tests.support import facts_of, lint, modelled_functions
 
@@ -44,8 +42,13 @@ def odd(chance):
     return chance.choice(ODD.replace("\n", ";").split(";")).strip()
 
 
-def mutated(chance):
-    tree = ast.parse(chance.choice(seeds()))
+def mutated(chance, program=None):
+    with suppress(SyntaxError):  # a mutation that Python cannot write down
+        return ast.unparse(mutated_tree(chance, ast.parse(program or chance.choice(seeds()))))
+    return ""
+
+
+def mutated_tree(chance, tree):
     for _ in range(chance.randint(1, 4)):
         slots = [
             (values, index) if isinstance(value, list) else (vars(node), field)
@@ -70,7 +73,7 @@ def mutated(chance):
             wrapper.body, holder[key] = [holder[key]], wrapper
         else:
             holder[key] = ast.parse(odd(chance), mode="eval").body
-    return ast.unparse(tree)
+    return tree
 
 
 def generated(chance):
@@ -101,10 +104,7 @@ def generated(chance):
 
 def program(seed):
     chance = random.Random(seed)
-    try:
-        return (mutated if seed % 3 else generated)(chance)
-    except SyntaxError:  # a mutation that Python cannot write down
-        return ""
+    return (mutated if seed % 3 else generated)(chance)
 
 
 def lint_one(seed):
@@ -129,22 +129,5 @@ def test_a_built_model_that_is_called_on_no_tensor():
     assert lint(source) == []
 
 
-def too_slow(*_):
-    raise TimeoutError
-
-
 if __name__ == "__main__":
-    signal.signal(signal.SIGVTALRM, too_slow)
-    first = seed = random.randrange(10**12)
-    end, seen = time.monotonic() + float(sys.argv[1]), set()
-    while time.monotonic() < end:
-        signal.setitimer(signal.ITIMER_VIRTUAL, 10)
-        try:
-            lint_one(seed)
-        except Exception as error:
-            places = [f"{f.filename}:{f.lineno}" for f in traceback.extract_tb(error.__traceback__)]
-            if places[-1] not in seen:
-                seen.add(places[-1])
-                print(f"seed {seed}: {error!r:.100}", *places[-3:], flush=True)
-        seed += 1
-    print(f"linted {seed - first:,} programs")
+    keep_fuzzing(lint_one, 10)
