@@ -105,8 +105,6 @@ def _declared_input(context: Context, checked: CheckedCall, keyword: str) -> Rem
         shape = Rewrite(at, "({it}, {0})", (given["input_dim"],))
         changes = (NameArgument(at, keyword, "input_shape"), shape)
         return safe("declare input_shape", *changes, DropArgument(given["input_dim"], "input_dim"))
-    if checked.callee == "InputLayer" and keyword == "batch_input_shape":
-        return safe(f"rename {keyword} to batch_shape", NameArgument(at, keyword, "batch_shape"))
     if keyword == "input_length":
         return drop(at, keyword) if "input_shape" in given else None
     starts = context.ask(_starts_a_sequential).get(call.span)

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from kerlint.model.changes import Change, MoveImports, NameArgument, Remedy, ReplaceName
@@ -112,6 +113,7 @@ def _home_of_member(use: Use) -> _Home | None:
     return home and home._replace(name=".".join([home.name, *parts[end + 1 :]]))
 
 
+@lru_cache(maxsize=4096)
 def _find(use: Use, module: str, name: str) -> _Home | None:
     existed = _existed(f"{module}.{name}")
     if name in _SCIKERAS:

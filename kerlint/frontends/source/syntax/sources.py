@@ -1,6 +1,7 @@
 """The text at the places that findings name."""
 
 import os
+import re
 from collections.abc import Mapping
 
 from kerlint.model.finding import Finding, Related
@@ -17,7 +18,7 @@ class Sources:
 
     def __init__(self, texts: Mapping[str, str] | None = None) -> None:
         self.texts = texts or {}
-        self._workspace = Workspace(self.texts)
+        self.workspace = Workspace(self.texts)
         self._documents: dict[str, Document] = {}
         self._lines: dict[str, dict[int | None, list[str]]] = {}
         self._raw_lines: dict[str, dict[int, list[int]]] = {}
@@ -55,14 +56,24 @@ class Sources:
         lines = self._raw_lines[at.path].get(at.cell) or [1]
         return lines[min(at.line or 1, len(lines)) - 1]
 
+    def may_hold(self, path: str, pattern: str) -> bool:
+        """Whether the file has ASCII that matches. It is not decoded, which takes far longer."""
+        if self.workspace.kind(os.path.abspath(path)) != "file":
+            return False
+        try:
+            stored = self.workspace.bytes_of(path, size_limit(path))
+        except OSError:
+            return False
+        return bool(re.search(pattern.encode(), stored.replace(b"\0", b"")))  # as in UTF-16
+
     def exists(self, path: str) -> bool:
-        return self._workspace.kind(os.path.abspath(path)) is not None
+        return self.workspace.kind(os.path.abspath(path)) is not None
 
     def text(self, path: str) -> str:
         """Empty if it cannot be read."""
-        if self._workspace.kind(os.path.abspath(path)) != "file":
+        if self.workspace.kind(os.path.abspath(path)) != "file":
             return ""  # a pipe can be read only once
         try:
-            return self._workspace.text(path, size_limit(path))
+            return self.workspace.text(path, size_limit(path))
         except OSError:
             return ""
