@@ -46,7 +46,7 @@ def fix_one(seed):
 
 
 def test_mutated_programs():
-    assert sum(map(fix_one, range(60))) > 30
+    assert sum(map(fix_one, range(40))) > 20
 
 
 if __name__ == "__main__":

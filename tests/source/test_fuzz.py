@@ -129,5 +129,15 @@ def test_a_built_model_that_is_called_on_no_tensor():
     assert lint(source) == []
 
 
+def test_a_checkpoint_that_may_hold_only_weights():
+    source = """
+        import keras
+        model = keras.Sequential([keras.Input((4,)), keras.layers.Dense(1)])
+        keep = keras.callbacks.ModelCheckpoint("best.keras", save_weights_only=unknown)
+        model.fit(x, y, validation_split=0.1, callbacks=[keep])
+    """
+    assert lint(source) == []
+
+
 if __name__ == "__main__":
     keep_fuzzing(lint_one, 10)

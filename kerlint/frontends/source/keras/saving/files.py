@@ -90,7 +90,8 @@ def save_checkpoints(vm: Runtime, model: ModelValue | None, run: Run) -> None:
         if isinstance(each, Component) and each in vm.service(Files).checkpoints:
             path, alone = vm.service(Files).checkpoints[each], each.option("save_weights_only", 0)
             if "{" not in (path_of(vm, path) or "{"):
-                _write(vm, model if isinstance(alone, int) else None, path, not alone, each.span)
+                known = isinstance(alone, int)
+                _write(vm, model if known else None, path, known and not alone, each.span)
 
 
 def _write(vm: Runtime, model: ModelValue | None, given: object, whole: bool, at: Span) -> None:
