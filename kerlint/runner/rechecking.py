@@ -1,8 +1,7 @@
 """Checking one program again and again while it is written, in an editor or a notebook."""
 
 import os
-import time
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from pathlib import Path
 
@@ -17,7 +16,6 @@ from kerlint.model.records import dataclass
 from kerlint.runner.many_files import join_results
 from kerlint.runner.one_file import FileResult, Linter, lint_document
 from kerlint.runner.settings import Settings, folders_up
-from kerlint.workspace.files import Dependency
 from kerlint.workspace.watching import WatchList
 
 _MOST_LEFT_OVER = 200  # files that earlier versions of the text asked for, and this one does not
@@ -59,39 +57,31 @@ class Rechecker:
 
     def check(self, document: Document, buffers: Mapping[str, str]) -> Check:
         """`buffers` are unsaved texts by absolute path. Raises `KerlintError` for bad settings."""
-        start = time.time_ns()
         linter, self._linter = self._linter, None  # one that has failed is not used again
         if linter is None or self.is_stale(buffers):
-            linter = self._new_linter(document.path, start)
-        linter.workspace.buffers = dict(buffers)
+            linter = self._new_linter(document.path)
+        self._watched.buffers = linter.workspace.buffers = dict(buffers)
         with linter.workspace.recording() as dependencies:
-            try:
-                result, facts = lint_document(document, linter)
-            finally:
-                self._watched.add(dependencies, buffers, start)
-        if len(self._watched) <= len(dependencies) + _MOST_LEFT_OVER:
+            result, facts = lint_document(document, linter)
+        if len(self._watched.stamps) <= len(dependencies) + _MOST_LEFT_OVER:
             self._linter = linter
         return Check(result, facts or Facts(), linter.settings, _Sources(document, buffers))
 
-    def _new_linter(self, path: str, start: int) -> Linter:
-        self._watched = WatchList()
-        self._watched.add(_settings_files(path), {}, start)
+    def _new_linter(self, path: str) -> Linter:
+        self._watched = watched = WatchList()
+        for folder in (*folders_up(Path(os.path.abspath(path)).parent), *folders_up(Path.cwd())):
+            watched.add(str(folder / "pyproject.toml"))
         settings = self._load_settings()
-        named = filter(None, (settings.rules, settings.baseline))
-        self._watched.add((("contents", os.path.abspath(each)) for each in named), {}, start)
+        for name in filter(None, (settings.rules, settings.baseline)):
+            watched.add(name)
         linter = Linter(settings, {})
-        linter.trees = _Trees(linter.resolver)
+        linter.workspace.stamps, linter.trees = watched.stamps, _Trees(linter.resolver)
         return linter
 
 
 def warm_up() -> None:
     """Import most of what checks need, so that the user does not wait for it at the first."""
     Rechecker(Settings).check(document_from_text(_SAMPLE, "sample.py"), {}).findings()
-
-
-def _settings_files(path: str) -> Iterator[Dependency]:
-    for start in (Path(os.path.abspath(path)).parent, Path.cwd()):
-        yield from (("contents", str(folder / "pyproject.toml")) for folder in folders_up(start))
 
 
 class _Trees(Trees):

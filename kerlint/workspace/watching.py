@@ -1,49 +1,49 @@
-"""Whether anything that a result depended on has changed since."""
+"""Whether anything that a result depended on has changed since. It is cheap to ask often."""
 
 import os
-import stat
 import time
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 
-from kerlint.workspace.files import Dependency
+from kerlint.workspace.stamps import Dependency, stamp
 
-_CLOCK_TICK_NS = 20_000_000  # by which a file's time may lag
+_SETTLING_NS = 3 * 10**9  # some disks give the same time to edits that are two seconds apart
 
 
 class WatchList:
-    """`buffers` are the unsaved texts, by absolute path."""
-
     def __init__(self) -> None:
-        self._states: dict[Dependency, object] = {}
+        self.stamps: dict[Dependency, str] = {}  # for a `Workspace` to fill
+        self.buffers: Mapping[str, str] = {}  # the unsaved texts that it had, by absolute path
+        self._confirmed: dict[Dependency, object] = {}  # the status at which a stamp last held
 
-    def __len__(self) -> int:
-        return len(self._states)
-
-    def add(
-        self, dependencies: Iterable[Dependency], buffers: Mapping[str, str], read_since_ns: int
-    ) -> None:
-        """A file that was written while it was being read counts as changed."""
-        unsettled = range(read_since_ns - _CLOCK_TICK_NS, time.time_ns())
-        for each in dependencies:
-            if each not in self._states:
-                self._states[each] = _state(each, buffers, unsettled)
+    def add(self, path: str) -> None:
+        """A file that is about to be read."""
+        dependency = "contents", os.path.abspath(path)
+        self.stamps[dependency] = stamp(dependency)
 
     def has_changed(self, buffers: Mapping[str, str]) -> bool:
-        return any(_state(each, buffers) != state for each, state in self._states.items())
+        return not all(self._holds(each, buffers) for each in self.stamps)
+
+    def _holds(self, dependency: Dependency, buffers: Mapping[str, str]) -> bool:
+        question, path = dependency
+        before, now = self.buffers.get(path), buffers.get(path)
+        if before is not None and now is not None:
+            return question != "contents" or before == now
+        if before != now:
+            return False
+        status = _settled_status(path)
+        if status is None or status != self._confirmed.get(dependency):
+            if stamp(dependency) != self.stamps[dependency]:
+                return False
+            self._confirmed[dependency] = status
+        return True
 
 
-def _state(
-    dependency: Dependency, buffers: Mapping[str, str], unsettled: range = range(0)
-) -> object:
-    question, path = dependency
-    if path in buffers:
-        return buffers[path] if question == "contents" else stat.S_IFREG
+def _settled_status(path: str) -> object:
+    """`None` if it is so new that the next edit may leave it the same."""
     try:
         status = os.stat(path)
-    except (OSError, ValueError):
+    except (OSError, ValueError) as error:
+        return type(error)
+    if abs(time.time_ns() - status.st_mtime_ns) < _SETTLING_NS:
         return None
-    if status.st_mtime_ns in unsettled:
-        return object()
-    if question == "kind":
-        return stat.S_IFMT(status.st_mode)
     return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
