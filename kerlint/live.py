@@ -45,7 +45,7 @@ def check_model(
     chosen = load_settings({**settings, "batch_size": batch_size})
     arguments = {"x": x, "y": y, "batch_size": chosen.batch_size}
     given = any(value is not None for value in arguments.values())
-    return _findings(model, Fit(arguments, complete=False) if given else None, chosen)
+    return findings_at(model, Fit(arguments, complete=False) if given else None, chosen)
 
 
 def summarize(model: object, batch_size: int = 32) -> summary.Summary:
@@ -72,7 +72,7 @@ def check_fit(
     return without_explained(findings_for(facts, settings, _target(model, settings))), step.obstacle
 
 
-def _findings(model: object, fit: Fit | None, settings: Settings) -> list[Finding]:
+def findings_at(model: object, fit: Fit | None, settings: Settings) -> list[Finding]:
     return Findings(findings_for(read_model(model, fit), settings, _target(model, settings)))
 
 
@@ -104,7 +104,7 @@ class LintCallback:
         self._model = model
 
     def on_train_begin(self, logs: object = None) -> None:
-        self.findings = _findings(self._model, running_fit(self._model), self._settings)
+        self.findings = findings_at(self._model, running_fit(self._model), self._settings)
         for finding in self.findings:
             print(finding_line(finding), flush=True)
         if grave := [each.code for each in self.findings if each.severity in self._stopping]:

@@ -85,11 +85,11 @@ class Extension:
     def _configure(self, line: str) -> None:
         """Set kerlint's options for the cells to come: %kerlint --fail-on error --ignore KL401
 
-        It takes those of `kerlint run` that choose rules or describe the machine, --fail-on and
-        --no-step. They replace those of an earlier %kerlint, and override [tool.kerlint].
+        It takes those of `kerlint run` that choose rules or describe the machine, and --fail-on.
+        They replace those of an earlier %kerlint, and override [tool.kerlint].
         """
         parser = ArgumentParser("%kerlint", add_help=False, allow_abbrev=False, exit_on_error=False)
-        add_settings(parser, *FINDING_OPTIONS, "fail-on", "no-step")
+        add_settings(parser, *FINDING_OPTIONS, "fail-on")
         try:
             options, others = parser.parse_known_args(shlex.split(line, comments=True), Namespace())
             if others:
@@ -152,16 +152,11 @@ class Extension:
 
     def _before_fit(self, fit: Any, positional: tuple[Any, ...], keywords: dict[str, Any]) -> None:
         # Looking at a model is safe only while nothing else uses Keras.
-        thread = self._thread
-        if thread != (os.getpid(), threading.get_ident()):
+        if self._thread != (os.getpid(), threading.get_ident()):
             return
         grave: list[Finding] = []
-        self._thread = None  # the trial step calls `fit` too
-        try:
-            with self._contained():
-                grave = self._check_fit(fit, positional, keywords)
-        finally:
-            self._thread = thread
+        with self._contained():
+            grave = self._check_fit(fit, positional, keywords)
         if grave:
             raise Stopped("training", grave)
 
@@ -174,19 +169,15 @@ class Extension:
             arguments = inspect.signature(fit).bind(*positional, **keywords).arguments
         except TypeError:  # which Keras is about to raise
             return []
-        model, places = arguments["self"], CellPlaces(self._session.path, self._cells)
-        span = places.here()
-        # A step costs a compilation, so of a search's many models only the first takes one.
-        tries_a_step = span not in self._fitted
+        model, span = arguments["self"], CellPlaces(self._session.path, self._cells).here()
         fitted = self._fitted.setdefault(span, WeakSet())
         if model in fitted:  # a loop may call it thousands of times
             return []
         fitted.add(model)
-        call = Fit(arguments, span=span)
-        findings, grave = self._session.check_fit(model, call, places, tries_a_step)
+        findings, grave = self._session.check_fit(model, Fit(arguments, span=span))
         self._show(findings)
         if grave:
-            del self._fitted[span]
+            fitted.remove(model)
         return grave
 
     def _show(self, findings: list[Finding]) -> None:

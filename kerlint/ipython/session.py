@@ -18,14 +18,12 @@ from kerlint.model.facts import Facts
 from kerlint.model.finding import SEVERITIES, Finding, Related
 from kerlint.model.span import Span
 from kerlint.report.words import place
-from kerlint.rules.api.first_step_fails import without_explained
 from kerlint.runner.rechecking import Check, Rechecker
 from kerlint.runner.settings import Settings
 from kerlint.runner.suppression import UNUSED_SUPPRESSION, Silencer
 
 if TYPE_CHECKING:
     from kerlint.frontends.built.fitting import Fit
-    from kerlint.frontends.built.places import Places
 
 _UNREADABLE = "KL001"  # IPython says so itself
 # Stands for the cells that are yet to run, which may use whatever a variable holds.
@@ -91,24 +89,23 @@ class Session:
             self._shown |= {_key(each): execution for each in found if is_new(each)}
         return findings, grave
 
-    def check_fit(
-        self, model: object, fit: Fit, places: Places, tries_a_step: bool
-    ) -> tuple[list[Finding], list[Finding]]:
-        """As `check_cell`, for a `fit` in the cell that was checked last."""
-        from kerlint.live import check_fit
+    def check_fit(self, model: object, fit: Fit) -> tuple[list[Finding], list[Finding]]:
+        """As `check_cell`, for a `fit` in the cell that was checked last.
+
+        No step is tried: it would advance random streams that cannot all be put back.
+        """
+        from kerlint.live import findings_at
 
         execution = self._running
         assert execution is not None
         check = self._checked = self._checked or self._check(execution)
-        settings = check.settings if tries_a_step else replace(check.settings, no_step=True)
-        live, _ = check_fit(model, fit, settings, places)
+        live = findings_at(model, fit, check.settings)
         static = list(self._about_training(check, execution))
-        unexplained = without_explained([*static, *live])
         silencer = Silencer(check.settings, check.sources)
         placed = (
             each if each.line else _at(each, fit.span)
             for each in live
-            if each in unexplained and not any(twin.code == each.code for twin in static)
+            if not any(twin.code == each.code for twin in static)
         )
         findings = [each for each in placed if not silencer.silences(each.code, each)]
         grave = _stopping([*check.findings(static.__contains__), *findings], check.settings)

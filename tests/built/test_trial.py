@@ -77,6 +77,12 @@ def test_a_step_leaves_no_trace_in_later_training(keras):
     assert weights_after_fit(True) == weights_after_fit(False)
 
 
+def test_a_model_that_has_been_trained_is_tried(keras):
+    model = network(keras, optimizer="adam")
+    model.train_on_batch(X, Y)
+    assert found(model) == []
+
+
 def test_a_loss_with_no_gradient(keras):
     def error_rate(y, p):
         return (y - ops_of(keras).round(p)) ** 2

@@ -155,7 +155,13 @@ model.compile("adam", "mse", run_eagerly=True)
 x, y = np.random.rand(2, 16, 1).astype("float32")
 first = model.fit(x, y, batch_size=8, verbose=0)
 second = model.fit(tf.data.Dataset.from_tensor_slices((x, y)).shuffle(16).batch(8), verbose=0)
-print(first.history, second.history, [each.tolist() for each in model.get_weights()])
+rng = np.random.default_rng(0)
+class Noise(keras.utils.PyDataset):
+    __len__ = lambda self: 2
+    __getitem__ = lambda self, index: (x + rng.random() + tf.random.uniform(()).numpy(), y)
+third = model.fit(Noise(), shuffle=False, verbose=0)
+print(first.history, second.history, third.history)
+print([each.tolist() for each in model.get_weights()])
 print(random.random(), np.random.rand(), tf.random.uniform(()), keras.random.uniform(()))
 """
     hooks = """

@@ -40,7 +40,8 @@ class Keras2(Dialect):
         return isinstance(value, tf.Variable)
 
     def is_unfilled(self, variable: Any) -> bool:
-        return isinstance(getattr(variable, "_variable", variable), UninitializedVariable)
+        # One that was made in a `tf.function`, as an optimizer's are, is of a subclass.
+        return type(getattr(variable, "_variable", variable)) is UninitializedVariable
 
     def symbolic(self, shape: tuple[int | None, ...], dtype: str) -> Any:
         return self.keras.Input(batch_shape=shape, dtype=dtype, name="traced")

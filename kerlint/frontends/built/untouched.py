@@ -4,14 +4,16 @@ from __future__ import annotations
 
 import logging
 import random
+import sys
 import warnings
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from typing import Any
 
 import numpy
 
 from kerlint.frontends.built.dialect import Dialect
+from kerlint.frontends.built.patching import patched
 
 # Deep enough for a layer's attributes, its tracker's, and the sets in a dict of that.
 _DEPTH = 4
@@ -28,17 +30,36 @@ def untouched(
     layers = [layer for model in models for layer in dialect.family(model)]
     for root in (*map(vars, (*layers, *others)), *dialect.global_state()):
         snapshot.keep(root, _DEPTH)
-    snapshot.keep(random._inst, 1)
-    numpy_state, silenced = numpy.random.get_state(), logging.root.manager.disable
+    silenced = logging.root.manager.disable
     logging.disable(logging.ERROR)
     try:
-        with warnings.catch_warnings():
+        with warnings.catch_warnings(), _same_random_numbers():
             warnings.simplefilter("ignore")
             yield
     finally:
         logging.disable(silenced)
-        numpy.random.set_state(numpy_state)
         snapshot.restore()
+
+
+@contextmanager
+def _same_random_numbers() -> Iterator[None]:
+    """The libraries' own generators, and those in the variables of the script or notebook."""
+    with ExitStack() as undo:
+        undo.callback(numpy.random.set_state, numpy.random.get_state())
+        for value in (random._inst, *vars(sys.modules["__main__"]).values()):
+            if type(value) is random.Random:
+                undo.callback(value.setstate, value.getstate())
+            elif type(value) is numpy.random.RandomState:
+                undo.callback(value.set_state, value.get_state(legacy=False))
+            elif type(value) is numpy.random.Generator:
+                undo.callback(setattr, value.bit_generator, "state", value.bit_generator.state)
+        if torch := sys.modules.get("torch"):
+            undo.callback(torch.set_rng_state, torch.get_rng_state())
+        eager = sys.modules.get("tensorflow.python.eager.context")
+        if eager and eager.global_seed() is not None:
+            # TensorFlow keeps a stream for each seed that it has drawn, so these must be others.
+            undo.enter_context(patched(eager.context(), "_rng", random.Random()))
+        yield
 
 
 class _Snapshot:
