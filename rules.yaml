@@ -2155,8 +2155,8 @@ rules:
       the reverse, and a scaler or an encoder that is fitted again on the held-out rows, which gives
       them other units or other codes. KL508 covers pixels.
 
-      Not reported: scaling inside the model, a scaler for each fold, and data that has passed
-      through code that is not followed.
+      Not reported: scaling inside the model, a scaler for each fold, an encoder that finds the same
+      classes again, and data that has passed through code that is not followed.
     bad: |
       import keras
       import numpy as np

@@ -57,6 +57,18 @@ class _Tally:
         return numpy.array(levels, object), numpy.array([counts[each] for each in levels], int)
 
     @lazy
+    def codes(self) -> Any:
+        """The place of each among the distinct values, of which NaN is the last."""
+        levels, present = self.counted[0], self.data[~self.absent]
+        codes = numpy.full(len(self.data), len(levels))
+        if self.numeric:
+            codes[~self.absent] = numpy.searchsorted(levels, present)
+        else:
+            places = {level: place for place, level in enumerate(levels)}
+            codes[~self.absent] = [places[each] for each in present.tolist()]
+        return codes
+
+    @lazy
     def text(self) -> str | None:
         levels = self.counted[0]
         words = all(isinstance(each, str) and not spells_number(each) for each in levels[:100])
@@ -154,14 +166,7 @@ class Cells:
         results = [math.nan if is_missing(each) else each for each in table.values()]
         kinds = set(map(type, results))
         plain = kinds == {bool} or kinds <= {int, float}
-        codes = numpy.full(len(self), len(results) - 1)
-        present = self.data[~self.tally.absent]
-        if self.tally.numeric:
-            codes[~self.tally.absent] = numpy.searchsorted(self.tally.counted[0], present)
-        else:
-            places = {level: place for place, level in enumerate(table)}
-            codes[~self.tally.absent] = [places[each] for each in present.tolist()]
-        return self._with(numpy.array(results, None if plain else object)[codes])
+        return self._with(numpy.array(results, None if plain else object)[self.tally.codes])
 
     def computed(self, function: str, *operands: object) -> Cells | None:
         """By an operator or a function of NumPy's, of cells like these and of constants."""
@@ -192,6 +197,11 @@ class Cells:
         if any(numpy.asarray(each).dtype.kind not in "biuf" for each in options):
             options = [numpy.asarray(each, object) for each in options]
         return self._attempt(lambda: numpy.where(self.data, *options))
+
+    def firsts(self, others: Sequence[Cells]) -> Any:
+        """A mask of the rows that repeat no earlier one, in these and the other columns."""
+        rows = numpy.stack([each.tally.codes for each in (self, *others)], axis=1)
+        return numpy.isin(range(len(self)), numpy.unique(rows, axis=0, return_index=True)[1])
 
     def absences(self) -> Cells:
         return self._with(self.tally.absent)

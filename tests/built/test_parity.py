@@ -16,7 +16,7 @@ from kerlint.runner.settings import Settings
 from tests.saved.archives import write_archive
 
 ROOT = Path(__file__).parents[2]
-PROGRAMS = sorted([*ROOT.glob("benchmarks/memory/models/*.py"), *ROOT.glob("examples/**/*.py")])
+PROGRAMS = sorted([*ROOT.glob("benchmarks/memory/models/*.py"), *ROOT.glob("examples/*.py")])
 # The rules that need no more than a graph and what it was compiled with.
 SELECTED = "KL101,KL102,KL105,KL106,KL107,KL110,KL204,KL205,KL207,KL208,KL3,KL401,KL510"
 

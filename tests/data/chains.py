@@ -53,6 +53,8 @@ df = df.loc[df[{c}].notna()]
 df = df.query("kind > 0")
 df = df.drop(df[df[{n}] > {k}].index)
 df = df.drop_duplicates({c})
+df = df.drop_duplicates([{c}, {t}]).drop_duplicates()
+df = df[df[{n}].between(1, {k})]
 df = df.sample(frac=1, random_state={k})
 df = df.sample(frac=0.6, random_state={k})
 df = df.sample({k}0, replace=True, random_state=0)
@@ -137,6 +139,12 @@ x = df.select_dtypes("number").values
 x = pd.get_dummies(df[{c}]).values
 x = LabelEncoder().fit_transform(df[{c}])
 x = np.unique(df[{c}], return_inverse=True)[1]
+x = np.array(df[{c}].tolist())
+x = np.array([int(v) - 1 for v in df[{n}]])
+x = np.array([int(v) for v in df[{n}] if v > 1])
+x = np.array([{{"a": 0, "b": 1, "c": 2}}[v.lower()] for v in df[{t}]])
+x = np.array([["x", "C", "b", "a"].index(v) for v in df[{t}]][{i}:])
+x = np.array([[float(a), b] for a, b in zip(df[{n}], df[{n}])])
 x = LabelBinarizer().fit_transform(df[{t}])
 x = OneHotEncoder(sparse_output=False).fit_transform(df[[{c}]])
 x = OneHotEncoder(drop="first").fit_transform(df[[{t}, "kind"]]).toarray()
@@ -161,6 +169,8 @@ x = x - 1
 x = x / {k}
 x = x.reshape(-1, 1)
 x = x.T
+x = x.argmax(axis=1)
+x = np.split(x, [{k}], axis=1)[{i} % 2]
 x = np.delete(x, {i}, axis=1)
 x = np.hstack([x, x])
 x = np.nan_to_num(x)
@@ -205,7 +215,8 @@ def assert_true_of(array, real):
     assert all(isinstance(a, Unknown) or a == b for a, b in _axes(array, real))
     values = np.asarray(real)
     if isinstance(array.dtype, str) and not isinstance(real, pd.DataFrame):
-        assert {"string": "object"}.get(array.dtype, array.dtype) == values.dtype.name
+        is_text = array.dtype == "string" and values.dtype.kind in "OU"
+        assert is_text or array.dtype == values.dtype.name
     flat = pd.Series(values.ravel())
     _assert_values(array, flat if array.encoding != "one-hot" else None)
     if array.encoding == "one-hot":

@@ -1,11 +1,14 @@
 """What is certain of a table, whatever its file holds."""
 
+# ruff: noqa: E501 - each program keeps to one line of its table
+
 import numpy as np
 import pytest
 
 from kerlint.model.unknown import UNKNOWN
 from tests.data import chains
 from tests.data.oracle import assert_true_of, executed, followed
+from tests.support import facts_of
 
 GIVEN = """
 import pandas as pd
@@ -82,6 +85,7 @@ pipeline.make_pipeline(impute.SimpleImputer()).fit(df[["age"]]).transform(df[["a
 pipeline.Pipeline([("s", pre.MinMaxScaler())]).fit_transform(df[["age"]])
 compose.ColumnTransformer([("c", pre.OrdinalEncoder(), ["colour"])]).fit_transform(df)
 compose.make_column_transformer((pre.StandardScaler(), ["age"])).fit_transform(df)
+df[df.age.between(1, 5)].query("kind > 0")
 pd.read_json("table.json")[["age", "kind"]]
 pd.DataFrame([{"a": 1, "b": 2}, {"a": 3, "b": 4}])
 """.strip().splitlines()
@@ -95,6 +99,39 @@ def test_an_expression_gives_the_width_and_no_false_fact(expression, tmp_path, m
     array, real = followed(program), executed(program)
     chains.assert_true_of(array, real)
     assert array.shape[1:] == real.shape[1:]
+
+
+ROWS = """import csv
+file = open("table.csv")
+rows, kinds = csv.reader(file), []
+"""
+
+
+@pytest.mark.parametrize(
+    ("program", "shape", "classes"),
+    [
+        ("next(rows)\nresult = np.array([int(row[-1]) for row in rows])", (120,), 4),
+        ("result = np.array([int(row['kind']) for row in csv.DictReader(open('table.csv'))])", (120,), 4),
+        ("result = np.array([int(row[-1]) for row in list(rows)[1:]])", (120,), UNKNOWN),
+        ("next(rows)\nresult = np.array([int(row[5]) for row in rows][:50])", (50,), UNKNOWN),
+        ("next(rows)\nresult = np.array([[float(v) for v in r[::5]] for r in rows])", (120, 2), UNKNOWN),
+        ("next(rows)\nfor row in rows:\n    kinds.append(int(row.pop()))\nresult = np.array(kinds)", (120,), 4),
+        ("next(rows)\nfor row in rows:\n    if row[5] != '3':\n        kinds.append(int(row[5]))\nresult = np.array(kinds)", (UNKNOWN,), UNKNOWN),
+        ("next(rows), next(rows)\nresult = np.array([int(row[5]) for row in rows])", (UNKNOWN,), UNKNOWN),
+        ("file.readline()\nresult = np.array([int(row[5]) for row in rows])", (UNKNOWN,), UNKNOWN),
+    ],
+)  # fmt: skip
+def test_the_rows_of_the_csv_module(program, shape, classes, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    chains.write_table(1)
+    array = followed(ROWS + program)
+    chains.assert_true_of(array, executed(ROWS + program))
+    assert (array.shape, array.classes) == (shape, classes)
+
+
+def test_a_dict_of_a_table_has_its_columns(given):
+    program = f"{given}unseen.fit(dict(table[['a', 'b']]), epochs=1)"
+    assert facts_of(program).runs[0].data.x_keys == ("a", "b")
 
 
 def test_the_dummies_of_a_column_are_one_hot(given):

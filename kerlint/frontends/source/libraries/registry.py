@@ -24,6 +24,7 @@ HOMES = {
     "": "libraries.builtins libraries.standard",
     "builtins.open io. codecs. gzip. os. pathlib. glob. tensorflow.io.": "libraries.files.paths",
     "json. yaml. toml configparser.": "libraries.files.configs",
+    "csv.": "libraries.files.records",
     "omegaconf. hydra.": "libraries.files.hydra",
     "argparse.": "libraries.argparse",
     "numpy. random.": "libraries.numpy",

@@ -113,7 +113,9 @@ def positions(array: Array, shape: Maybe[Shape], axis: object, span: Span) -> Ar
     width = known[-1] if known else array.classes if encoded else UNKNOWN
     if not isinstance(width, int):
         return replace(result, encoding="ids") if encoded else result
-    full = encoded and array.mixed and fair_sample(array.rows, width)
+    marked = (isinstance(c.values, Range) and c.values.attained[1] == 1 for c in array.columns)
+    drawn = array.mixed and fair_sample(array.rows, width)
+    full = encoded and (drawn or (array.aligned and all(marked)))
     values = Range(0, width - 1, full)
     return replace(result, values=values, encoding="ids", classes=width if full else UNKNOWN)
 

@@ -22,7 +22,7 @@ from ...python.values.unknowns import (
     narrowed,
 )
 from ..external import External
-from . import algebra, arithmetic
+from . import algebra, arithmetic, turns
 
 Items: TypeAlias = tuple[float, ...]
 
@@ -126,7 +126,10 @@ def described(vm: Runtime, value: object, depth: int = 0) -> Array:
 def _of_list(vm: Runtime, elements: Elements, depth: int) -> Array:
     if isinstance(elements, AbstractSequence):
         rows = elements.count if isinstance(elements.count, int) else UNKNOWN
-        array = algebra.stacked(described(vm, elements.like, depth + 1), rows)
+        like = elements.like
+        if cells := _cells_of(vm, like):
+            return turns.gathered(cells, rows, like is cells[0], vm.span)
+        array = algebra.stacked(described(vm, like, depth + 1), rows)
         # A list of unknown length may hold only the items that passed some test.
         return array if isinstance(rows, int) else algebra.filtered(array)
     if not elements:
@@ -145,6 +148,13 @@ def _of_list(vm: Runtime, elements: Elements, depth: int) -> Array:
     if isinstance(shape, tuple) and any(any(map(_is_lost, each, shape)) for each in sized):
         shape = UNKNOWN  # the rows differ in length
     return algebra.stacked(replace(row, shape=shape), len(elements))
+
+
+def _cells_of(vm: Runtime, item: object) -> list[turns.Cell]:
+    """If it is one, or a row of nothing else."""
+    row = vm.elements(item) if isinstance(item, (ListValue, tuple)) else (item,)
+    cells = [each for each in row if isinstance(each, turns.Cell)] if isinstance(row, tuple) else []
+    return cells if len(cells) == vm.length(row) else []
 
 
 def _is_lost(own: Dim, common: Dim) -> bool:

@@ -3,15 +3,18 @@
 from ...python.heap import MISSING
 from ...python.runtime import Runtime
 from ...python.values.base import AbstractSequence, Arguments, Value
+from ...python.values.constants import calculate, is_constant
 from ...python.values.functions import Bound, Function
 from ...python.values.lists import ListValue
 from ...python.values.unknowns import Either, UnknownValue, is_integer
 from .. import registry
 from ..files.access import note_written
 from .describing import UnknownArray
+from .turns import Cell
 from .values import ArrayValue, operate
 
 _PIXEL_DIVISORS = (255, 256, 127.5)
+_ON_TEXT = ("strip", "lower", "upper")
 
 
 class NextBatch(Value):
@@ -29,6 +32,9 @@ def method_of_unknown(vm: Runtime, receiver: object, name: str, arguments: Argum
     note_written(vm, name, arguments)
     if not isinstance(receiver, UnknownValue) or isinstance(receiver, Either) or receiver.tensors:
         return MISSING
+    if isinstance(receiver, Cell) and name in _ON_TEXT and arguments.complete:
+        plain = not arguments.keywords and is_constant(arguments.positional)
+        return receiver.edited(name, *arguments.positional) if plain else MISSING
     sized = isinstance(receiver, UnknownArray) or isinstance(receiver.length, int)
     if name == "reshape" or (sized and name in ("astype", "numpy", "copy")):
         result = vm.call(registry.model_of(f"numpy.ndarray.{name}"), arguments.after(receiver))
@@ -60,6 +66,8 @@ def _is_dataset_method(name: str, arguments: Arguments) -> bool:
 
 def arithmetic_on_unknown(vm: Runtime, operator: str, left: object, right: object) -> object:
     """`MISSING`, unless an operand is known to be data, or is divided as pixels are."""
+    if isinstance(left, Cell) and operator in ("+", "-") and type(right) is int:
+        return left.mapped(lambda each: calculate(operator, each, right))
     scaled = operator == "/" and isinstance(right, (int, float)) and right in _PIXEL_DIVISORS
     if not (
         isinstance(left, UnknownArray)

@@ -7,6 +7,7 @@ from functools import partial
 from kerlint.model.data import Array
 from kerlint.model.unknown import UNKNOWN, Maybe, Unknown
 
+from ...python.heap import MISSING
 from ...python.runtime import Runtime
 from ...python.values.base import AbstractSequence, Arguments, Elements, Raised, Value
 from ...python.values.constants import attempt, is_constant, is_scalar
@@ -22,6 +23,7 @@ from ...python.values.unknowns import (
 )
 from ..arrays.describing import ArrayLike, Maximum
 from ..arrays.samples import has_every_class
+from ..arrays.turns import Cell
 from ..registry import function, handler, model_of
 
 
@@ -33,8 +35,14 @@ def pure(compute: Callable[..., object], vm: Runtime, arguments: Arguments) -> o
     return UnknownValue(harmless=True)
 
 
-for _name in ("float", "divmod", "ord", "chr"):
+for _name in ("divmod", "ord", "chr"):
     handler(f"builtins.{_name}")(partial(pure, getattr(builtins, _name)))
+
+
+@handler("builtins.float")
+def _float(vm: Runtime, arguments: Arguments) -> object:
+    value = arguments.get(0, "")
+    return value.cast("float64") if isinstance(value, Cell) else pure(float, vm, arguments)
 
 
 @handler("builtins.min")
@@ -65,6 +73,8 @@ def _round(vm: Runtime, number: object, ndigits: object = None) -> object:
 def _int(vm: Runtime, value: object = 0) -> object:
     if is_scalar(value):
         return attempt(int, value)
+    if isinstance(value, Cell):
+        return value.cast("int64")
     if isinstance(value, Maximum):
         return value.whole
     return value if isinstance(value, (LinearInteger, UnknownInteger)) else UnknownInteger()
@@ -251,7 +261,9 @@ def _iter(vm: Runtime, iterable: object, **display: object) -> object:
 
 @function("builtins.next")
 def _next(vm: Runtime, iterator: object, *default: object) -> object:
-    """How far an iterator has got is not kept, so this is any of its items."""
+    """Few iterators keep how far they have got, so this is mostly any of the items."""
+    if isinstance(iterator, Value) and (item := iterator.advance(vm)) is not MISSING:
+        return item
     elements = vm.elements(iterator)
     if count_of(elements) == 0:
         return UnknownValue()

@@ -1,5 +1,7 @@
 """NumPy's functions that rearrange, repeat or cut one array."""
 
+from itertools import pairwise
+
 from kerlint.model.columns import Order
 from kerlint.model.copying import replace
 from kerlint.model.data import Array, Range
@@ -214,6 +216,10 @@ def _split(vm: Runtime, ary: object, indices_or_sections: object, axis: object =
             return viewed(vm, ary, algebra.some_rows(array, shape[0]))
         return viewed(vm, ary, algebra.reshaped(algebra.unsorted(array), shape))
 
+    cuts = items_of(vm, indices_or_sections)
+    if isinstance(ary, ArrayValue) and array.aligned and axis == 1 and cuts:
+        ends = pairwise([None, *cuts, None])
+        return ListValue(vm, tuple(ary.item(vm, (slice(None), slice(*each))) for each in ends))
     if shapes := op_shapes(vm, "split", array, indices_or_sections, axis):
         vm.spend(len(shapes))
         return ListValue(vm, tuple(map(part, shapes)))

@@ -266,6 +266,11 @@ def _is_missing(missing: bool, vm: Runtime, table: Table, given: Arguments) -> o
     return _mask(vm, table, columns.with_cells(columns.unknown(), verdicts, "bool"))
 
 
+@method("between")
+def _between(vm: Runtime, table: Table, left: object, right: object) -> object:
+    return vm.binary("&", vm.binary(">=", table, left), vm.binary("<=", table, right))
+
+
 @method("isin")
 def _isin(vm: Runtime, table: Table, values: object) -> object:
     listed = vm.elements(values) if isinstance(values, (ListValue, tuple, range)) else None

@@ -194,7 +194,19 @@ def _dropna(
     return table.like(vm, rows.where(array, test, gaps < (1 if how == "any" else len(absent))))
 
 
-@methods({"query drop_duplicates nlargest nsmallest": None})
+@method("drop_duplicates")
+def _drop_duplicates(vm: Runtime, table: Table, subset: object = None, **rest: object) -> object:
+    array = table.array
+    names = None if subset is None else labels.names_in(vm, subset)
+    looked_at = (array if subset is None else frames.selected(array, names or [UNKNOWN])).columns
+    cells = [each.cells for each in looked_at if each.cells and each.cells.exact]
+    if rest or not vm.arguments.complete or not cells or len(cells) < len(looked_at):
+        return Table(vm, thinned(vm, table).array)
+    test = replace(looked_at[0], origin=object())
+    return table.like(vm, rows.where(array, test, cells[0].firsts(cells[1:])))
+
+
+@methods({"query nlargest nsmallest": None})
 def _some_rows(_: None, vm: Runtime, table: Table, given: Arguments) -> object:
     return Table(vm, thinned(vm, table).array)
 

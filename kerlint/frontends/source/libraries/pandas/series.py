@@ -65,11 +65,7 @@ def _value_counts(vm: Runtime, table: Table) -> object:
 
 @method("tolist to_list")
 def _tolist(vm: Runtime, table: Table) -> object:
-    rows = table.array.rows
-    return ListValue(
-        vm,
-        AbstractSequence(UnknownValue(harmless=True), rows if isinstance(rows, int) else UNKNOWN),
-    )
+    return ListValue(vm, table.elements(vm)) if table.is_series else UnknownValue(harmless=True)
 
 
 @function("pandas.factorize", METHOD + "factorize")

@@ -16,7 +16,7 @@ from ...python.values.base import AbstractSequence, Arguments, Elements, Handler
 from ...python.values.unknowns import UnknownValue
 from ...syntax.idioms import is_only_read
 from .. import registry
-from ..arrays import algebra, columns
+from ..arrays import algebra, columns, turns
 from ..arrays.describing import Items
 from ..arrays.values import number, shape_seen
 from ..arrays.views import View
@@ -180,6 +180,8 @@ class Table(View):
         names = None if self.is_series else frames.names_of(self.array)
         if names is not None:
             return tuple(names)
+        if self.is_series and (cells := turns.in_turn(self.array.columns[0])):
+            return cells
         count = self.length(vm) if self.is_series else frames.width_of(self.array)
         return AbstractSequence(UnknownValue(harmless=True), UNKNOWN if count is None else count)
 
@@ -214,10 +216,11 @@ class Table(View):
             return labels.Labels.of(self.array)
         if model := registry.model_of(METHOD + name):
             return Handler(lambda vm, given: self._call(vm, name, model, given))
-        if name not in _PROPERTIES and not self.is_series and is_only_read(vm.site, name):
+        own = name in _PROPERTIES and (name != "name" or self.contains(vm, name) is not True)
+        if not own and not self.is_series and is_only_read(vm.site, name):
             is_column = self.contains(vm, name) is not False
             return self.item(vm, name) if is_column else UnknownValue(harmless=True)
-        if name in _PROPERTIES:
+        if own:
             return UnknownValue(harmless=True)
         return Handler(lambda vm, given: self._call_unknown(vm, name, given))
 

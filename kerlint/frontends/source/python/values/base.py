@@ -99,6 +99,10 @@ class Value:
     def elements(self, vm: Runtime) -> Elements:
         return AbstractSequence(vm.unknown("an item that is not known", self))
 
+    def advance(self, vm: Runtime) -> object:
+        """What `next` gives; `MISSING` unless it keeps how far it has got."""
+        return MISSING
+
     def length(self, vm: Runtime) -> Maybe[int]:
         return UNKNOWN
 

@@ -10,9 +10,9 @@ from kerlint.model.unknown import UNKNOWN, Maybe, Unknown
 
 from ..heap import MISSING
 from .base import AbstractSequence, Arguments, Elements, Handler, Value
-from .constants import is_constant
+from .constants import is_constant, is_scalar
 from .lists import ListValue
-from .unknowns import UnknownValue
+from .unknowns import EachInTurn, UnknownValue
 
 if TYPE_CHECKING:
     from ..runtime import Runtime
@@ -55,8 +55,11 @@ class DictValue(Value):
         return Handler(self.update) if name == "update" else super().attribute(vm, name)
 
     def item(self, vm: Runtime, key: object) -> object:
-        if isinstance(key, Unknown) and self.entries.closed and self.entries.known:
-            return vm.typical(list(self.entries.known.values()))
+        known = self.entries.known
+        if isinstance(key, Unknown) and self.entries.closed and known:
+            if isinstance(key, EachInTurn) and all(type(each) is int for each in known.values()):
+                return key.mapped(lambda each: known.get(each, UNKNOWN))
+            return vm.typical(list(known.values()))
         value = self.do_get(vm, key, MISSING)
         return vm.unknown("a key that the dict is not known to have") if value is MISSING else value
 
@@ -116,7 +119,10 @@ class DictValue(Value):
             vm.escape(other)
             self.taint(vm)
             return
-        for pair in pairs:
+        # A table or an archive gives its keys, as a dict does.
+        is_mapping = not isinstance(other, (ListValue, tuple)) and all(map(is_scalar, pairs))
+        for each in pairs:
+            pair = (each, vm.item(other, each)) if is_mapping else each
             self.assign_item(vm, vm.item(pair, 0), vm.item(pair, 1))
 
     def update(self, vm: Runtime, arguments: Arguments) -> None:

@@ -10,7 +10,7 @@ from kerlint.model.unknown import UNKNOWN, Maybe, Unknown
 from .. import limits
 from ..heap import MISSING
 from .base import AbstractSequence, Elements, Value
-from .unknowns import UnknownInteger, UnknownValue, linear, window
+from .unknowns import EachInTurn, UnknownInteger, UnknownValue, linear, window
 
 if TYPE_CHECKING:
     from ..runtime import Runtime
@@ -153,6 +153,8 @@ class ListValue(Value):
 
     def do_index(self, vm: Runtime, item: object) -> object:
         contents = self.contents
+        if isinstance(item, EachInTurn):
+            return item.mapped(lambda each: self.do_index(vm, each))
         for index, each in enumerate(contents if isinstance(contents, tuple) else ()):
             same = vm.truth(vm.binary("==", each, item))
             if same is not False:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
 from kerlint.model.nodes import Gap, Tensor
 from kerlint.model.span import Span
 from kerlint.model.unknown import UNKNOWN, Maybe, Unknown
@@ -84,6 +86,16 @@ class RunTimeSize(UnknownInteger):
     """An axis of `tf.shape(x)` that is `None` in `x.shape`."""
 
     __slots__ = ()
+
+
+class EachInTurn(UnknownValue):
+    """Each of many known constants, in the one round that stands for a loop over them."""
+
+    __slots__ = ()
+
+    def mapped(self, change: Callable[[object], object]) -> object:
+        """What a function without effects gives for each."""
+        raise NotImplementedError
 
 
 class Either(UnknownValue):
