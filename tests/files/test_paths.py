@@ -130,6 +130,12 @@ def test_a_table_gives_the_same_findings_however_it_was_saved(project, arguments
     )
 
 
+@pytest.mark.parametrize("table", [BEANS.upper(), BEANS.replace(",", ";")], ids=["case", "marks"])
+def test_a_table_that_lacks_a_column_of_the_programs_is_unknown(project, table):
+    project.write({"beans.csv": table, "train.py": reading()})
+    assert "beans.csv has no column 'kind'" in why_unseen(project)
+
+
 def test_a_compressed_table_is_read(project):
     program = reading("pd.read_csv('beans.csv.gz')")
     assert codes(

@@ -157,7 +157,7 @@ def restated(array: Array, kept: Sequence[Column]) -> Array:
         (only,) = kept
         return replace(
             array,
-            values=only.values,
+            values=_values_of(only),
             encoding=only.encoding,
             classes=only.classes,
             highest=only.highest,
@@ -165,7 +165,7 @@ def restated(array: Array, kept: Sequence[Column]) -> Array:
         )
     if array.encoding == "one-hot":
         return array
-    values, cells = hull([each.values for each in kept]), [c.cells for c in kept if c.cells]
+    values, cells = hull(list(map(_values_of, kept))), [c.cells for c in kept if c.cells]
     encoding: Maybe[Encoding] = UNKNOWN
     if all(each.encoding == "continuous" for each in kept):
         encoding = "continuous"
@@ -173,6 +173,11 @@ def restated(array: Array, kept: Sequence[Column]) -> Array:
         encoding = cells[0].marks_with(cells[1:])
     classes = len(kept) if encoding == "one-hot" else UNKNOWN
     return replace(array, values=values, encoding=encoding, classes=classes, highest=None)
+
+
+def _values_of(column: Column) -> Maybe[Range]:
+    """A column's range leaves out its NaN, which an array may later cast to any whole number."""
+    return UNKNOWN if column.non_finite else column.values
 
 
 def _unpaired(array: Array, change: Callable[[Column], Column]) -> Array:

@@ -41,6 +41,8 @@ def in_turn(column: Column) -> AbstractSequence | None:
     cells = column.cells
     if not cells or not cells.complete or column.dtype not in ("string", "int64", "float64"):
         return None
+    if column.dtype == "string" and column.non_finite:
+        return None
     # The program may shuffle or sort the list.
     return AbstractSequence(Cell(columns.drawn(column, 1.0, True), len(cells)), len(cells))
 

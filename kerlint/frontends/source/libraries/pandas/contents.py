@@ -206,6 +206,8 @@ def _as_numbers(vm: Runtime, table: Table, options: dict[str, object]) -> Table:
             return column
         cells = column.cells and column.dtype == "string" and column.cells.parsed()
         result = columns.with_cells(column, cells or None, UNKNOWN)
+        if result.encoding == "continuous" or (result.non_finite and result.non_finite.sure):
+            result = replace(result, dtype="float64")
         if result.non_finite and options.get("errors") != "coerce":  # it may raise instead
             return columns.changed(column)
         return columns.caused(result, [column], "to_numeric makes them of text", vm.span)

@@ -48,6 +48,7 @@ def _by_name(vm: Runtime, table: Table, key: object) -> object:
             return table.part(vm, frames.series(table.array, columns.unknown(UNKNOWN)))
         listed = isinstance(key, (ListValue, Labels))
         return table.unknown(vm) if listed else UnknownValue(harmless=True)
+    table.expect(vm, names)
     if (wider := frames.having(table.array, names)) is not table.array:
         table.learn(vm, wider)
     if len(set(names)) < len(names) or not names:

@@ -60,6 +60,7 @@ def _drop(
     names = labels.names_in(vm, columns)
     if names is None:
         return _fewer_columns(vm, table)
+    table.expect(vm, names if errors == "raise" else ())
     return table.like(vm, frames.without(table.array, names, sure=errors == "raise"))
 
 

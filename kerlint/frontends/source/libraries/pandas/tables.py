@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
 
-from kerlint.model.columns import Column, Lineage
+from kerlint.model.columns import Column, Lineage, shown
 from kerlint.model.copying import replace
 from kerlint.model.data import Array
 from kerlint.model.records import dataclass
@@ -20,7 +20,7 @@ from ..arrays import algebra, columns, turns
 from ..arrays.describing import Items
 from ..arrays.values import number, shape_seen
 from ..arrays.views import View
-from ..files.access import note_written
+from ..files.access import DataAccess, note_written
 from . import frames
 
 METHOD = "pandas.DataFrame."
@@ -163,6 +163,15 @@ class Table(View):
         """With as many axes."""
         span = self.array.span
         return Table(vm, frames.unknown_series(span) if self.is_series else frames.unknown(span))
+
+    def expect(self, vm: Runtime, names: Sequence[object]) -> None:
+        """The program fails without these columns. If a file lacks one, it is not the file meant."""
+        array = self.array
+        file = next((each.file for each in array.columns if each.file), None)
+        absent = [name for name in names if frames.find(array, name) is None]
+        if file and absent and frames.names_of(array) is not None:
+            vm.service(DataAccess).note_unread(f"{file} has no column {shown(absent[0])} here")
+            self.learn(vm, self.unknown(vm).array, object())
 
     def length(self, vm: Runtime) -> Maybe[int]:
         rows = self.array.rows

@@ -9,7 +9,7 @@ from kerlint.model.copying import replace
 from kerlint.model.data import Array, Encoding, Range, Scaling
 from kerlint.model.origin import Assumption
 from kerlint.model.records import dataclass
-from kerlint.model.shape import Shape
+from kerlint.model.shape import Dim, Shape
 from kerlint.model.unknown import UNKNOWN, Maybe
 
 from ...python.runtime import Runtime
@@ -20,6 +20,7 @@ from ..arrays.describing import items_of
 from ..arrays.samples import class_ids
 from ..pandas.dummies import marks
 
+_FEW_ROWS = 10
 _AROUND_ZERO = Range(-math.inf, math.inf, False, seen=(-1e-3, 1e-3))
 
 
@@ -58,7 +59,8 @@ Transform: TypeAlias = Callable[[Job], Array]
 
 def _scaled(job: Job, values: Maybe[Range] = UNKNOWN) -> Array:
     given, span = job.given, job.vm.span
-    if any(map(_may_be_constant, given.columns)) or indexing.is_blank(given) or given.rows == 1:
+    constant = any(_may_be_constant(each, given.rows) for each in given.columns)
+    if constant or indexing.is_blank(given) or given.rows == 1:
         values = algebra.bound(values)
     marked = given.encoding in ("ids", "pixels")
     result = Array(
@@ -79,10 +81,10 @@ def _scaled(job: Job, values: Maybe[Range] = UNKNOWN) -> Array:
     return replace(result, columns=tuple(_as_scaled(each, bare) for each in given.columns))
 
 
-def _may_be_constant(column: Column) -> bool:
-    """Data of which nothing is known is taken to vary."""
+def _may_be_constant(column: Column, rows: Dim) -> bool:
+    """Data of which nothing is known is taken to vary, unless it has only a few rows."""
     if not isinstance(column.values, Range):
-        return column.file is not None
+        return column.file is not None or rows in range(_FEW_ROWS)
     return column.values.attained[0] >= column.values.attained[1]
 
 
