@@ -177,7 +177,9 @@ def restated(array: Array, kept: Sequence[Column]) -> Array:
 
 def _values_of(column: Column) -> Maybe[Range]:
     """A column's range leaves out its NaN, which an array may later cast to any whole number."""
-    return UNKNOWN if column.non_finite else column.values
+    if column.non_finite and isinstance(column.values, Range):
+        return Range(-math.inf, math.inf, False, column.values.attained)
+    return column.values
 
 
 def _unpaired(array: Array, change: Callable[[Column], Column]) -> Array:

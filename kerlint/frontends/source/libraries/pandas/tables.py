@@ -165,7 +165,7 @@ class Table(View):
         return Table(vm, frames.unknown_series(span) if self.is_series else frames.unknown(span))
 
     def expect(self, vm: Runtime, names: Sequence[object]) -> None:
-        """The program fails without these columns. If a file lacks one, it is not the file meant."""
+        """The program fails without these columns, so a file that lacks one is another file."""
         array = self.array
         file = next((each.file for each in array.columns if each.file), None)
         absent = [name for name in names if frames.find(array, name) is None]
