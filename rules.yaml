@@ -186,8 +186,9 @@ rules:
     raises: true
     summary: Labels lie outside the range that the cross-entropy accepts
     explanation: >-
-      With the sparse loss, ids must run from 0 to one less than the number of units: others fail
-      on a CPU, and make the loss NaN on a GPU or under XLA. Ids that were divided along with the
+      With the sparse loss, ids must run from 0 to one less than the number of units: on TensorFlow,
+      others fail on a CPU, and make the loss NaN on a GPU or under XLA; PyTorch raises; JAX goes
+      on without a word, and never learns those classes. Ids that were divided along with the
       pixels are cut to whole numbers. Binary cross-entropy needs targets from 0 to 1, and falls
       below 0 without end on others. A loss with `ignore_class` is not reported, nor are labels
       that noise or smoothing takes just past a limit, or that `sample_weight` may hide from the

@@ -36,6 +36,7 @@ class Compile:
     by_hand: bool = False  # not a `compile`, but a loss that the program calls on a model's output
     backend: Maybe[str] | None = None  # "jax", say; None if the program does not choose one
     keras_major: int = 3
+    options_known: bool = True  # False after `**options` that could not be read
     replicas: Maybe[int] = 1  # how many devices share each batch, in data-parallel training
 
     def loss_for(self, output: int) -> Maybe[Component] | None:

@@ -41,10 +41,12 @@ _OUT_OF_MEMORY = frozenset(
 )
 _EXCEPTIONS = {
     "KL109": _REFUSALS,
+    "KL210": _REFUSALS | {"RuntimeError"},
     "KL402": _OUT_OF_MEMORY,
     "KL602": frozenset({"ImportError", "ModuleNotFoundError", "AttributeError"}),
-    "KL605": _REFUSALS | {"AttributeError"},
-    "KL607": frozenset({"KeyError", "LookupError"}),
+    "KL605": _REFUSALS | {"AttributeError", "RuntimeError", "IndexError", "LookupError"},
+    "KL606": _REFUSALS | {"OSError", "IOError", "FileNotFoundError"},
+    "KL607": frozenset({"KeyError", "LookupError", "TypeError"}),
 }
 
 

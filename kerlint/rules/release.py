@@ -21,3 +21,11 @@ def _packages(context: Context) -> dict[Span, Package]:
 def _sole_package(context: Context) -> Package:
     used = set(context.ask(_packages).values())
     return used.pop() if len(used) == 1 else "bare"
+
+
+def backend_of(context: Context, graph: Graph | None) -> str:
+    """TensorFlow, unless the program or the live model says otherwise."""
+    facts = context.facts
+    told = [each.backend for each in facts.compiles if each.graph is graph]
+    chosen = next((each for each in (*told, facts.backend) if isinstance(each, str)), "tensorflow")
+    return chosen if keras_of(context, graph).major > 2 else "tensorflow"

@@ -12,12 +12,15 @@ from kerlint.frontends.built.fitting import Fit
 from kerlint.frontends.built.inspector import Inspector
 from kerlint.frontends.built.objects import serialized
 from kerlint.frontends.built.untouched import untouched
+from kerlint.frontends.built.variables import unknown_to_optimizer, untracked
 from kerlint.frontends.built.weights import settle_weights
 from kerlint.frontends.plan.applications import mark_applications
 from kerlint.frontends.plan.assembler import Assembler
 from kerlint.frontends.plan.parts import Body, Invocation, Part, Port, chain, keys_of, ports_in
 from kerlint.frontends.plan.training import read_compile
+from kerlint.model.component import Component
 from kerlint.model.data import Array, Feed
+from kerlint.model.events.training import OptimizerReused
 from kerlint.model.facts import Draft, Facts
 from kerlint.model.graph import Graph
 from kerlint.model.nodes import Layer, Tensor
@@ -73,6 +76,11 @@ class Reading:
                 compile.backend = self._dialect.backend
                 compile.replicas = self._dialect.replicas(model)
                 facts.compiles.append(compile)
+                if fit:  # a model that only predicts may have any optimizer
+                    new = unknown_to_optimizer(self._dialect, model, self.layer_of)
+                    optimizer = compile.optimizer
+                    if new and not own_step and isinstance(optimizer, Component):
+                        facts.events.append(OptimizerReused(optimizer, new, fit.span, fit.span))
             if fit and data:
                 facts.runs.append(fit.run(graph, compile, data, held_out))
 
@@ -101,11 +109,14 @@ class Reading:
     def finish(self) -> Reading:
         settle_weights(self._inspector, self._assembler)
         mark_applications(self._assembler.facts)
+        made = self._assembler.layers
+        self._layers = {id(live): made.get(part) for part, live in self._inspector.layers.items()}
         # Which layers are frozen is known only now that all have been found.
         for add in self._later:
             add()
-        made = self._assembler.layers
-        self._layers = {id(live): made.get(part) for part, live in self._inspector.layers.items()}
+        for part, live in self._inspector.layers.items():
+            if part in made:
+                self._assembler.facts.events += untracked(self._dialect, live, made[part])
         self.facts = self._assembler.facts.frozen()
         return self
 

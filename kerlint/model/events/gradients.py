@@ -19,3 +19,12 @@ class NoGradient(Event):
     # Their names by layer, if other weights do get a gradient. None if no weight gets one.
     weights: Mapping[Layer, tuple[str, ...]] | None = None
     raises: bool = False  # TensorFlow and PyTorch refuse the step, where JAX goes on with zeros
+    by_metric: bool = False  # a metric stands for the loss
+
+
+@dataclass(eq=False)
+class TapeSpent(Event):
+    """A tape that is not persistent is asked for a second gradient."""
+
+    span: Span
+    first: Span

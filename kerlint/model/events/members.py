@@ -1,6 +1,7 @@
 """What a program asks of a layer or a model, beyond the arguments that Keras's signatures show."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 from kerlint.model.events.api import Package
 from kerlint.model.facts import Event
@@ -51,8 +52,30 @@ class NoForwardPass(Event):
 
 
 @dataclass(eq=False)
-class ListsSplit(Event):
-    """`validation_split` is to cut Python lists."""
+class ListGiven(Event):
+    """`fit` is given a Python list of numbers or strings."""
 
     run: Run
     argument: str  # "x" or "y"
+    beside_array: bool  # the other is an array
+
+
+@dataclass(eq=False)
+class NotReady(Event):
+    """A model is asked for what it has only once it is compiled, built or called."""
+
+    model: Layer
+    lacks: Literal["compile", "build", "call"]
+    member: str
+    span: Span
+
+
+@dataclass(eq=False)
+class UnfitFunction(Event):
+    """A loss, a metric or a `train_step` of the user's own that Keras cannot use."""
+
+    name: str
+    role: Literal["loss", "metric", "step"]
+    fault: Literal["parameters", "no result", "numpy"]
+    span: Span
+    step: Span  # of the `fit` that calls it

@@ -5,6 +5,8 @@ from typing import Literal, TypeAlias
 
 from kerlint.model.events.api import Package
 from kerlint.model.facts import Event
+from kerlint.model.nodes import Layer
+from kerlint.model.shape import Shape
 from kerlint.model.span import Span
 from kerlint.model.unknown import Maybe
 
@@ -29,6 +31,7 @@ class RejectedConfig:
     unexpected: tuple[str, ...]
     lacking: tuple[str, ...]
     span: Span  # of `__init__`
+    is_loss: bool = False  # it is made again only if the model is compiled
 
 
 @dataclass(frozen=True)
@@ -61,3 +64,24 @@ class WrongFileLoaded(Event):
     saved: str  # what the program has written: `path` itself, if that holds only weights
     span: Span
     saved_at: Span
+
+
+@dataclass(eq=False)
+class WeightsDoNotFit(Event):
+    """`load_weights` is to put a model's weights into layers of other sizes."""
+
+    path: str
+    layer: Layer  # the first that does not fit
+    shape: Shape
+    saved_shape: Shape
+    span: Span
+    saved_at: Span
+
+
+@dataclass(eq=False)
+class NotAModelFile(Event):
+    """`load_model` of Keras 3 is given a name that ends in none of its formats."""
+
+    path: str
+    span: Span
+    is_saved_model: bool  # surely, since the program exports it or the folder shows it

@@ -69,10 +69,18 @@ class ArgmaxOfOne(Event):
 
 @dataclass(eq=False)
 class HistoryRead(Event):
-    """A key is looked up in the `history` of a fit, as `fit` left it."""
+    """A key is looked up in the `history` of a fit, or in the `logs` that a callback is given."""
 
     run: Run
     key: str
     span: Span  # of the key's expression
-    literal: Span | None  # of the string literal that an edit would change, if there is one
     branches: tuple[Branch, ...] = ()  # of the fit and the read, if a test of the keys may guard it
+    in_callback: bool = False
+    error: str = "KeyError"  # a comparison with the `None` that `get` gives raises TypeError
+
+
+@dataclass(eq=False)
+class LogsLeftAlone(Event):
+    """A callback of the user's own was followed, and adds nothing to the logs."""
+
+    callback: Component

@@ -4,16 +4,20 @@ from collections.abc import Iterator
 from functools import cache
 
 from kerlint.model.events.api import ApiCall, Registration
+from kerlint.model.events.members import NotReady
 from kerlint.model.events.saving import (
     CustomObject,
     ModelFile,
     ModelLoaded,
+    NotAModelFile,
     RejectedConfig,
+    WeightsDoNotFit,
     WrongFileLoaded,
 )
 from kerlint.model.target import Target
 from kerlint.rules.api import tables
 from kerlint.rules.context import Context, Hit
+from kerlint.rules.structure.labels import label
 
 _OF_COMPILE = ("loss", "metric", "schedule")
 _KINDS = ("activation", "constraint", "initializer", "loss", "metric", "regularizer")
@@ -23,6 +27,10 @@ _FIRST_TO_GUARD_H5 = (3, 12)  # before it, `safe_mode` does not hold for an HDF5
 
 def check(context: Context) -> Iterator[Hit]:
     yield from map(_wrong_file, context.facts.events_of(WrongFileLoaded))
+    yield from map(_other_format, context.facts.events_of(NotAModelFile))
+    yield from map(_other_weights, context.facts.events_of(WeightsDoNotFit))
+    early = context.facts.events_of(NotReady) if context.facts.complete else ()
+    yield from (_unbuilt(each) for each in early if each.lacks == "build")
     for load in context.facts.events_of(ModelLoaded):
         if load.file and (keras := tables.keras_behind(load.package, context.target)):
             yield from _faults(context, load, load.file, keras)
@@ -36,6 +44,33 @@ def _wrong_file(event: WrongFileLoaded) -> Hit:
         edit = f"load {event.saved!r}"
     related = [(event.saved_at, "it is saved here")]
     return Hit(event.span, f"{fact}, so {event.function} raises; {edit}", related)
+
+
+def _other_format(event: NotAModelFile) -> Hit:
+    return Hit(
+        event.span,
+        f"load_model of Keras 3 reads only .keras and .h5 files, so it raises on {event.path!r}; "
+        "save the model as .keras, or use keras.layers.TFSMLayer to predict with a SavedModel",
+        assumes=None if event.is_saved_model else "it is no folder from save(zipped=False)",
+    )
+
+
+def _other_weights(event: WeightsDoNotFit) -> Hit:
+    return Hit(
+        event.span,
+        f"{label(event.layer)} has a weight of shape {event.shape}, and {event.path!r} holds "
+        f"{event.saved_shape} for it, so load_weights raises; build the model as it was saved",
+        [(event.layer.span, "the layer is made here"), (event.saved_at, "the file is saved here")],
+    )
+
+
+def _unbuilt(event: NotReady) -> Hit:
+    return Hit(
+        event.span,
+        "the model has no weights yet, since it knows no input shape, so load_weights raises; "
+        "call it on a batch first, or start it with keras.Input",
+        [(event.model.span, "it is made here")],
+    )
 
 
 def _faults(context: Context, load: ModelLoaded, file: ModelFile, keras: Target) -> Iterator[Hit]:
@@ -53,6 +88,8 @@ def _faults(context: Context, load: ModelLoaded, file: ModelFile, keras: Target)
         )
         yield Hit(load.span, message, saved, assumes=load.assumes)
     for rejected in file.rejected if file.format != "SavedModel" else ():
+        if rejected.is_loss and load.compile is not True:
+            continue
         related = [(load.span, "it is loaded here")]
         message = _rejects(load, rejected)
         yield Hit(rejected.span, message, related, assumes=load.assumes, fails_at=[load.span])
@@ -110,9 +147,9 @@ def _rejects(load: ModelLoaded, rejected: RejectedConfig) -> str:
     if rejected.unexpected:
         fact = f"does not take {', '.join(rejected.unexpected)}, which its saved config has"
         edit = "take **kwargs and pass them to super().__init__"
-        if not {"name", "trainable", "dtype"} >= set(rejected.unexpected):
+        if not {"name", "trainable", "dtype", "reduction"} >= set(rejected.unexpected):
             edit = "make the keys of get_config its parameters, and take **kwargs for the rest"
     else:
         fact = f"needs {', '.join(rejected.lacking)}, which get_config leaves out"
-        edit = "add each to the config"
+        edit = "add each to the config that get_config returns"
     return f"{rejected.name}.__init__ {fact}, so loading {load.path!r} fails; {edit}"

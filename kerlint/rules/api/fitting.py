@@ -5,10 +5,13 @@ from collections.abc import Iterator
 from kerlint.model.changes import Remedy, Rewrite, unsafe
 from kerlint.model.component import Component
 from kerlint.model.data import Array
-from kerlint.model.events.members import ListsSplit
+from kerlint.model.events.members import ListGiven
 from kerlint.model.graph import Graph
+from kerlint.model.nodes import Tensor
+from kerlint.model.shape import Shape
 from kerlint.model.span import Span
 from kerlint.model.training import Compile, Run
+from kerlint.model.unknown import Maybe
 from kerlint.model.wording import plural
 from kerlint.rules.api.wording import shown
 from kerlint.rules.context import Context, Hit
@@ -24,15 +27,9 @@ def unsuitable_arguments(context: Context) -> Iterator[Hit]:
     facts = context.facts
     for run in facts.runs:
         yield from _class_weights(context, run)
-    for event in facts.events_of(ListsSplit):
-        run, share = event.run, event.run.option("validation_split")
-        cuts = isinstance(share, float) and share > 0 and "validation_data" not in run.option_spans
-        if cuts and keras_of(context, run.graph).since(*_FIRST_STRICT):
-            yield Hit(
-                run.option_spans.get("validation_split", run.span),
-                f"validation_split={shown(share)} only cuts arrays, and {event.argument} is a "
-                f"Python list, so fit raises; pass np.array({event.argument})",
-            )
+    for event in facts.events_of(ListGiven):
+        if keras_of(context, event.run.graph).since(*_FIRST_STRICT):
+            yield from _python_list(event)
     steps = {run.compile: run for run in reversed(facts.runs) if run.method in _WITH_LOSS}
     idle = {run.compile for run in facts.runs} - steps.keys()  # Keras checks at the first step
     for compile in facts.compiles:
@@ -42,18 +39,45 @@ def unsuitable_arguments(context: Context) -> Iterator[Hit]:
             yield from _for_each_output(context, compile, graph, step)
 
 
+def _python_list(event: ListGiven) -> Iterator[Hit]:
+    run, name = event.run, event.argument
+    share, fact = run.option("validation_split"), f"{name} is a Python list"
+    effect = f"so fit raises; pass np.array({name})"
+    if isinstance(share, float) and share > 0 and "validation_data" not in run.option_spans:
+        yield Hit(
+            run.option_spans.get("validation_split", run.span),
+            f"validation_split={shown(share)} only cuts arrays, and {fact}, {effect}",
+        )
+    elif event.beside_array and run.graph:
+        message = f"{fact} and {'y' if name == 'x' else 'x'} an array, {effect}"
+        yield Hit(run.option_spans.get(name, run.span), message)
+
+
 def _class_weights(context: Context, run: Run) -> Iterator[Hit]:
     weights = run.options.get("class_weight")
-    if not isinstance(weights, Array) or not isinstance(weights.shape, tuple):
+    keras, at = keras_of(context, run.graph), run.option_spans.get("class_weight")
+    if not keras.since(*_FIRST_STRICT):
         return
-    if len(weights.shape) == 1 and keras_of(context, run.graph).since(*_FIRST_STRICT):
+    # The other lists and names in the source of Keras 3 are among the `wrong_values`.
+    unjudged = keras.major == 2 or weights == "auto" or context.facts.origin != "source"
+    if isinstance(weights, (list, str)) and weights and unjudged:
         yield Hit(
-            (at := run.option_spans.get("class_weight")) or run.span,
+            at or run.span,
+            f"class_weight is {shown(weights)}, and {run.method} needs a dict from class id to "
+            "weight, so it raises; pass such a dict",
+        )
+    elif isinstance(weights, (Array, Tensor)) and _is_flat(weights.shape):
+        yield Hit(
+            at or run.span,
             f"class_weight is an array, and {run.method} needs a dict from class id to weight, so "
             "it raises; pass dict(enumerate(...)) of it",
             [(weights.span, "the array is made here")],
             remedy=unsafe("make it a dict", Rewrite(at, "dict(enumerate({it}))")) if at else None,
         )
+
+
+def _is_flat(shape: Maybe[Shape]) -> bool:
+    return isinstance(shape, tuple) and len(shape) == 1
 
 
 def _for_each_output(

@@ -10,6 +10,7 @@ from kerlint.rules.api.arguments import CheckedCall, checked_calls
 from kerlint.rules.api.fitting import unsuitable_arguments
 from kerlint.rules.api.members import misused_members
 from kerlint.rules.api.names import misspelt_names
+from kerlint.rules.api.results import mistaken_results
 from kerlint.rules.api.values import without_input_size, wrong_values
 from kerlint.rules.api.wording import callee, nearest, once_a_file, shown
 from kerlint.rules.context import Context, Hit
@@ -38,6 +39,7 @@ def check(context: Context) -> Iterator[Hit]:
     hits += once_a_file(values)
     yield from hits
     yield from misused_members(context)
+    yield from mistaken_results(context)
     yield from unsuitable_arguments(context)
     for run in context.facts.runs:
         yield from _split_of_a_stream(run)

@@ -7,7 +7,9 @@ from kerlint.model.events.members import (
     LayerNotFound,
     MethodCalled,
     NoForwardPass,
+    NotReady,
     SettingByPosition,
+    UnfitFunction,
 )
 from kerlint.rules.api import tables
 from kerlint.rules.api.arguments import registered_names
@@ -37,6 +39,10 @@ def misused_members(context: Context) -> Iterator[Hit]:
         yield from _missing_method(context, method)
     yield from map(_missing_layer, facts.events_of(LayerNotFound))
     yield from filter(None, map(_missing_call, facts.events_of(NoForwardPass)))
+    yield from map(_unfit, facts.events_of(UnfitFunction))
+    early = [each for each in facts.events_of(NotReady) if each.lacks != "build"]
+    firsts = {(e.model, e.lacks): hit for e in early[::-1] if context.admits(hit := _not_ready(e))}
+    yield from firsts.values() if facts.complete else ()
     for setting in facts.events_of(SettingByPosition):
         package = setting.package
         keras = tables.keras_behind(package, context.target) if package else keras_of(context, None)
@@ -94,6 +100,33 @@ def _missing_call(event: NoForwardPass) -> Hit | None:
         f"{fact}, so fit raises when it validates, after the first epoch; define test_step",
         assumes=None if given else "the validation data is not None",
     )
+
+
+def _not_ready(event: NotReady) -> Hit:
+    if event.lacks == "compile":
+        message = f"the model is not compiled, so {event.member} raises; call compile first"
+    else:
+        message = (
+            f"a Sequential of Keras 3 has no {event.member} until it is called on a symbolic "
+            f"tensor, so this raises; write {event.member}s[0]"
+        )
+    return Hit(event.span, message, [(event.model.span, "it is made here")])
+
+
+def _unfit(event: UnfitFunction) -> Hit:
+    name = event.name if event.name.isidentifier() else f"the {event.role}"
+    if event.fault == "parameters":
+        fact = f"Keras calls a {event.role} with (y_true, y_pred) alone, which {name} does not take"
+        edit = "give other parameters defaults, or pass the function that it makes"
+    elif event.fault == "numpy":
+        fact = f"{name} needs NumPy values, and the tensors of a traced step have none"
+        edit = "write it with keras.ops or TensorFlow's functions"
+        edit += ", or compile with run_eagerly=True" * (event.role == "metric")
+    else:
+        fact = f"{name} returns nothing"
+        edit = f"return {'a dict of logs' if event.role == 'step' else f'the {event.role}'}"
+    message = f"{fact}, so the first step raises; {edit}"
+    return Hit(event.span, message, [(event.step, "the step is taken here")], fails_at=[event.step])
 
 
 def _by_position(event: SettingByPosition) -> Hit:

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 from kerlint.model.changes import Remedy, Substitute
 from kerlint.model.component import Component
-from kerlint.model.events.training import HistoryRead
+from kerlint.model.events.training import HistoryRead, LogsLeftAlone
 from kerlint.model.target import Target
 from kerlint.model.training import Run
 from kerlint.rules.context import Context, Hit
-from kerlint.rules.training.logs import Logs, logs_of, oldest_target
+from kerlint.rules.training.logs import Entry, Logs, logs_of, oldest_target
 
 _SCHEDULERS = ("ReduceLROnPlateau", "LearningRateScheduler")
 _LOG_NOTHING = ("EarlyStopping", "ModelCheckpoint", "TensorBoard", "CSVLogger", "TerminateOnNaN")
@@ -31,8 +31,8 @@ def check(context: Context) -> Iterator[Hit]:
         read = missing.read
         yield Hit(
             read.span,
-            f"the history is asked for '{read.key}', but {missing.reason}, so this raises "
-            f"KeyError; {missing.edit}",
+            f"{'the logs are' if read.in_callback else 'the history is'} asked for '{read.key}', "
+            f"but {missing.reason}, so this raises {read.error}; {missing.edit}",
             [(read.run.span, "it comes from this fit")],
             remedy=_remedy(context, missing, found),
             branches=read.branches,
@@ -52,16 +52,22 @@ def _remedy(context: Context, missing: MissingKey, found: list[MissingKey]) -> R
 
 
 def missing_keys(context: Context) -> Iterator[MissingKey]:
+    passive = [event.callback for event in context.facts.events_of(LogsLeftAlone)]
     for read in context.facts.events_of(HistoryRead):
         run = read.run
         callbacks = run.callbacks if isinstance(run.callbacks, tuple) else [None]
         names = [
-            c.name if isinstance(c, Component) and c.form == "object" else "" for c in callbacks
+            each.name if isinstance(each, Component) and each.form == "object" else ""
+            for each in callbacks
+            if not any(each is other for other in passive)
         ]
         if not set(names) <= {*_SCHEDULERS, *_LOG_NOTHING}:
             continue
         keras = oldest_target(context, run.graph)
-        if (logs := logs_of(run, keras)) is None or logs.find(read.key):
+        logs = logs_of(run, keras)
+        if logs is None and read.key == "val_loss" and run.compile and not run.compile.own_step:
+            logs = Logs((Entry("loss"),), closed=False)  # whatever the metrics are
+        if logs is None or logs.find(read.key):
             continue
         if (
             missing := _rate(read, logs, keras, names)

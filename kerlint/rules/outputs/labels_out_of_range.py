@@ -1,6 +1,7 @@
 """KL104: labels that the cross-entropy has no meaning for."""
 
 from collections.abc import Iterator
+from functools import partial
 from math import isfinite
 
 from kerlint.model.data import Range
@@ -10,26 +11,33 @@ from kerlint.rules.outputs.encodings import class_count, lack_class_axis, misenc
 from kerlint.rules.outputs.head_edits import are_measurements
 from kerlint.rules.outputs.objectives import Labels, Objective, objectives
 from kerlint.rules.outputs.ranges import exceed, spread
+from kerlint.rules.release import backend_of
 
-_SPARSE_EFFECT = "which fails on a CPU and makes the loss NaN elsewhere"
+_ON_TENSORFLOW = "which on TensorFlow fails on a CPU and makes the loss NaN elsewhere"
+_ON_OTHERS = {
+    "jax": "which JAX takes silently, and never learns",
+    "torch": "which fails on PyTorch",
+}
 
 
 def check(context: Context) -> Iterator[Hit]:
     for objective in context.ask(objectives):
-        judge = {"sparse": _sparse, "binary": _binary}.get(objective.family)
-        if judge is None or objective.single_class:
+        if objective.family not in ("sparse", "binary") or objective.single_class:
             continue
+        sparse = objective.family == "sparse"
+        effect = _ON_OTHERS.get(backend_of(context, objective.graph), _ON_TENSORFLOW)
+        judge = partial(_sparse, effect=effect) if sparse else _binary
         # Weights of 0 hide labels from the binary loss, but the sparse one still looks them up.
         seen = [
             labels
             for labels in objective.labels
-            if judge is _sparse or labels.model_input.run.option("sample_weight") is None
+            if sparse or labels.model_input.run.option("sample_weight") is None
         ]
         if hit := context.first(labels.blame(judge(objective, labels)) for labels in seen):
             yield hit
 
 
-def _sparse(objective: Objective, labels: Labels) -> Hit | None:
+def _sparse(objective: Objective, labels: Labels, effect: str) -> Hit | None:
     array, reached, units = labels.array, labels.reached, objective.units
     if misencoded(objective, labels) or objective.loss.option("ignore_class") is not None:
         return None
@@ -44,7 +52,7 @@ def _sparse(objective: Objective, labels: Labels) -> Hit | None:
         return Hit(scaling.span, message, places)
     if reached and reached.low <= -1:
         message = (
-            f"{labels.named} run {spread(labels)}, but class ids start at 0, {_SPARSE_EFFECT}; "
+            f"{labels.named} run {spread(labels)}, but class ids start at 0, {effect}; "
             "number the classes from 0, or use a regression loss for measurements"
         )
         return Hit(objective.loss_span, message, labels.places)
@@ -66,7 +74,7 @@ def _sparse(objective: Objective, labels: Labels) -> Hit | None:
         edit = "subtract 1 from the labels"
     return Hit(
         objective.units_span,
-        f"{fact}, {_SPARSE_EFFECT}; {edit}",
+        f"{fact}, {effect}; {edit}",
         places,
         assumes=HIGHEST_IS_KEPT if sure <= units else None,
     )

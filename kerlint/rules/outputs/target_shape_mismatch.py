@@ -219,6 +219,8 @@ def _miscounted(model_input: ModelInput) -> str | None:
         return None
     # Keras 2 shares one array among all the outputs, and ignores those after a sole output's.
     lenient = model_input.keras.major < 3 and feed.y and 1 in (outputs, len(feed.y))
+    if not feed.y and model_input.keras.major < 3 and feed is model_input.run.validation:
+        return None  # it validates on no loss at all
     if (
         len(feed.y) == outputs
         or feed.y_keys is not None

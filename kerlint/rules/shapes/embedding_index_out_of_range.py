@@ -14,7 +14,7 @@ from kerlint.rules.data.wording import HIGHEST_IS_KEPT, place_of
 from kerlint.rules.shapes.model_inputs import model_inputs
 from kerlint.rules.structure.flow import core, placed_calls
 
-_EFFECT = "the lookup fails on a CPU and gives wrong vectors silently elsewhere"
+_EFFECT = "the lookup fails, or on a GPU or JAX silently gives wrong vectors"
 # A slice would not do: one column of a table need not reach the range of the whole.
 _KEEP_ALL_IDS = ("Flatten", "Reshape", "Masking", "Identity", "cast", "reshape", "pass_on")
 # Layers that make ids, with the argument that counts them.

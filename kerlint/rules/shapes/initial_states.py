@@ -1,7 +1,8 @@
-"""For KL305: a recurrent layer is given the wrong number of states, or one of the wrong rank."""
+"""For KL305: a recurrent layer is given or asked for other states than it has."""
 
 from collections.abc import Iterator
 
+from kerlint.model.events.results import StatesUnpacked
 from kerlint.model.nodes import Call, Tensor
 from kerlint.model.wording import plural
 from kerlint.rules.context import Context, Hit
@@ -13,6 +14,7 @@ _STATES = {"LSTM": 2, "GRU": 1, "SimpleRNN": 1}
 
 
 def wrong_states(context: Context) -> Iterator[Hit]:
+    yield from map(_wrongly_unpacked, context.facts.events_of(StatesUnpacked))
     for call in context.facts.calls:
         given = call.arguments.get("initial_state")
         if given is None or call.failed or call.conditional or core(call.layer).type not in _STATES:
@@ -23,6 +25,16 @@ def wrong_states(context: Context) -> Iterator[Hit]:
         if len(sized) == len(states) > 0 and (fault := _fault(context, call, sized)):
             sources = [(state.span, f"this gives {state.shape}") for state in sized]
             yield Hit(call.span, f"{label(call.layer)} {fault}", sources)
+
+
+def _wrongly_unpacked(event: StatesUnpacked) -> Hit:
+    call, states = event.call, len(event.call.outputs) - 1
+    gives = f"its output and {plural(states, 'state')}" if states else "only its output"
+    edit = f"unpack {states + 1}" if states else "give it return_state=True"
+    return Hit(
+        call.span,
+        f"{label(call.layer)} gives {gives}, so unpacking {event.count} values raises; {edit}",
+    )
 
 
 def _fault(context: Context, call: Call, states: list[Tensor]) -> str | None:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 
 from kerlint.model.component import Component
-from kerlint.model.events.gradients import NoGradient
+from kerlint.model.events.gradients import NoGradient, TapeSpent
 from kerlint.model.nodes import Layer
 from kerlint.model.wording import plural
 from kerlint.rules.context import Context, Hit
@@ -16,6 +16,13 @@ _NAMED_LAYERS = 3
 def check(context: Context) -> Iterator[Hit]:
     for event in context.facts.events_of(NoGradient):
         yield _no_weight(event) if event.weights is None else _some_weights(event, event.weights)
+    for spent in context.facts.events_of(TapeSpent):
+        yield Hit(
+            spent.span,
+            "this tape has given its one gradient already, so it raises; make it with "
+            "persistent=True, or record on a second tape",
+            [(spent.first, "the first gradient is taken here")],
+        )
 
 
 def _no_weight(event: NoGradient) -> Hit:
@@ -38,6 +45,8 @@ def _no_weight(event: NoGradient) -> Hit:
     elif isinstance(loss, Component) and loss.form == "custom":
         name = f"the loss {loss.name}" if loss.name.isidentifier() else "the loss"
         edit = f"write {name} on the predictions as they are, with no {_USUAL_CUTS}"
+    elif isinstance(loss, Component) and event.by_metric:
+        edit = f"{loss.name} is a metric; give compile a loss of keras.losses"
     else:
         edit = f"compute the loss from the layers' outputs, with no {_USUAL_CUTS}"
     return Hit(event.span, f"{fact}; {edit}", [(compile.span, "the loss is chosen here")])

@@ -7,9 +7,12 @@ from kerlint.rules.context import Context, Hit
 
 
 def check(context: Context) -> Iterator[Hit]:
+    # A live layer does not show what its code does with the variable.
+    assumes = "the program does not update it" if context.facts.origin == "built" else None
     for event in context.facts.events_of(UntrackedVariable):
         yield Hit(
             event.span,
             f"Keras 3 does not count a tf.Variable among the weights of {event.owner.type}, so it "
             "is never trained or saved; make it with self.add_weight or keras.Variable",
+            assumes=assumes,
         )

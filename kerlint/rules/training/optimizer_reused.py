@@ -19,7 +19,10 @@ def check(context: Context) -> Iterator[Hit]:
     firsts: dict[object, Hit] = {}
     for event in events:
         by_name = event.optimizer.form == "string" and keras_of(context, None).since(*_ALL_STRICT)
-        if (by_name or event.optimizer.span in strict) and context.admits(hit := _hit(event)):
+        seen = context.facts.origin == "built"  # the live optimizer has shown it
+        if (seen or by_name or event.optimizer.span in strict) and context.admits(
+            hit := _hit(event)
+        ):
             firsts.setdefault(event.optimizer, hit)
     yield from firsts.values()
 

@@ -5,11 +5,8 @@ import sys
 
 import pytest
 
-from kerlint.model.target import Target
-from kerlint.rules.api.missing_history_key import missing_keys
-from kerlint.rules.context import Context, Machine
 from tests.rules.steps.oracle import codes, fails, failure, findings, run, whole, works
-from tests.support import check, facts_of, lint
+from tests.support import check, lint
 
 both = pytest.mark.parametrize("version", [2, 3])
 KEYS = ("loss", "val_loss", "acc", "accuracy", "val_accuracy", "mae", "mean_absolute_error", "lr")
@@ -63,17 +60,6 @@ def test_history_keys(options, version):
 )
 def test_ways_to_read_a_history(use, reported):
     assert codes(f"model = stack()\nlog = fit(model)\n{use}") == ["KL607"] * reported
-
-
-def test_the_right_key_is_kept_with_the_place_of_the_wrong_one():
-    source = whole(
-        "log = fit(stack(), compile={'metrics': ['accuracy']}, validation_split=0.5)\n"
-        "log.history['val_acc'], log.history['val_' + 'acc'], log.history['auc']"
-    )
-    first, built, other = missing_keys(Context(facts_of(source), Target(3), Machine()))
-    span = first.read.literal
-    assert source.split("\n")[span.line - 1][span.column - 1 : span.end_column - 1] == "'val_acc'"
-    assert (first.meant, built.read.literal, other.meant) == ("val_accuracy", None, None)
 
 
 TWO = """

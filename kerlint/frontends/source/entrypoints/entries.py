@@ -53,7 +53,7 @@ class EntryPoints:
     def __iter__(self) -> Iterator[Entry]:
         """Each is chosen only once those before it have run, and have perhaps called it."""
         vm = self._vm
-        vm.service(Session).numbers_known = False
+        vm.service(Session).from_the_top = False
         # Any of the functions may be called first, and set a global for the others.
         if vm.uncalled_definitions:
             forget_settings(vm, vm.modules.main.namespace, self._mentions.declared)

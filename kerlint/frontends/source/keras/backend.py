@@ -27,6 +27,7 @@ from .gradients.tapes import GradientTape
 from .layers import in_layer
 from .names import imported
 from .ops import operate
+from .saving.files import export
 from .session import Session, builder_of
 from .tensors import TensorValue, leaves, map_leaves, shape_value
 
@@ -234,6 +235,12 @@ def _function(vm: Runtime, func: object = None, **options: object) -> object:
     return Native(_function) if func is None else func
 
 
+@_models("tf.saved_model.save")
+def _save_for_serving(vm: Runtime, obj: object, export_dir: object, **options: object) -> None:
+    vm.escape((obj, *options.values()))
+    export(vm, export_dir)
+
+
 @_models("keras.activations.get keras.activations.deserialize")
 def _activation(vm: Runtime, identifier: object) -> object:
     if identifier is None or isinstance(identifier, str):
@@ -274,8 +281,8 @@ def _custom_gradient(vm: Runtime, f: object) -> Handler:
 
 
 @_models("tf.GradientTape")
-def _tape(vm: Runtime, *options: object, **named: object) -> GradientTape:
-    return GradientTape()
+def _tape(vm: Runtime, persistent: object = False, *more: object, **named: object) -> GradientTape:
+    return GradientTape(vm, persistent is not False)
 
 
 class CustomObjects(Value):

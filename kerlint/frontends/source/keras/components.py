@@ -83,6 +83,8 @@ class ComponentValue(FactValue):
         self.component.config = {key: UNKNOWN if key in RATES else config[key] for key in config}
 
     def call(self, vm: Runtime, arguments: Arguments) -> object:
+        if self.section == "metrics" and is_recording(vm):  # its result has no gradient
+            return UnknownValue(harmless=True)
         if self.section == "losses":
             loss_by_hand(vm, self.component, arguments)
             if (loss := loss_of(vm, arguments)) is not None:

@@ -19,7 +19,7 @@ from ..python.values.constants import is_scalar
 from ..python.values.functions import Bound, Function
 from ..python.values.lists import ListValue
 from ..python.values.unknowns import UnknownValue
-from . import backend, old_layers
+from . import backend, old_layers, training
 from .api import call_here, note_call
 from .components import OwnCallback, make_component
 from .convert import COMPONENT_MODULES, plain, written
@@ -36,7 +36,7 @@ from .ops import op_at, operate
 from .saving import files
 from .saving.loading import UnknownModel, load_model
 from .sequential import Sequential
-from .session import Session, builder_of, target_of
+from .session import Session, builder_of, is_keras3, target_of
 from .tensors import TensorValue, leaves, map_leaves, package_of
 from .wiring import Wiring
 from .wrappers import FunctionLayer, PerStep
@@ -47,6 +47,9 @@ _COPYING = ("tensorflow.numpy_function", "tensorflow.Variable")  # no gradient l
 def call_name(vm: Runtime, callee: KerasName, arguments: Arguments) -> object:
     """`NotImplemented` for one that has no part in a model."""
     name = callee.name
+    owner, _, method = name.rpartition(".")
+    if method in training.METHODS and owner in ("keras.Model", "keras.Sequential"):
+        return _call_unbound(vm, method, arguments)
     # No rule judges the values that an op is given, so its first call stands for the rest.
     package = callee.package_in(vm)
     if package and (
@@ -57,6 +60,15 @@ def call_name(vm: Runtime, callee: KerasName, arguments: Arguments) -> object:
         return operate(vm, name, arguments)
     result = old_layers.call(vm, name, arguments)
     return _call_keras(vm, callee, arguments) if result is NotImplemented else result
+
+
+def _call_unbound(vm: Runtime, method: str, arguments: Arguments) -> object:
+    """As `Model.compile(self, ...)`."""
+    model = layer_value(arguments.get(0, "self"))
+    if not isinstance(model, ModelValue) or not arguments.positional:
+        return vm.unknown_call(f"{method} of a model that is not known", arguments)
+    rest = Arguments(arguments.positional[1:], arguments.keywords, arguments.complete)
+    return vm.call(model.attribute(vm, method), rest)
 
 
 def is_function(name: str) -> bool:
@@ -83,7 +95,7 @@ def _call_keras(vm: Runtime, callee: KerasName, arguments: Arguments) -> object:
     if name in ("keras.models.model_from_json", "keras.models.clone_model"):
         backend.register_names(vm, arguments.keywords.get("custom_objects"))
         vm.escape(arguments.values)
-        return UnknownModel(vm, package)
+        return UnknownModel(vm, package, compiled=is_keras3(vm, package))
     if name in ("keras.models.save_model", "keras.saving.save_model"):
         _save_model(vm, arguments)
         return None

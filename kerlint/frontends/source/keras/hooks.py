@@ -17,6 +17,7 @@ from .gradients.tapes import unrecorded
 from .names import imported
 from .precision import note_operands
 from .rates import RATES, note_rate, package_of_optimizer
+from .returns import OF_A_MODEL, NoResult
 from .session import Session, builder_of
 
 _HYPERPARAMETERS = ("Int", "Choice")
@@ -39,6 +40,8 @@ class Hooks:
     def attribute(self, vm: Runtime, value: object, name: str) -> object:
         if name in RATES:
             note_rate(vm, name, package_of_optimizer(vm, value))
+        if type(value) is NoResult and name in OF_A_MODEL:
+            value.made.note_mistaken(vm, "None", name)
         if isinstance(value, UnknownValue) and name in ("shape", "dtype", "ndim", "name"):
             described = UnknownValue(
                 value.gap, (), value.harmless

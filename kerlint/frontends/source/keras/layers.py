@@ -6,8 +6,9 @@ from kerlint.layers.registry import layer_specs, spec_of
 from kerlint.layers.signature import parameters
 from kerlint.layers.spec import Spec, compute_dtype
 from kerlint.model.events.members import SettingByPosition
+from kerlint.model.events.results import StatesUnpacked
 from kerlint.model.events.structure import Misplaced
-from kerlint.model.nodes import Layer, Tensor
+from kerlint.model.nodes import Call, Layer, Tensor
 from kerlint.model.shape import Shape
 from kerlint.model.unknown import UNKNOWN, Maybe, Unknown
 
@@ -274,6 +275,8 @@ class BuiltinLayer(LayerValue):
             converted = dict.fromkeys(names, UNKNOWN) | converted
         call = builder_of(vm).apply(layer, (), converted, vm.span)
         result = outputs_of(vm, call, package_of(leaves(vm, tuple(given.values()))))
+        if call.role == "recurrent" and "initial_state" in names:
+            _note_unpacking(vm, call, result)
         if "states" in names and isinstance(result, ListValue):  # a cell: its output, its states
             return vm.item(result, 0), vm.item(result, slice(1, None))
         return result
@@ -292,6 +295,14 @@ class BuiltinLayer(LayerValue):
             return value_of(vm, setting)
         is_plain = name != "activation" and setting is not None and is_constant(setting)
         return setting if is_plain else UnknownValue(harmless=True)
+
+
+def _note_unpacking(vm: Runtime, call: Call, result: object) -> None:
+    """One tensor can be unpacked along its batch, if that has a size."""
+    count, shape = vm.site.unpacked_into, call.output.shape
+    sure = not call.failed and not call.gap and isinstance(shape, tuple) and shape[0] is None
+    if count and sure and count != len(call.outputs) and package_of(leaves(vm, result)):
+        vm.emit(StatesUnpacked(call, count))
 
 
 def value_of(vm: Runtime, layer: Layer) -> Value:

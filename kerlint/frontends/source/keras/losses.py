@@ -14,6 +14,7 @@ from ..libraries.external import External
 from ..python.runtime import Runtime
 from ..python.values.base import Arguments, Raised, Value
 from ..python.values.classes import Core, Instance
+from ..python.values.dicts import DictValue
 from ..python.values.functions import Function
 from ..python.values.unknowns import UnknownValue
 from ..syntax.idioms import computes
@@ -51,6 +52,9 @@ class OwnLoss(Core):
             return super().call(vm, arguments)
         each = vm.invoke(call, arguments.get(0, "y_true"), arguments.get(1, "y_pred"))
         return loss_of(vm, Arguments((each,))) or vm.unknown("a loss", each)
+
+    def do_get_config(self, vm: Runtime) -> object:
+        return DictValue(vm, {key: UnknownValue(harmless=True) for key in ("name", "reduction")})
 
     def may_have(self, name: str) -> bool:
         return True

@@ -6,10 +6,11 @@ import re
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
-from kerlint.model.events.members import LayerNotFound, ListsSplit, MethodCalled, NoForwardPass
+from kerlint.model.events.members import LayerNotFound, ListGiven, MethodCalled, NoForwardPass
 from kerlint.model.nodes import Layer
 from kerlint.model.training import Run
 
+from ..libraries.arrays.values import ArrayValue
 from ..python.runtime import Runtime
 from ..python.values.base import resolved
 from ..python.values.classes import Class
@@ -82,7 +83,7 @@ def _are_numbers_known(vm: Runtime) -> bool:
     session, made = vm.service(Session), vm.service(LayerValues).made
     straight = all(vm.facts.branch.implies(each.layer.branch) for each in made)
     others = any(each.layer.application or not each.layer.weights_known for each in made)
-    return session.numbers_known and straight and not session.loops_around and not others
+    return session.from_the_top and straight and not session.loops_around and not others
 
 
 def note_missing_step(vm: Runtime, model: ModelValue, run: Run) -> None:
@@ -100,8 +101,8 @@ def note_missing_step(vm: Runtime, model: ModelValue, run: Run) -> None:
 
 def note_lists(vm: Runtime, run: Run, data: Mapping[str, object]) -> None:
     listed = [name for name, value in data.items() if _holds_scalars(vm, value)]
-    if listed and run.option("validation_split") is not None:
-        vm.emit(ListsSplit(run, listed[0]))
+    if listed:
+        vm.emit(ListGiven(run, listed[0], any(type(each) is ArrayValue for each in data.values())))
 
 
 def _holds_scalars(vm: Runtime, value: object) -> bool:

@@ -24,7 +24,7 @@ from ..python.values.classes import Instance
 from ..python.values.dicts import DictValue
 from ..python.values.lists import ListValue
 from ..python.values.unknowns import UnknownValue, narrowed
-from . import members, training
+from . import members, readiness, training
 from .api import noted_method
 from .components import ComponentValue
 from .convert import plain
@@ -36,7 +36,8 @@ from .gradients.paths import has_penalties
 from .gradients.tapes import is_recording, unrecorded
 from .layers import LayerValues, as_inputs, is_concrete, layer_value, note_misplaced, value_of
 from .losses import Predictions, loss_of
-from .saving import files
+from .returns import NoResult
+from .saving import files, weights
 from .session import Session, builder_of, is_keras3, on_tensorflow
 from .tensors import TensorValue, as_tensor, leaves, map_leaves, package_of, wrap
 from .wiring import Wiring, scope_of, wire
@@ -63,6 +64,8 @@ class Models:
 class ModelValue(Extensible):
     style: Style = "subclassed"
     was_loaded = False
+    escaped = False  # code that is not followed has had it
+    may_be_built = False  # in any arm of a condition
     is_surely_subclassed = False  # `Model.__init__` was seen to get no inputs and outputs
 
     def __init__(
@@ -164,6 +167,7 @@ class ModelValue(Extensible):
 
     def build_for(self, vm: Runtime, shapes: object) -> Wiring | None:
         """Give a model that declares no input the nested `Input` tensors of its data."""
+        self.may_be_built = True
         if self.wiring(vm) is None and self.has_forward_pass:
             call = self.own_method("call")
             required = set(call.parameters[2:]) - {*call.defaults, "training"} if call else ()
@@ -218,6 +222,7 @@ class ModelValue(Extensible):
 
     def apply(self, vm: Runtime, arguments: Arguments) -> object:
         wiring, given = self.wiring(vm), arguments.positional
+        self.may_be_built = True
         if wiring is None:  # all that its first call gets is an input, and no gap of its own
             given = tuple(
                 as_inputs(vm, each) if type(each) is UnknownValue else each for each in given
@@ -246,6 +251,8 @@ class ModelValue(Extensible):
         if name in _NOTED:
             method = Handler(partial(self._use_file, name)) if name in _ON_FILES else None
             return noted_method(f"keras.Model.{name}", self.package, method)
+        if name in ("input", "output") and name not in self.state:
+            readiness.note_uncalled(vm, self, name)
         found = MISSING if name == "compiled" else super().attribute(vm, name)
         if found is MISSING or (type(found) is UnknownValue and name not in self.state):
             members.note_method(vm, self, name)
@@ -253,14 +260,18 @@ class ModelValue(Extensible):
 
     def _use_file(self, name: str, vm: Runtime, arguments: Arguments) -> object:
         if name == "load_weights":
-            files.note_read(vm, name, arguments.get(0, "filepath"))
+            weights.load(vm, self, arguments)
+        elif name == "export":
+            files.export(vm, arguments.get(0, "filepath"))
         else:
-            files.save(vm, None if name == "export" else self, arguments, whole=name == "save")
-        return UnknownValue(harmless=True)
+            files.save(vm, self, arguments, whole=name == "save")
+        return NoResult(vm, name) if vm.site.is_kept else UnknownValue(harmless=True)
 
     def assign_attribute(self, vm: Runtime, name: str, value: object) -> None:
         if name in ("optimizer", "loss", "outputs"):
             vm.heap.write(self.state, "compiled", UNKNOWN)
+        elif name == "run_eagerly":
+            vm.service(Session).is_eager = True
         elif name in training.OWN_STEPS and (record := training.in_force(self)):
             record.own_step = True
         elif name == "trainable" and value is self.get_trainable(vm) and self._skips_repeats(vm):
@@ -276,6 +287,10 @@ class ModelValue(Extensible):
         if name == "keras.Sequential":
             return self.style == "sequential"
         return name == "keras.Model" or super().is_a(name)
+
+    def escape(self, vm: Runtime) -> None:
+        self.escaped = True
+        super().escape(vm)
 
     def taint(self, vm: Runtime) -> None:
         vm.heap.write(self.state, "compiled", UNKNOWN)
@@ -309,6 +324,11 @@ class ModelValue(Extensible):
         return Handler(compute)
 
     get_compute_loss = get_compiled_loss
+
+    def do_add_metric(self, vm: Runtime, *values: object, **options: object) -> None:
+        super().do_add_metric(vm, *values, **options)
+        if record := training.in_force(self):
+            record.own_step = True
 
     def get_input(self, vm: Runtime) -> object:
         return self._end(vm, outputs=False, listed=False)
@@ -353,6 +373,7 @@ class ModelValue(Extensible):
 
     def do_build(self, vm: Runtime, *shapes: object, **named: object) -> None:
         shape = plain(vm, next(iter((*shapes, *named.values())), None))
+        self.may_be_built = True
         in_own_build = vm.frame.receiver is self.instance
         if not in_own_build and isinstance(shape, (tuple, list)) and all(map(_is_size, shape)):
             self.build_for(vm, TensorValue(builder_of(vm).input(as_shape(shape), span=vm.span)))

@@ -76,7 +76,10 @@ class KerasName(External):
         member = self.member(name).name
         vm.facts.distributed |= member.startswith(_DISTRIBUTING)
         vm.facts.rematerializes |= member in _REMATERIALIZING
-        vm.service(Session).promotes |= name == "experimental_enable_numpy_behavior"
+        session = vm.service(Session)
+        session.promotes |= name == "experimental_enable_numpy_behavior"
+        session.has_graphs |= name == "function"
+        session.is_eager |= name.endswith(("py_function", "run_functions_eagerly"))
         return super().attribute(vm, name)
 
     def exported(self, name: str) -> object:

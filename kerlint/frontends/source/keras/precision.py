@@ -55,8 +55,11 @@ def real_dtype(vm: Runtime, tensor: Tensor, depth: int = 0) -> str | None:
     if dtype not in _FLOATS or depth > _DEEPEST:
         return None
     if (scope := builder_of(vm).scope) and tensor in scope.inputs:
-        casts = scope.layer.kind == "custom" and tensor is scope.inputs[0]
-        return str(compute_dtype(scope.layer)) if casts else None
+        # Only the first argument is cast, and it may be a list of tensors.
+        wanted = str(compute_dtype(scope.layer))
+        made = call is not None and bool(call.layer.weights) and dtype == wanted
+        casts = scope.layer.kind == "custom" and (tensor is scope.inputs[0] or made)
+        return wanted if casts else None
     if call is None:
         return dtype if tensor.source == "data" and depth == 0 else None
     if call.layer.kind != "op":

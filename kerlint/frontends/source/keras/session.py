@@ -22,8 +22,11 @@ class Session:
         self.loops_around: dict[Layer, tuple[Loop, ...]] = {}  # of those that each round makes
         self.loose_weights = False  # the program holds single weights, and may compute with them
         self.assigned: set[Weight] = set()  # those that the program updates itself
+        self.compiled: set[Layer | None] = set()  # anywhere; `None` for a model that is not known
         self.names_known = True  # those that layers are given, and those that Keras makes up
-        self.numbers_known = True  # no layers were made but those of one run from the top
+        self.from_the_top = True  # until the functions that nobody calls are run
+        self.has_graphs = False  # some code runs under AutoGraph, which rewrites `float`
+        self.is_eager = False  # some code is told to run eagerly, even in a traced step
         self.promotes = False  # TensorFlow was told to cast operands as NumPy does
         self._met: set[object] = set()
 

@@ -20,12 +20,13 @@ from ..python import limits
 from ..python.heap import MISSING
 from ..python.runtime import Runtime
 from ..python.values.base import Arguments, Value
+from ..python.values.classes import Instance
 from ..python.values.dicts import DictValue
 from ..python.values.lists import ListValue
 from ..python.values.unknowns import Either, Undefined, UnknownValue
-from . import members
+from . import members, readiness
 from .api import note_call
-from .components import components
+from .components import OwnCallback, components
 from .convert import written
 from .custom import Extensible
 from .data.feeds import feeds_of
@@ -36,9 +37,10 @@ from .gradients.optimizers import Optimizers, note_update
 from .gradients.own_step import follow_step
 from .gradients.tapes import unrecorded
 from .gradients.variables import unfrozen
-from .history import History
+from .history import History, follow_callback
 from .layers import LayerValues, layer_value
 from .losses import Predictions, underlying_loss
+from .returns import NoResult, Scores
 from .saving.files import save, save_checkpoints
 from .session import Session, note_runtime, target_of
 from .tensors import TensorValue, leaves, map_leaves
@@ -112,13 +114,16 @@ def _outline(given: object) -> object:
 def method(vm: Runtime, model: ModelValue, name: str, arguments: Arguments) -> object:
     note_call(vm, f"keras.Model.{name}", f"keras.Model.{name}", model.package, arguments)
     if name == "compile":
+        vm.service(Session).compiled.add(model.layer)
         _compile(vm, model, arguments)
-        return None
+        return NoResult(vm, name) if vm.site.is_kept else None
     return run(vm, model, name, arguments)
 
 
 def on_unknown_object(vm: Runtime, receiver: object, name: str, arguments: Arguments) -> object:
     """Record a call that its name or keywords show to be Keras's; `MISSING` for any other."""
+    if name == "compile":
+        vm.service(Session).compiled.add(None)
     if isinstance(receiver, Either) and name in METHODS:
         _note_on_any(vm, receiver, name, arguments)
     if name.startswith("save") and isinstance(arguments.get(0, "filepath"), str):
@@ -160,6 +165,7 @@ def _compile(vm: Runtime, model: ModelValue, arguments: Arguments) -> None:
         any(model.own_method(name) or name in model.state for name in OWN_STEPS)
         or vm.service(LayerValues).logs_more,
         vm.span,
+        options_known=arguments.complete,
     )
     if model.instance and not all(
         getattr(b, "package", None) for b in model.instance.of.foreign_bases
@@ -194,7 +200,8 @@ def run(vm: Runtime, model: ModelValue | None, name: str, arguments: Arguments) 
     }
     span = vm.span
     feed, validation = feeds_of(vm, kind, x, y, options)
-    callbacks = _callbacks(vm, options.pop("callbacks", None))
+    given_callbacks = options.pop("callbacks", None)
+    callbacks = _callbacks(vm, given_callbacks)
     options.pop("validation_data", None)
     if kind == "fit" and model and model.instance and model.own_method("train_step"):
         plain = all(options.get(key) is None for key in ("sample_weight", "class_weight"))
@@ -222,8 +229,12 @@ def run(vm: Runtime, model: ModelValue | None, name: str, arguments: Arguments) 
         members.note_missing_step(vm, model, record)
     if kind not in ("predict", "predict_on_batch", "call"):
         if model:
+            readiness.note_uncompiled(vm, model, name)
             _take_step(vm, model, record)
-        return _fitted(vm, model, record, x, y) if kind == "fit" else UnknownValue(harmless=True)
+        if kind != "fit":
+            return Scores(vm, record)
+        _follow_callbacks(vm, given_callbacks, record)
+        return _fitted(vm, model, record, x, y)
     given = leaves(vm, x)
     if wiring is None or name == "predict_classes":
         return result_of(vm, Tensor(UNKNOWN), given, record)
@@ -243,7 +254,7 @@ def run(vm: Runtime, model: ModelValue | None, name: str, arguments: Arguments) 
 def _fitted(vm: Runtime, model: ModelValue | None, record: Run, x: object, y: object) -> object:
     members.note_lists(vm, record, {"x": x, "y": y})
     save_checkpoints(vm, model, record)
-    history = History(record)
+    history = History(vm, record, of_keras=model is not None)
     if model:
         vm.heap.write(model.state, "history", history)
     return history
@@ -305,6 +316,12 @@ def _callbacks(vm: Runtime, given: object) -> Maybe[tuple[Maybe[Component], ...]
     if any(not isinstance(each, Component) for each in listed):
         vm.escape(given)
     return tuple(each if isinstance(each, Component) else UNKNOWN for each in listed)
+
+
+def _follow_callbacks(vm: Runtime, given: object, record: Run) -> None:
+    for each in leaves(vm, given):
+        if isinstance(each, Instance) and isinstance(each.core, OwnCallback):
+            follow_callback(vm, each, each.core.fact(), record)
 
 
 def _inputs_for(vm: Runtime, x: object, feed: Feed) -> object:

@@ -224,3 +224,16 @@ def assigns_attribute(site: Site, name: str) -> bool:
     """Whether its script or cell gives any object an attribute of that name."""
     assigned = site.node.root().nodes_of_class(nodes.AssignAttr) if site.node else ()
     return any(each.attrname == name for each in assigned)
+
+
+def hands_keywords_up(definition: Site) -> bool:
+    """Whether all that a constructor does with its `**kwargs` is `super().__init__(**kwargs)`."""
+    function = definition.node
+    assert isinstance(function, nodes.FunctionDef)
+    uses = [
+        each for each in function.nodes_of_class(nodes.Name) if each.name == function.args.kwarg
+    ]
+    keyword = uses[0].parent if len(uses) == 1 else None
+    if not isinstance(keyword, nodes.Keyword) or keyword.arg or is_guarded(definition.at(keyword)):
+        return False
+    return getattr(getattr(keyword.parent, "func", None), "attrname", None) == "__init__"

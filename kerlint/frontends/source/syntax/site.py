@@ -82,8 +82,28 @@ class Site:
         return self.at(self.node.slice) if isinstance(self.node, nodes.Subscript) else None
 
     @property
-    def is_literal(self) -> bool:
-        return isinstance(self.node, nodes.Const)
+    def is_member(self) -> bool:
+        """As `x.name`, and not `getattr` or `hasattr`."""
+        return isinstance(self.node, nodes.Attribute)
+
+    @property
+    def is_kept(self) -> bool:
+        """Its value is assigned, returned, or asked for an attribute."""
+        parent = self.node.parent if self.node else None
+        return isinstance(parent, (nodes.Assign, nodes.Return, nodes.Attribute))
+
+    @property
+    def is_ordered(self) -> bool:
+        """It is compared by `<` or its kin."""
+        parent = self.node.parent if self.node else None
+        return isinstance(parent, nodes.Compare) and all(op[0] in "<>" for op, _ in parent.ops)
+
+    @property
+    def unpacked_into(self) -> int | None:
+        """The number of targets in `a, b = call()`."""
+        statement = self.node.parent if isinstance(self.node, nodes.Call) else None
+        targets = self.at(statement.targets[0]).items if type(statement) is nodes.Assign else None
+        return len(targets) if targets else None
 
     @property
     def is_statement(self) -> bool:

@@ -135,6 +135,8 @@ def _split(feed: Feed, share: object) -> tuple[Feed, Feed]:
 
 def _pair(vm: Runtime, value: object) -> Feed:
     parts = vm.elements(value) if isinstance(value, (tuple, ListValue)) else None
+    if isinstance(value, tuple) and len(value) == 1 and isinstance(value[0], ArrayLike):
+        parts = (value[0], None)
     if not isinstance(parts, tuple) or len(parts) not in (2, 3):
         return Feed()
     return _arrays(vm, narrowed(parts[0]), narrowed(parts[1]))

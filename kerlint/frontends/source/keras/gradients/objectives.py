@@ -19,19 +19,23 @@ from kerlint.model.unknown import UNKNOWN, Unknown
 
 from ...libraries.arrays import algebra
 from ...libraries.arrays.describing import described
+from ...libraries.external import External
 from ...python.runtime import Runtime
 from ...python.values.base import Raised
 from ...python.values.classes import Instance
 from ...python.values.dicts import DictValue
 from ...python.values.functions import Bound, Function
 from ...python.values.lists import ListValue
+from ..components import ComponentValue
 from ..data.results import result_of
 from ..eager import holding
 from ..layers import LayerValues
 from ..losses import OwnLoss
+from ..session import Session
 from ..tensors import TensorValue, leaves
 from .paths import Paths, has_penalties, is_cut, is_meant
 from .tapes import Recording
+from .unfit import Role, note_unfit
 from .variables import trainable_layers
 
 if TYPE_CHECKING:
@@ -50,17 +54,26 @@ def follow_objectives(vm: Runtime, run: Run, compiled: Compiled) -> None:
             reached, cut = _follow_loss(vm, loss, run, compile, index)
             ends += reached
             cuts += filter(None, [cut])
-        elif loss is not None:
+        elif loss is not None and not _only_measures(loss):
             ends.append(output)
     if len(graph.outputs) == 1:
         for metric in filter(_is_function, leaves(vm, compiled.metrics)):
-            _trace(vm, metric, *_operands(vm, run, compile, 0, aligned=False))
-    if run.trains and compiled.loss is not None and not vm.service(LayerValues).adds_losses:
-        vm.facts.events += _no_gradient(vm, run, graph, compile, ends, cuts)
+            _trace(vm, metric, "metric", compile, *_operands(vm, run, compile, 0, aligned=False))
+    if run.trains and not vm.service(LayerValues).adds_losses:
+        for event in _no_gradient(vm, run, graph, compile, ends, cuts):
+            vm.emit(replace(event, by_metric=_only_measures(compiled.loss)))
 
 
 def _is_function(value: object) -> bool:
-    return isinstance(value, (Function, Bound))
+    scores = isinstance(value, External) and value.name.startswith("sklearn.metrics.")
+    return scores or isinstance(value, (Function, Bound))
+
+
+def _only_measures(loss: object) -> bool:
+    """A metric object keeps its sums in variables, and an accuracy compares."""
+    if isinstance(loss, External):
+        return loss.name.startswith("keras.metrics.") and loss.name.endswith("_accuracy")
+    return isinstance(loss, ComponentValue) and loss.section == "metrics"
 
 
 def _is_own(loss: object) -> bool:
@@ -82,7 +95,7 @@ def _follow_loss(
     assert run.graph is not None
     targets, predicted = _operands(vm, run, compile, index, aligned=_is_function(loss))
     first_event = len(vm.facts.events)
-    recording, paths = _trace(vm, loss, targets, predicted)
+    recording, paths = _trace(vm, loss, "loss", compile, targets, predicted)
     for event in vm.facts.events[first_event:]:
         if isinstance(event, Broadcast):
             event.taped = True
@@ -95,17 +108,19 @@ def _follow_loss(
 
 
 def _trace(
-    vm: Runtime, function: object, targets: Tensor, predicted: Tensor
+    vm: Runtime, function: object, role: Role, compile: Compile, targets: Tensor, predicted: Tensor
 ) -> tuple[Recording, Paths]:
     recording = Recording()
     result: object = TensorValue(predicted)
+    vm.service(Session).has_graphs = True
     recording.start(vm)
     try:
         with suppress(Raised), vm.assumptions_end():
             result = vm.invoke(function, TensorValue(targets), TensorValue(predicted))
     finally:
         recording.stop(vm)
-    recording.complete &= not predicted.escaped
+    unfit = note_unfit(vm, function, role, compile, result, recording.calls)
+    recording.complete &= not predicted.escaped and not unfit
     paths = recording.paths(vm, result)
     for call in recording.calls:  # Keras uses them, though they are in no model
         vm.escape(tuple(map(TensorValue, call.outputs)))
@@ -136,6 +151,8 @@ def _operands(
                 ours = theirs = UNKNOWN
     dtype = "float32" if aligned and compile.keras_major > 2 else UNKNOWN
     targets = replace(targets, shape=theirs, dtype=dtype, trail=Trail())
+    if compile.keras_major == 2 and predicted.dtype in ("float16", "bfloat16"):
+        dtype = predicted.dtype  # Keras 2 leaves the cast to the loss
     predicted = replace(predicted, shape=ours, dtype=dtype, trail=Trail(run.span))
     return holding(vm, targets).tensor, holding(vm, predicted).tensor
 

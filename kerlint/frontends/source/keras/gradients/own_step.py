@@ -4,6 +4,7 @@ from contextlib import suppress
 
 from kerlint.model.copying import replace
 from kerlint.model.data import Feed
+from kerlint.model.events.members import UnfitFunction
 from kerlint.model.unknown import UNKNOWN
 
 from ...libraries.arrays import algebra
@@ -12,14 +13,19 @@ from ...libraries.arrays.elements import BatchSource
 from ...libraries.arrays.values import ArrayValue
 from ...python.runtime import Runtime
 from ...python.values.base import Raised
+from ...python.values.functions import Bound, Function
 from ...python.values.unknowns import UnknownValue
+from ..session import Session
 from ..tensors import leaves, map_leaves
 
 
 def follow_step(vm: Runtime, step: object, x: object, y: object, feed: Feed, plain: bool) -> None:
     """`plain`: no weights of samples or classes make a third part of each batch."""
+    vm.service(Session).has_graphs = True
     with suppress(Raised):
-        vm.invoke(step, _batch(vm, x, y, feed) if plain else UnknownValue())
+        logs = vm.invoke(step, _batch(vm, x, y, feed) if plain else UnknownValue())
+        if logs is None and isinstance(step, Bound) and isinstance(step.function, Function):
+            vm.emit(UnfitFunction("train_step", "step", "no result", step.function.span, vm.span))
 
 
 def _batch(vm: Runtime, x: object, y: object, feed: Feed) -> object:

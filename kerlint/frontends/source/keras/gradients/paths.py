@@ -7,8 +7,8 @@ from kerlint.model.nodes import Call, Layer, Tensor, Weight
 _ON_PURPOSE = frozenset({"stop_gradient", "zeros_like", "ones_like"})
 _CUTS = _ON_PURPOSE | {
     "numpy", "numpy_function", "Variable", "round", "floor", "ceil", "floor_divide", "argmax",
-    "argmin", "categorical", "count_nonzero", "equal", "not_equal", "less", "less_equal", "greater",
-    "greater_equal",
+    "argmin", "argsort", "categorical", "count_nonzero", "equal", "not_equal", "less",
+    "less_equal", "greater", "greater_equal",
 }  # fmt: skip
 
 
@@ -73,7 +73,7 @@ def weights_used(call: Call) -> list[Weight]:
 def has_penalties(model: Layer) -> bool:
     """A regularizer gives its weights a gradient, whatever the loss does."""
     return any(
-        value is not None and name.endswith("regularizer")
+        value is not None and (name.endswith("regularizer") or name in ("l1", "l2"))
         for layer in model.family()
         for name, value in layer.config.items()
     )

@@ -4,11 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import dataclass
 
-from kerlint.model.events.gradients import NoGradient
+from kerlint.model.events.gradients import NoGradient, TapeSpent
 from kerlint.model.events.training import TrainedInInferenceMode
 from kerlint.model.facts import Event
 from kerlint.model.nodes import Call, Layer, Scope, Tensor
+from kerlint.model.span import Span
 
 from ...libraries.arrays.pairing import Gradients
 from ...python.heap import MISSING
@@ -79,15 +81,25 @@ def unrecorded(vm: Runtime) -> Iterator[None]:
             each.start(vm)
 
 
+@dataclass(eq=False)
+class _Spent(Value):
+    span: Span
+
+    def merge(self, vm: Runtime, other: object) -> object:
+        return self if isinstance(other, _Spent) else None
+
+
 class GradientTape(Value):
-    def __init__(self) -> None:
+    def __init__(self, vm: Runtime, persistent: bool) -> None:
         self._recording = Recording()
-        self._entered = False
+        self._entered, self._persistent = False, persistent
+        self._state = vm.heap.store(spent=None)  # where it gave its one gradient
 
     def enter(self, vm: Runtime) -> object:
         vm.service(Gradients).tapes += 1
         self._recording.start(vm)
         self._entered = True
+        self.taint(vm)
         return self
 
     def exit(self, vm: Runtime) -> None:
@@ -96,13 +108,22 @@ class GradientTape(Value):
 
     def attribute(self, vm: Runtime, name: str) -> object:
         found = super().attribute(vm, name)
+        if found is MISSING:  # `reset`, say
+            self.taint(vm)
         return UnknownValue(harmless=True) if found is MISSING else found
+
+    def taint(self, vm: Runtime) -> None:
+        vm.heap.write(self._state, "spent", None)
 
     def do_watch(self, vm: Runtime, tensor: object) -> None:
         return None
 
     def do_gradient(self, vm: Runtime, target: object, sources: object) -> object:
         tapes, layers = vm.service(Tapes), layers_in(sources)
+        if isinstance(first := self._state["spent"], _Spent):
+            vm.emit(TapeSpent(vm.span, first.span))
+        elif self._entered and not self._persistent:
+            vm.heap.write(self._state, "spent", _Spent(vm.span))
         if self._recording in tapes.open:
             self._recording.catch_up(vm)
         faults = list(self._faults(vm, target, layers)) if layers and self._entered else []

@@ -2,22 +2,31 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 
 from kerlint.model.component import Component
 from kerlint.model.events.saving import CustomObject, RejectedConfig
 from kerlint.model.nodes import Layer
 from kerlint.model.training import Compile
 
+from ...python.heap import MISSING
 from ...python.runtime import Runtime
 from ...python.values.base import Raised
-from ...python.values.classes import Instance
+from ...python.values.classes import Class, Instance
 from ...python.values.dicts import DictValue
 from ...python.values.functions import Function
+from ...syntax.idioms import hands_keywords_up
 from ..custom import Extensible
 from ..layers import LayerValues
+from ..losses import OwnLoss
 from ..session import is_keras3
 
 _SETTINGS = ("activation", "_regularizer", "_initializer", "_constraint")
+
+_OF_THE_BASE = (
+    "name", "trainable", "dtype", "reduction", "autocast", "activity_regularizer", "dynamic",
+    "input_dim", "input_shape", "batch_input_shape", "batch_size", "weights", "implementation",
+)  # fmt: skip
 
 
 def in_config(vm: Runtime, layer: Layer) -> Iterator[Layer]:
@@ -85,15 +94,38 @@ def rejected_config(vm: Runtime, layer: Layer) -> RejectedConfig | None:
     if value.overrides("from_config") or value.overrides("__new__"):
         return None
     if value.overrides("get_config"):
-        keys = _config_keys(vm, value.instance)
-        lacking = keys is not None and _required(constructor) - set(keys)
-    else:  # Keras 3 adds these to the arguments that it remembers
-        keys, lacking = ["trainable", "dtype"] if is_keras3(vm, value.package) else None, False
-    strict = not constructor.takes_any_keyword
-    unexpected = tuple(key for key in keys or () if strict and not constructor.takes(key))
+        return _rejected(of, constructor, _config_keys(vm, value.instance))
+    # Keras 3 adds these to the arguments that it remembers.
+    keys = [*_required(constructor), "trainable", "dtype"]
+    return _rejected(of, constructor, keys if is_keras3(vm, value.package) else None)
+
+
+def rejected_loss(vm: Runtime, loss: object) -> RejectedConfig | None:
+    """A `Loss` remembers none of its arguments."""
+    if not isinstance(loss, Instance) or not isinstance(loss.core, OwnLoss):
+        return None
+    of = loss.of
+    constructor = of.find("__init__")
+    if not isinstance(constructor, Function) or constructor.is_decorated:
+        return None
+    if of.find("from_config") is not MISSING or len(of.foreign_bases) > 1:
+        return None
+    rejected = _rejected(of, constructor, _config_keys(vm, loss))
+    return rejected and replace(rejected, is_loss=True)
+
+
+def _rejected(of: Class, constructor: Function, keys: list[str] | None) -> RejectedConfig | None:
+    if keys is None:
+        return None
+    unexpected = [key for key in keys if not constructor.takes(key)]
+    if constructor.takes_any_keyword:
+        own = [each for each in of.order if isinstance(each, Class)]
+        to_keras = len(own) == 1 and hands_keywords_up(constructor.site)
+        unexpected = [key for key in unexpected if to_keras and key not in _OF_THE_BASE]
+    lacking = sorted(_required(constructor) - set(keys))
     if not unexpected and not lacking:
         return None
-    return RejectedConfig(of.name, unexpected, tuple(sorted(lacking or ())), constructor.span)
+    return RejectedConfig(of.name, tuple(unexpected), tuple(lacking), constructor.span)
 
 
 def _required(constructor: Function) -> set[str]:

@@ -38,6 +38,7 @@ class Saved(Value):
     graph: Graph | None = None
     frozen: frozenset[Layer] = frozenset()
     compile: Compile | None = None
+    weights: Graph | None = None  # whose weights it holds
 
     def merge(self, vm: Runtime, other: object) -> object:
         return self if isinstance(other, Saved) and vars(other) == vars(self) else UnknownValue()
@@ -49,6 +50,7 @@ class Files:
         self.history: dict[str, list[Saved | None]] = {}  # in any arm or function
         self.patterns: set[str] = set()  # of other paths that may have been written
         self.loaded: set[str] = set()
+        self.exported: set[str] = set()  # as a SavedModel
         self.checkpoints: dict[Component, object] = {}  # the path of each
         self.folders: dict[UnknownValue, int] = {}
 
@@ -80,6 +82,11 @@ def save(vm: Runtime, model: ModelValue | None, arguments: Arguments, whole: boo
     _write(vm, model if usual and len(arguments.positional) < 2 else None, given, whole, vm.span)
 
 
+def export(vm: Runtime, given: object) -> None:
+    _write(vm, None, given, True, vm.span)
+    vm.service(Files).exported.update(filter(None, [path_of(vm, given)]))
+
+
 def note_checkpoint(vm: Runtime, checkpoint: Component, path: object) -> None:
     vm.service(Files).checkpoints[checkpoint] = path
     _note_possible_write(vm, path)
@@ -100,6 +107,8 @@ def _write(vm: Runtime, model: ModelValue | None, given: object, whole: bool, at
     if path is None:
         return
     saved = None if model is None else _whole(vm, model, path, at) if whole else Saved(None, at)
+    if saved and model:
+        saved.weights = model.graph(vm)
     files.history.setdefault(path, []).append(saved if model and not model.was_loaded else None)
     vm.heap.write(files.saved, path, saved or UnknownValue())
 
@@ -115,7 +124,8 @@ def _whole(vm: Runtime, model: ModelValue, path: str, at: Span) -> Saved | None:
         objects += contents.compiled_objects(compiled.compile, written(vm, compiled.loss))
     unsure = vm.service(Objects).decorated  # a decorator that is not followed may register it
     objects = [each for each in objects if each.name not in unsure]
-    rejected = filter(None, (contents.rejected_config(vm, layer) for layer in layers))
+    configs = [contents.rejected_config(vm, layer) for layer in layers]
+    rejected = filter(None, [*configs, compiled and contents.rejected_loss(vm, compiled.loss)])
     file = ModelFile(format, tuple(dict.fromkeys(objects)), tuple(dict.fromkeys(rejected)), at)
     frozen, wiring = vm.service(Freezing).frozen(model.layer), model.wiring(vm)
     if wiring is None or not wiring.is_flat or isinstance(frozen, Unknown) or model.has_own_steps:

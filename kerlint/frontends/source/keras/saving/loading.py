@@ -9,7 +9,7 @@ from kerlint.layers.copying import Copier
 from kerlint.model.copying import replace
 from kerlint.model.errors import KerlintError
 from kerlint.model.events.api import Package, Registration
-from kerlint.model.events.saving import CustomObject, Format, ModelFile, ModelLoaded
+from kerlint.model.events.saving import CustomObject, Format, ModelFile, ModelLoaded, NotAModelFile
 from kerlint.model.graph import Graph
 from kerlint.model.nodes import Layer, Tensor
 from kerlint.model.unknown import UNKNOWN, Maybe
@@ -18,7 +18,7 @@ from ...python.runtime import Runtime
 from ...python.values.base import Arguments, Handler
 from ...python.values.dicts import DictValue
 from ..models import Models, ModelValue
-from ..session import note_runtime
+from ..session import is_keras3, note_runtime
 from ..tensors import TensorValue, wrap
 from ..training import Compiled
 from ..wiring import Wiring
@@ -33,10 +33,9 @@ class UnknownModel(ModelValue):
 
     was_loaded = True
 
-    def __init__(self, vm: Runtime, package: Package, layer: Layer | None = None) -> None:
-        super().__init__(
-            vm, layer or Layer("Model", UNKNOWN, vm.span, weights_known=False), package
-        )
+    def __init__(self, vm: Runtime, package: Package, compiled: bool = True) -> None:
+        super().__init__(vm, Layer("Model", UNKNOWN, vm.span, weights_known=False), package)
+        self.state["compiled"] = UNKNOWN if compiled else None
 
     @property
     def has_only_keras_methods(self) -> bool:
@@ -93,16 +92,19 @@ class LoadedModel(ModelValue):
         return vm.item(layers, slice(1, None)) if self._style == "sequential" else layers
 
     def is_a(self, name: str) -> Maybe[bool]:
-        return name == "keras.Model" or UNKNOWN
+        is_sequential = name == "keras.Sequential" and self._style == "sequential"
+        return name == "keras.Model" or is_sequential or UNKNOWN
 
 
 def load_model(vm: Runtime, arguments: Arguments, package: Package) -> ModelValue:
     names = _names(vm, arguments.get(1, "custom_objects"))
     for name in names if isinstance(names, frozenset) else [None]:
         vm.emit(Registration(name, lasting=False))
-    if (path := path_of(vm, arguments.get(0, "filepath"))) is None:
-        return UnknownModel(vm, package)
     compile, safe = (vm.truth(arguments.get(*e, True)) for e in ((2, "compile"), (3, "safe_mode")))
+    if (path := path_of(vm, given := arguments.get(0, "filepath"))) is None:
+        return UnknownModel(vm, package)
+    if isinstance(given, str) and is_keras3(vm, package):
+        _note_other_format(vm, given, path)
     event = ModelLoaded(path, package, names, compile, safe, vm.span)
     vm.emit(event)
     note_read(vm, "load_model", path)
@@ -113,7 +115,7 @@ def load_model(vm: Runtime, arguments: Arguments, package: Package) -> ModelValu
     if saved is None:
         vm.at_end.append(partial(_match_later_save, files, event))
     if not isinstance(saved, Saved):
-        return UnknownModel(vm, package)
+        return UnknownModel(vm, package, compiled=compile is not False)
     event.file = saved.file
     model = _restored(vm, saved, event)
     if compile is True and saved.compile:
@@ -122,7 +124,26 @@ def load_model(vm: Runtime, arguments: Arguments, package: Package) -> ModelValu
         note_runtime(vm, record, package)
         vm.facts.compiles.append(record)
         model.state["compiled"] = Compiled(record, vm.facts.branch, load=event)
+    else:  # one that was compiled in a way that is not known comes back so
+        model.state["compiled"] = None if compile is False else UNKNOWN
     return model
+
+
+def _note_other_format(vm: Runtime, given: str, path: str) -> None:
+    """Keras 3 also reads a folder that `save(zipped=False)` wrote, and one from a hub."""
+    if path.endswith((".keras", ".h5", ".hdf5")) or "://" in given or not given:
+        return
+    files, is_there = vm.service(Files), vm.import_path.data_file
+    if path in files.exported or is_there(f"{path}/saved_model.pb"):
+        vm.emit(NotAModelFile(given, vm.span, is_saved_model=True))
+    elif not is_there(f"{path}/config.json"):
+        span = vm.span
+
+        def report() -> None:  # a save under that name has a finding of its own
+            if not any(each.startswith(path) for each in files.history):
+                vm.emit(NotAModelFile(given, span, is_saved_model=False))
+
+        vm.at_end.append(report)
 
 
 def _names(vm: Runtime, custom_objects: object) -> Maybe[frozenset[str]]:
