@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from functools import cache
 from typing import TYPE_CHECKING, TypeAlias
 
@@ -13,6 +13,7 @@ from kerlint.model.changes import Occurrence
 from kerlint.model.errors import KerlintError
 from kerlint.model.finding import Finding
 from kerlint.model.lazy import lazy
+from kerlint.model.records import dataclass
 from kerlint.model.span import Span
 from kerlint.runner.analysis import all_occurrences, facts_for, is_saved_model
 from kerlint.runner.garbage import Collector
@@ -44,6 +45,7 @@ class FileResult:
     cut_short: set[Place] = field(default_factory=set)  # the models that a limit stopped at
     fits: dict[Place, bool] = field(default_factory=dict)  # whether the data of each is known
     dependencies: set[Dependency] = field(default_factory=set)
+    stamps: dict[Dependency, str] = field(default_factory=dict)  # of those, for the cache
     error: str | None = None
 
     @property
@@ -70,13 +72,19 @@ class Linter:
 _linter: Linter | None = None
 
 
-def lint_file(path: str, settings: Settings, texts: Mapping[str, str]) -> FileResult:
+def lint_file(
+    path: str, settings: Settings, texts: Mapping[str, str], stamped: bool = False
+) -> FileResult:
     global _linter
     if _linter is None or _linter.settings is not settings or _linter.texts is not texts:
         _linter = Linter(settings, texts)
+        _linter.workspace.stamps = {} if stamped else None
     try:
         with _COLLECTOR.afterwards(), _linter.workspace.recording() as dependencies:
-            return replace(_lint(path, _linter), dependencies=dependencies)
+            result = _lint(path, _linter)
+        taken = _linter.workspace.stamps
+        stamps = {each: taken[each] for each in dependencies} if taken else {}
+        return replace(result, dependencies=dependencies, stamps=stamps)
     except MemoryError:
         return FileResult(path, error=f"{path}: there is not enough memory to check it")
     except Exception as error:
@@ -101,16 +109,22 @@ def _lint(path: str, linter: Linter) -> FileResult:
         facts = _unreadable(path, f"the file cannot be read: {error.strerror}")
     except KerlintError as error:
         facts = _unreadable(path, str(error).removeprefix(f"{path}: "))
-    if document and not linter.relevance.holds_for(document):
-        return FileResult(path)
+    if document:
+        return lint_document(document, linter)[0]
+    return _result(path, facts, all_occurrences(facts, settings, linter.pins.target_for(path)))
+
+
+def lint_document(document: Document, linter: Linter) -> tuple[FileResult, Facts | None]:
+    """With the facts behind the result, unless the document has nothing to do with Keras."""
+    if not linter.relevance.holds_for(document):
+        return FileResult(document.path), None
 
     from kerlint.frontends.source import read_source
 
-    target = linter.pins.target_for(path, document)
-    if document:
-        facts = read_source(document, target, trees=linter.trees)
-    groups = all_occurrences(facts, settings, target)
-    return _result(path, facts, _with_fixes(groups, document, workspace) if document else groups)
+    target = linter.pins.target_for(document.path, document)
+    facts = read_source(document, target, trees=linter.trees)
+    groups = all_occurrences(facts, linter.settings, target)
+    return _result(document.path, facts, _with_fixes(groups, document, linter.workspace)), facts
 
 
 def _with_fixes(

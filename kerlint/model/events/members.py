@@ -1,11 +1,11 @@
 """What a program asks of a layer or a model, beyond the arguments that Keras's signatures show."""
 
-from dataclasses import dataclass
 from typing import Literal
 
 from kerlint.model.events.api import Package
 from kerlint.model.facts import Event
 from kerlint.model.nodes import Layer
+from kerlint.model.records import dataclass
 from kerlint.model.span import Span
 from kerlint.model.training import Run
 
@@ -29,6 +29,16 @@ class MethodCalled(Event):
     package: Package
     sequential: bool
     span: Span
+
+
+@dataclass(eq=False)
+class ShapeRead(Event):
+    """One of Keras's own layers, or a symbolic tensor, is asked for a shape in the old way."""
+
+    name: str  # "input_shape", "output_shape", "get_shape", "_keras_shape" or "as_list"
+    owner: Layer | Package  # for a tensor, the Keras that made it
+    span: Span  # of the attribute, or of the call if it is a method
+    listed: bool = False  # the answer may be a list of shapes
 
 
 @dataclass(eq=False)

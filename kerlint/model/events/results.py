@@ -1,11 +1,11 @@
 """What a program does with the results of a model's methods, and of a layer's call."""
 
-from dataclasses import dataclass
 from typing import Literal
 
 from kerlint.model.facts import Event
 from kerlint.model.nodes import Call
 from kerlint.model.origin import Branch
+from kerlint.model.records import dataclass
 from kerlint.model.span import Span
 from kerlint.model.training import Run
 

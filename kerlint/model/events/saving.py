@@ -1,11 +1,11 @@
 """Models on their way to a file and back."""
 
-from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
 from kerlint.model.events.api import Package
 from kerlint.model.facts import Event
 from kerlint.model.nodes import Layer
+from kerlint.model.records import dataclass
 from kerlint.model.shape import Shape
 from kerlint.model.span import Span
 from kerlint.model.unknown import Maybe

@@ -10,7 +10,7 @@ from kerlint.model.unknown import UNKNOWN, Maybe
 
 from ..python.runtime import Runtime
 from ..python.values.base import AbstractSequence, Elements, Value
-from ..python.values.unknowns import UnknownValue
+from ..python.values.unknowns import NoValue, UnknownValue
 
 OF_A_MODEL = frozenset({
     "compile", "fit", "evaluate", "predict", "predict_classes", "predict_proba", "summary", "save",
@@ -32,7 +32,7 @@ class Result:
             vm.emit(ResultMistaken(self._method, result, member, vm.span, self._span, branches))
 
 
-class NoResult(UnknownValue):
+class NoResult(NoValue):
     """Of a method that changes the model in place, as in `model = model.compile()`."""
 
     __slots__ = ("made",)

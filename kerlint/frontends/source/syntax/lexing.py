@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from itertools import islice
+
+from kerlint.model.records import dataclass
 
 _STRING = "|".join(
     [
@@ -51,6 +52,13 @@ def comments_in(code: str) -> Iterator[Comment]:
             column = counted - code.rfind("\n", 0, counted)
             yield Comment(match[0], line, column, range(0) if alone else lines)
         start, first_line = end + 1, lines.stop
+
+
+def next_line_for_a_comment(code: str, line: int) -> int:
+    """The first from this one on that ends neither inside a string nor in a backslash."""
+    start = len("\n".join(code.split("\n")[:line]))
+    ends = (match.start() for match in re.finditer(_LANDMARK, code) if match[0] == "\n")
+    return code.count("\n", 0, next((end for end in ends if end >= start), len(code))) + 1
 
 
 def has_more_tokens(code: str, limit: int) -> bool:

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
 
 from kerlint.model.events.gradients import NoGradient, TapeSpent
 from kerlint.model.events.training import TrainedInInferenceMode
 from kerlint.model.facts import Event
 from kerlint.model.nodes import Call, Layer, Scope, Tensor
+from kerlint.model.records import dataclass
 from kerlint.model.span import Span
 
 from ...libraries.arrays.pairing import Gradients

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 import re
-from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from typing import TYPE_CHECKING
 
@@ -12,6 +11,7 @@ from kerlint.model.component import Component
 from kerlint.model.events.saving import Format, ModelFile, WrongFileLoaded
 from kerlint.model.graph import Graph
 from kerlint.model.nodes import Layer
+from kerlint.model.records import dataclass
 from kerlint.model.span import Span
 from kerlint.model.training import Compile, Run
 from kerlint.model.unknown import Unknown
@@ -125,7 +125,8 @@ def _whole(vm: Runtime, model: ModelValue, path: str, at: Span) -> Saved | None:
     unsure = vm.service(Objects).decorated  # a decorator that is not followed may register it
     objects = [each for each in objects if each.name not in unsure]
     configs = [contents.rejected_config(vm, layer) for layer in layers]
-    rejected = filter(None, [*configs, compiled and contents.rejected_loss(vm, compiled.loss)])
+    configs += [contents.rejected_loss(vm, compiled.loss)] if compiled else []
+    rejected = filter(None, configs)
     file = ModelFile(format, tuple(dict.fromkeys(objects)), tuple(dict.fromkeys(rejected)), at)
     frozen, wiring = vm.service(Freezing).frozen(model.layer), model.wiring(vm)
     if wiring is None or not wiring.is_flat or isinstance(frozen, Unknown) or model.has_own_steps:

@@ -50,6 +50,12 @@ class VersionTest(UnknownValue):
         return VersionTest()
 
 
+class NoValue(UnknownValue):
+    """`None`, from a call whose place is remembered."""
+
+    __slots__ = ()
+
+
 class UnknownInteger(UnknownValue):
     """A whole number: an index or a length."""
 
@@ -99,7 +105,7 @@ class Either(UnknownValue):
     @property
     def present(self) -> list[object]:
         """The options that can be used: a program that uses the value has ruled `None` out."""
-        return [option for option in self.options if option is not None]
+        return [option for option in self.options if not isinstance(option, NoValue | None)]
 
 
 def narrowed(value: object) -> object:
