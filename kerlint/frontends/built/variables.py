@@ -16,7 +16,7 @@ _LISTS_OF_WEIGHTS = ("trainable_variables", "trainable_weights", "weights")
 
 def untracked(dialect: Dialect, live: Any, layer: Layer) -> Iterator[UntrackedVariable]:
     tf = sys.modules.get("tensorflow")
-    own = [cls for cls in type(live).__mro__ if not is_keras_class(cls)][:-1]  # without `object`
+    own = [cls for cls in type(live).__mro__ if not is_keras_class(cls)]
     if dialect.major < 3 or tf is None or not own:
         return
     if any(name in vars(cls) for cls in own for name in _LISTS_OF_WEIGHTS):

@@ -22,7 +22,7 @@ BARE = "model = stack(); model.compile('sgd', 'mse', run_eagerly=True)\n"
         (BARE + "loss, mae = model.evaluate(x, y, verbose=0)", "unpack", "the loss alone"),
         (BARE + "scores = model.test_on_batch(x, y); scores[1]", "Error", "the loss alone"),
         (MAE + "a, b, c = model.train_on_batch(x, y)", "unpack", "2 values (loss, mae)"),
-        ("stack().fit(x, y)", "compile", "not compiled"),
+        ("fit(stack()); stack().fit(x, y)", "compile", "not compiled"),
         ("fit(stack(), targets=[0.5] * 8)", "ValueError", "y is a Python list"),
         ("fit(stack(), targets=np.arange(8) % 2, class_weight='auto')", "Error", "needs a dict"),
         ("fit(stack(), lambda t, p, k: k * p)", "positional", "(y_true, y_pred) alone"),
