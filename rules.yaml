@@ -1948,7 +1948,7 @@ rules:
       and a method or a layer name that the model lacks. A name that Keras numbers, such as
       "dense_7", is a warning, since it depends on which layers were made before.
 
-      And it reports what is taken for something else: a model that is not compiled, the `input` of
+      And it reports what is taken for something else: a loaded model with no `compile`, the `input` of
       a Sequential of Keras 3, a Python list beside an array, the result of `compile` or `fit` used
       as the model, more or fewer values than `evaluate` gives, and a loss or metric of your own
       that takes other parameters, returns nothing, or needs NumPy values in a traced step.

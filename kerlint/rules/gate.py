@@ -44,9 +44,8 @@ _EXCEPTIONS = {
     "KL210": _REFUSALS | {"RuntimeError"},
     "KL402": _OUT_OF_MEMORY,
     "KL602": frozenset({"ImportError", "ModuleNotFoundError", "AttributeError"}),
-    "KL605": _REFUSALS | {"AttributeError", "RuntimeError", "IndexError", "LookupError"},
-    "KL606": _REFUSALS | {"OSError", "IOError", "FileNotFoundError"},
-    "KL607": frozenset({"KeyError", "LookupError", "TypeError"}),
+    "KL605": _REFUSALS | {"AttributeError"},
+    "KL607": frozenset({"KeyError", "LookupError"}),
 }
 
 

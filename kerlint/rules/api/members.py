@@ -104,7 +104,7 @@ def _missing_call(event: NoForwardPass) -> Hit | None:
 
 def _not_ready(event: NotReady) -> Hit:
     if event.lacks == "compile":
-        message = f"the model is not compiled, so {event.member} raises; call compile first"
+        message = f"the model comes back without a compile, so {event.member} raises; call compile"
     else:
         message = (
             f"a Sequential of Keras 3 has no {event.member} until it is called on a symbolic "

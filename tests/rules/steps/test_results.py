@@ -1,9 +1,11 @@
 """KL605, KL607 and their kin on what a model's methods need and give."""
 
+import runpy
+
 import pytest
 
 import kerlint
-from tests.rules.steps.oracle import codes, fails, failure, run, works
+from tests.rules.steps.oracle import codes, fails, failure, run, whole, works
 from tests.support import lint
 
 both = pytest.mark.parametrize("version", [2, 3])
@@ -22,7 +24,6 @@ BARE = "model = stack(); model.compile('sgd', 'mse', run_eagerly=True)\n"
         (BARE + "loss, mae = model.evaluate(x, y, verbose=0)", "unpack", "the loss alone"),
         (BARE + "scores = model.test_on_batch(x, y); scores[1]", "Error", "the loss alone"),
         (MAE + "a, b, c = model.train_on_batch(x, y)", "unpack", "2 values (loss, mae)"),
-        ("fit(stack()); stack().fit(x, y)", "compile", "not compiled"),
         ("fit(stack(), targets=[0.5] * 8)", "ValueError", "y is a Python list"),
         ("fit(stack(), targets=np.arange(8) % 2, class_weight='auto')", "Error", "needs a dict"),
         ("fit(stack(), lambda t, p, k: k * p)", "positional", "(y_true, y_pred) alone"),
@@ -42,8 +43,6 @@ def test_what_is_taken_for_something_else(program, raised, saying, version):
         BARE + "s = model.test_on_batch(x, y); s[0] if isinstance(s, list) else s",
         MAE + "s = model.test_on_batch(x, y); a, b = s; s[-2]; s.append(0); s[2]",
         MAE + "(one,) = [model.test_on_batch(x, y, return_dict=True)]; one['mae']",
-        "all = [stack(), stack()]\nfor n in np.random.permutation(2):\n"
-        "    all[n].compile('sgd', 'mse', run_eagerly=True)\nall[0].test_on_batch(x, y)",
         "model = stack(); keras.Model.compile(model, 'sgd', 'mse', run_eagerly=True)\n"
         "model.test_on_batch(x, y)",
         "model = stack(); model(keras.Input((3,))); model.input",
@@ -85,8 +84,23 @@ def test_numpy_in_a_traced_step():
     )
 
 
-def test_autograph_makes_a_cast_of_float():
-    works("""
+@both
+def test_a_loaded_model_needs_a_compile(version, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    loads = (
+        "fit(stack()); stack().save('m.h5')\n"
+        "models = [keras.models.load_model('m.h5', compile=False) for _ in range(2)]\n"
+    )
+    fails(loads + "models[0].test_on_batch(x, y)", "KL605", "compile", version)
+    works(
+        loads + "for n in np.random.permutation(2):\n"
+        "    models[n].compile('sgd', 'mse', run_eagerly=True)\nmodels[0].test_on_batch(x, y)",
+        version,
+    )
+
+
+def test_autograph_makes_a_cast_of_float(tmp_path):
+    program = """
     model, sgd = stack(), keras.optimizers.SGD()
     @tf.function
     def step():
@@ -94,7 +108,10 @@ def test_autograph_makes_a_cast_of_float():
             loss = float(tf.reduce_sum(model(x)))
         update(tape, loss, model.trainable_weights, sgd)
     step()
-    """)
+    """
+    (path := tmp_path / "step.py").write_text(whole(program))  # AutoGraph reads the source
+    runpy.run_path(str(path))
+    assert codes(program) == []
 
 
 @pytest.mark.parametrize(

@@ -28,15 +28,17 @@ def _is_seen_whole(vm: Runtime, model: ModelValue) -> bool:
 
 
 def note_uncompiled(vm: Runtime, model: ModelValue, method: str) -> None:
-    """Unless it may be compiled anywhere at all: in a later round of a loop, or in a thread."""
+    """Only a loaded one, since a piece of a program often leaves `compile` out.
+
+    Nor if it may be compiled anywhere at all: in a later round of a loop, or in a thread.
+    """
     event = NotReady(model.layer, "compile", method, vm.span)
 
     def report() -> None:
         if vm.service(Session).compiled.isdisjoint((model.layer, None)):
             vm.emit(event)
 
-    own = any(map(model.overrides, ("compile", "_is_compiled", "optimizer")))
-    if model.state["compiled"] is None and not own and _is_seen_whole(vm, model):
+    if model.was_loaded and model.state["compiled"] is None and _is_seen_whole(vm, model):
         vm.at_end.append(report)
 
 
