@@ -72,3 +72,21 @@ def test_scikeras_makes_the_model_and_encodes_the_labels():
     check(SCIKERAS.format(3))
     assert facts_of(SCIKERAS.format(3)).graphs[0].params == 17
     assert [finding.code for finding in lint(SCIKERAS.format(4))] == ["KL305"]
+
+
+@pytest.mark.parametrize(
+    ("use", "reported"),
+    [
+        ("cross_val_score(wrapped, x, y)", True),
+        ("GridSearchCV(wrapped, {'hidden': [2, 3]}).fit(x, y)", True),
+        ("GridSearchCV(wrapped, {'model__width': [3]}).fit(x, y)", False),
+        ("RandomizedSearchCV(wrapped, settings()).fit(x, y)", False),
+    ],
+)
+def test_scikit_learn_fits_copies_of_the_wrapper(use, reported):
+    source = SCIKERAS.rpartition("KerasClassifier(")[0] + (
+        "from sklearn.model_selection import GridSearchCV, RandomizedSearchCV, cross_val_score\n"
+        "x, y = np.zeros((9, 3)), np.arange(9) % 3\n"
+        f"wrapped = KerasClassifier(build, model__width=4)\n{use}"
+    )
+    assert [finding.code for finding in lint(source)] == ["KL305"] * reported

@@ -87,3 +87,8 @@ def test_skipped_code_changes_no_model():
 )
 def test_an_object_that_is_surely_a_model(model):
     check(f"{START}import keras_tuner\nm = {model}\nm.predict_classes(x)  # expect: KL602")
+
+
+@pytest.mark.parametrize(("caught", "mark"), [("OSError", "# expect: KL602"), ("TypeError", "")])
+def test_a_handler_for_a_missing_file_is_no_test_of_the_release(caught, mark):
+    check(f"{START}try:\n    resume()\nexcept {caught}:\n    model.fit_generator(data)  {mark}")

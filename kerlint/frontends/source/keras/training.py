@@ -204,7 +204,9 @@ def run(vm: Runtime, model: ModelValue | None, name: str, arguments: Arguments) 
     given_callbacks = options.pop("callbacks", None)
     callbacks = _callbacks(vm, given_callbacks)
     options.pop("validation_data", None)
+    compile = in_force(model)  # before a step of its own can make that unknown
     if kind == "fit" and model and model.instance and model.own_method("train_step"):
+        compile = compile or Compile(None, frozen=UNKNOWN, own_step=True, span=span)
         plain = all(options.get(key) is None for key in ("sample_weight", "class_weight"))
         follow_step(vm, model.instance.method(vm, "train_step"), x, y, feed, plain)
     with unrecorded(vm):
@@ -212,7 +214,7 @@ def run(vm: Runtime, model: ModelValue | None, name: str, arguments: Arguments) 
     record = Run(
         kind,
         wiring.graph if wiring else None,
-        in_force(model),
+        compile,
         feed,
         validation,
         {key: _option(vm, key, value) for key, value in options.items()},

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection
 from dataclasses import replace
 
 from kerlint.model.origin import Assumption
 
 from ..libraries.registry import handler
+from ..libraries.sklearn.searching import Wrapper
 from ..python.heap import MISSING
 from ..python.runtime import Runtime
 from ..python.values.base import AbstractSequence, Arguments, Handler, Value
@@ -113,7 +115,7 @@ def _tuner(vm: Runtime, given: Arguments) -> object:
     return Tuner(given.get(0, "hypermodel"), plain and len(given.positional) < 4)
 
 
-class Estimator(Value):
+class Estimator(Wrapper):
     """SciKeras encodes the targets, and may compile the model itself."""
 
     def __init__(self, settings: Arguments) -> None:
@@ -129,6 +131,10 @@ class Estimator(Value):
 
     def taint(self, vm: Runtime) -> None:
         self._settings = Arguments(complete=False)
+
+    def fit_copy(self, vm: Runtime, x: object, varied: Collection[str]) -> None:
+        keywords = self._settings.keywords | dict.fromkeys(varied, UnknownValue(harmless=True))
+        Estimator(replace(self._settings, keywords=keywords)).fit(vm, Arguments((x,)))
 
     def fit(self, vm: Runtime, arguments: Arguments) -> object:
         settings = self._settings

@@ -22,6 +22,9 @@ if TYPE_CHECKING:
     from ..interpreter import Interpreter
 
 _IMPORTS = (nodes.Import, nodes.ImportFrom)
+_ABOUT_INPUT = frozenset({  # no release of Keras is told from another by these
+    "OSError", "IOError", "FileNotFoundError", "EOFError", "KeyboardInterrupt", "StopIteration",
+})  # fmt: skip
 _CATCH_ALL = frozenset({"Exception", "BaseException"})
 _EXITS = ("builtins.exit", "builtins.quit", "sys.exit", "os._exit")
 # The context managers of unittest, pytest and NumPy under which a test expects a complaint.
@@ -95,7 +98,8 @@ def _handle(vm: Interpreter, node: nodes.Try, handler: nodes.ExceptHandler) -> J
     """A handler may be for a release of Keras in which the body fails."""
     if handler.name:
         variables.assign(vm, handler.name, UnknownValue(harmless=True))
-    with vm.circumstances(version_test=True):
+    for_input = handler.type is not None and _names(vm, [handler.type]) <= _ABOUT_INPUT
+    with vm.circumstances(version_test=not for_input):
         jump = vm.run_block(handler.body)
     vm.node = node  # where the merged values are said to come from
     return jump
