@@ -24,8 +24,9 @@ def follow_step(vm: Runtime, step: object, x: object, y: object, feed: Feed, pla
     vm.service(Session).has_graphs = True
     with suppress(Raised):
         logs = vm.invoke(step, _batch(vm, x, y, feed) if plain else UnknownValue())
-        if logs is None and isinstance(step, Bound) and isinstance(step.function, Function):
-            vm.emit(UnfitFunction("train_step", "step", "no result", step.function.span, vm.span))
+        method = step.function if isinstance(step, Bound) else None
+        if logs is None and isinstance(method, Function) and method.mentions.called:  # no stub
+            vm.emit(UnfitFunction("train_step", "step", "no result", method.span, vm.span))
 
 
 def _batch(vm: Runtime, x: object, y: object, feed: Feed) -> object:
