@@ -82,6 +82,15 @@ def test_custom_objects(model, path, version):
         "keras.models.load_model(f'{here}/m.keras')",
         "from pathlib import Path\nagain(compiled(own), str(Path('.') / 'm.keras'))",
         "stack().save('m.keras'); keras.models.load_model('m.h5')",
+        "stack().save('m.keras'); stack(last=layers.Dense(2)).load_weights('m.keras')",
+        "stack().save('m.h5'); keras.Sequential([layers.Dense(1)]).load_weights('m.h5')",
+        "tf.saved_model.save(tf.Module(), 'served'); keras.models.load_model('served')",
+        "class Own(Gap):\n    def __init__(self):\n        super().__init__()\n"
+        "again(compiled(Own()), custom_objects={'Own': Own})",
+        "class Own(layers.Layer):\n    def __init__(self, **more):\n"
+        "        super().__init__(**more)\n    def call(self, x):\n        return x\n"
+        "    def get_config(self):\n        return {**super().get_config(), 'n': 1}\n"
+        "again(stack(Own()), custom_objects={'Own': Own})",
         "stack().save_weights('m.weights.h5'); stack().load_weights('m.h5')",
         "stack().save_weights('m.weights.h5'); keras.models.load_model('m.weights.h5')",
     ],
@@ -99,6 +108,11 @@ def test_loads_that_fail(program):
         "keras.saving.register_keras_serializable(name='other')(own); again(compiled(own))",
         "again(stack(layers.Lambda(lambda p: p)), safe_mode=False)",
         "compiled(own).save('m.keras'); again(compiled())",
+        "stack().save('folder', zipped=False); keras.models.load_model('folder')",
+        "stack().save('m.keras'); model = keras.Sequential([layers.Dense(1)])\n"
+        "model(x); model.load_weights('m.keras')",
+        "stack().save('m.keras')\n"
+        "stack(last=layers.Dense(2)).load_weights('m.keras', skip_mismatch=True)",
         "stack().save('m.keras'); stack().save('m.h5'); keras.models.load_model('m.h5')",
         "compiled(own).save('m.keras'); stack().load_weights('m.keras')",
         "class Outer(layers.Layer):\n    def __init__(self, **more):\n"
