@@ -188,8 +188,9 @@ rules:
     raises: true
     summary: Labels lie outside the range that the cross-entropy accepts
     explanation: >-
-      With the sparse loss, ids must run from 0 to one less than the number of units: others fail
-      on a CPU, and make the loss NaN on a GPU or under XLA. Ids that were divided along with the
+      With the sparse loss, ids must run from 0 to one less than the number of units: on TensorFlow,
+      others fail on a CPU, and make the loss NaN on a GPU or under XLA; PyTorch raises; JAX goes
+      on without a word, and never learns those classes. Ids that were divided along with the
       pixels are cut to whole numbers. Binary cross-entropy needs targets from 0 to 1, and falls
       below 0 without end on others. A loss with `ignore_class` is not reported, nor are labels
       that noise or smoothing takes just past a limit, or that `sample_weight` may hide from the
@@ -741,13 +742,16 @@ rules:
   - code: KL210
     name: no-gradient
     level: error
-    needs: [NoGradient]
+    needs: [NoGradient, TapeSpent]
     raises: true
     summary: No differentiable path leads from the weights to the loss
     explanation: |
       `round`, `argmax`, a comparison and `.numpy()` have no gradient, and neither has what is
       computed outside the gradient tape. If no weight gets one, TensorFlow raises "No gradients
       provided for any variable" at the first step; JAX runs every epoch and changes nothing.
+
+      No loss at all, a metric in its place, and a second `gradient` from a tape that is not
+      persistent are reported too.
 
       It is a warning if only some of the weights that feed the loss get none, since the others are
       trained. Layers behind `stop_gradient`, a teacher network, an output with no loss,
@@ -1944,6 +1948,11 @@ rules:
       and a method or a layer name that the model lacks. A name that Keras numbers, such as
       "dense_7", is a warning, since it depends on which layers were made before.
 
+      And it reports what is taken for something else: a loaded model with no `compile`, the `input` of
+      a Sequential of Keras 3, a Python list beside an array, the result of `compile` or `fit` used
+      as the model, more or fewer values than `evaluate` gives, and a loss or metric of your own
+      that takes other parameters, returns nothing, or needs NumPy values in a traced step.
+
       Names that the program registers stay silent. A name that resembles none of Keras's is
       reported only in a program that runs its model, since an importer may register it.
     bad: |
@@ -1964,7 +1973,7 @@ rules:
   - code: KL606
     name: cannot-be-loaded
     level: error
-    needs: [WrongFileLoaded, ModelLoaded]
+    needs: [WrongFileLoaded, ModelLoaded, WeightsDoNotFit, NotReady]
     raises: true
     summary: Loading a saved model will fail
     explanation: |
@@ -1972,8 +1981,9 @@ rules:
       `load_model` must be given each in `custom_objects`, or find it registered. It then calls a
       class with its saved config, so `__init__` must take exactly that, `trainable` and `dtype`
       included. Keras 3 also refuses a `Lambda` with a Python lambda. The same rule reports a path
-      that differs from the saved one only in its suffix, and `load_model` on weights alone. These
-      mostly fail once the training is over.
+      that differs from the saved one only in its suffix, `load_model` on weights alone or, in
+      Keras 3, on a SavedModel, and `load_weights` into a model that is not built or has other
+      sizes. These mostly fail once the training is over.
 
       The file is one that the program saves, by `save` or a checkpoint, or one that is there. Not
       reported: `compile=False` for a loss or metric, a custom object scope, a class with its own
@@ -2007,7 +2017,8 @@ rules:
     explanation: |
       `fit` logs each metric under the name that `compile` was given, with `val_` only if there is
       validation data. The rate is logged only by a callback that sets it: as `lr` on Keras 2, and
-      `learning_rate` on Keras 3. Any other key raises KeyError, after the training is over.
+      `learning_rate` on Keras 3. Any other key raises KeyError, after the training is over. The
+      `logs` of your own `on_epoch_end` are judged in the same way.
 
       Not reported: names that a metric class, a callback or a `train_step` of your own may log, a
       key that is tested for first, and "acc" for "accuracy" on a Keras 2 that may be older than
@@ -2155,8 +2166,8 @@ rules:
       the reverse, and a scaler or an encoder that is fitted again on the held-out rows, which gives
       them other units or other codes. KL508 covers pixels.
 
-      Not reported: scaling inside the model, a scaler for each fold, and data that has passed
-      through code that is not followed.
+      Not reported: scaling inside the model, a scaler for each fold, an encoder that finds the same
+      classes again, and data that has passed through code that is not followed.
     bad: |
       import keras
       import numpy as np

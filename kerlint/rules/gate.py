@@ -41,6 +41,7 @@ _OUT_OF_MEMORY = frozenset(
 )
 _EXCEPTIONS = {
     "KL109": _REFUSALS,
+    "KL210": _REFUSALS | {"RuntimeError"},
     "KL402": _OUT_OF_MEMORY,
     "KL602": frozenset({"ImportError", "ModuleNotFoundError", "AttributeError"}),
     "KL605": _REFUSALS | {"AttributeError"},

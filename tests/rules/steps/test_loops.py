@@ -101,11 +101,20 @@ IN_TAPE = "m = stack()\nwith tf.GradientTape():\n    p = m(x)\n    {}"
         IN_TAPE.format("tf.concat([p, t], 1)"),
         IN_TAPE.format("tf.cast(y, tf.float32) - p"),
         IN_LAYER.format("p + tf.random.normal((3,))"),
+        "class Own(layers.Layer):\n    def call(self, pair):\n"
+        "        return pair[1] * tf.random.normal((1,))\n"
+        "i = keras.Input((3,)); Own()([layers.Dense(1)(i), layers.Dense(1)(i)])",
         IN_LAYER.format("p * tf.cast(p > 0, tf.float32)"),
     ],
 )
 def test_half_meets_full(program):
     fails(MIXED + program, "KL307", "float")
+
+
+def test_keras_2_gives_a_loss_the_half_precision_predictions():
+    program = MIXED + "fit(stack(), lambda t, p: tf.cast(t, tf.float32) * p)"
+    fails(program, "KL307", "float", 2)
+    works(program)
 
 
 @pytest.mark.parametrize(

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
 from kerlint.model.nodes import Gap, Tensor
 from kerlint.model.span import Span
 from kerlint.model.unknown import UNKNOWN, Maybe, Unknown
@@ -50,6 +52,12 @@ class VersionTest(UnknownValue):
         return VersionTest()
 
 
+class NoValue(UnknownValue):
+    """`None`, from a call whose place is remembered."""
+
+    __slots__ = ()
+
+
 class UnknownInteger(UnknownValue):
     """A whole number: an index or a length."""
 
@@ -86,6 +94,16 @@ class RunTimeSize(UnknownInteger):
     __slots__ = ()
 
 
+class EachInTurn(UnknownValue):
+    """Each of many known constants, in the one round that stands for a loop over them."""
+
+    __slots__ = ()
+
+    def mapped(self, change: Callable[[object], object]) -> object:
+        """What a function without effects gives for each."""
+        raise NotImplementedError
+
+
 class Either(UnknownValue):
     """One of a few objects, by a condition that is unknown."""
 
@@ -99,7 +117,7 @@ class Either(UnknownValue):
     @property
     def present(self) -> list[object]:
         """The options that can be used: a program that uses the value has ruled `None` out."""
-        return [option for option in self.options if option is not None]
+        return [option for option in self.options if not isinstance(option, NoValue | None)]
 
 
 def narrowed(value: object) -> object:
