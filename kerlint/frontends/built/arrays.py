@@ -69,8 +69,9 @@ def numbers(data: Any) -> tuple[Any, bool] | None:
 
 def with_values(array: Array, values: Any, whole: bool, output: Maybe[Shape] | None) -> Array:
     """Add what the values say. `output` is the shape that labels go with, and None for inputs."""
-    array = _encoded(array, values, whole, output)
-    return columns.measured(array, values, whole) if values.ndim else array
+    if not values.ndim:
+        return array
+    return columns.measured(_encoded(array, values, whole, output), values, whole)
 
 
 def _encoded(array: Array, values: Any, whole: bool, output: Maybe[Shape] | None) -> Array:

@@ -15,6 +15,7 @@ from kerlint.model.data import Array, Feed
 from kerlint.model.span import Span
 
 _FEWEST_ROWS = 20
+_MOST_VALUES = 2**22  # each statistic takes a copy
 _EXACT = 1e-5  # a scaler that was fitted on other rows does not come so near
 _FAR_OFF = 10  # in the units that the scaler gives
 
@@ -95,7 +96,9 @@ def _same_rows(ours: Any, theirs: Any) -> bool:
 
 
 def _is_table(values: Any) -> bool:
-    return values is not None and values.ndim == 2 and len(values) >= _FEWEST_ROWS
+    if values is None or values.size > _MOST_VALUES:
+        return False
+    return values.ndim == 2 and len(values) >= _FEWEST_ROWS
 
 
 def _only(arrays: object) -> Array | None:
