@@ -242,5 +242,5 @@ def test_a_sequence_is_tried(keras):
 )
 def test_a_step_that_is_skipped_says_why(keras, arguments, reason):
     findings, skipped = tried(network(keras, loss=lambda y, p: 1 / 0), **arguments)
-    assert findings == []
+    assert [each.code for each in findings] == ["KL512"] * ("epochs" in arguments)
     assert re.fullmatch(reason, skipped)

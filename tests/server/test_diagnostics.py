@@ -162,13 +162,13 @@ def test_a_thousand_edits_do_not_grow_the_server(tmp_path):
     line = "import module{0}; model.add(keras.layers.Dense({0} + 1))\n"  # no two texts are alike
     uri = editor.open(tmp_path / "a.py", FAULTY + line.format(0))
     resident = []
-    for number in range(1_150):
+    for number in range(1_250):
         editor.replace(uri, line.format(number), line.format(number + 1))
         assert editor.hints(uri)
         resident.append(psutil.Process(editor.process.pid).memory_info().rss)
     assert editor.quit() == (0, "")
-    assert len(editor.published) >= 1_150
-    assert max(resident[150:]) - max(resident[:150]) < 2 * 2**20
+    assert len(editor.published) >= 1_250
+    assert max(resident[250:]) - max(resident[:250]) < 2 * 2**20
 
 
 def test_the_server_ends_with_its_input_and_imports_no_keras():
