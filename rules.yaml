@@ -1815,8 +1815,8 @@ rules:
     summary: Sequences are padded with another value than the one that is masked
     explanation: |
       `Embedding(mask_zero=True)` masks only 0, and `Masking` only its `mask_value`. Any other
-      filler from `pad_sequences` is read as data, so a prediction depends on how much padding there
-      is.
+      filler from `pad_sequences`, `padded_batch` or `np.pad` is read as data, so a prediction
+      depends on how much padding there is.
 
       Not reported: a model that masks nothing or is given an explicit mask, and values that are
       changed after the padding.

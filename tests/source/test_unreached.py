@@ -92,3 +92,7 @@ def test_an_object_that_is_surely_a_model(model):
 @pytest.mark.parametrize(("caught", "mark"), [("OSError", "# expect: KL602"), ("TypeError", "")])
 def test_a_handler_for_a_missing_file_is_no_test_of_the_release(caught, mark):
     check(f"{START}try:\n    resume()\nexcept {caught}:\n    model.fit_generator(data)  {mark}")
+
+
+def test_a_lambda_that_nobody_calls():
+    check(START + "steps = {'old': lambda: model.fit_generator(data)}  # expect: KL602")

@@ -25,7 +25,7 @@ def check(context: Context) -> Iterator[Hit]:
                 yield Hit(
                     padded_at,
                     f"the sequences are padded with {filler}, but {masker} masks only {masked}, so "
-                    f"the padding is read as data; pad with value={masked}",
+                    f"the padding is read as data; pad with {masked}",
                     [(first.layer.span, f"this masks {masked}"), (run.span, "they meet here")],
                 )
 

@@ -30,6 +30,7 @@ CUT = [
     (loop("loss = keras.losses.huber(y, tf.cast(model(x) > 0.5, 'float32'))"), "through greater"),
     (loop("loss = tf.numpy_function(np.abs, [model(x)], 'float32')"), "through numpy_function"),
     (loop("loss = tf.Variable(model(x))"), "through Variable"),
+    (loop("loss = keras.metrics.MeanSquaredError()(y, model(x))"), "through a metric"),
     (loop("p = model(x); keras.metrics.Mean().update_state(p); loss = tf.floor(p)"), "floor"),
     (loop("loss = tf.cast(tf.argmax(model(x), 0), 'float32')"), "through argmax"),
     (loop("loss = tf.cast(tf.cast(model(x), tf.int32), tf.float32)"), "through cast"),
@@ -41,6 +42,7 @@ CUT = [
 REACHED = [
     loop(f"loss = {MSE.format('model(x)')}"),
     loop("p = model(x); print(p.numpy(), np.mean(p)); loss = keras.losses.Huber()(y, p)"),
+    loop("p = model(x); seen = keras.metrics.MeanSquaredError()(y, p); loss = p**2"),
     loop("p = model(x); loss = p + tf.stop_gradient(tf.round(p) - p)"),
     loop("p = model(x); loss = tf.where(p > 0, p, tf.round(p))"),
     loop("p = model(x); loss = max(tf.reduce_sum(p**2), -1.0) + np.sum(p.numpy())"),

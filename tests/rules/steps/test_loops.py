@@ -285,3 +285,22 @@ def test_padding_is_followed_until_it_is_changed():
     assert "padded with -1" in findings(program.format("ids"))[0].message
     for mapped in ("ids + 1", "np.where(ids < 0, 0, ids)", "np.maximum(ids, 0)", "table[ids]"):
         assert codes(program.format(mapped)) == [], mapped
+
+
+@pytest.mark.parametrize("filler", [0, 8])
+@pytest.mark.parametrize(
+    "padded",
+    [
+        "np.pad(np.ones((2, 2), 'int32'), ((0, 0), (0, length)), constant_values={})",
+        "tf.data.Dataset.from_tensors(np.ones(2, 'int32')).padded_batch(1, [length], {})",
+    ],
+)
+def test_other_ways_to_pad(padded, filler):
+    program = f"""
+    embedding = layers.Embedding(9, 2, mask_zero=True)
+    model = keras.Sequential([embedding, layers.GlobalAveragePooling1D()])
+    model.compile(run_eagerly=True)
+    short, long = (model.predict({padded.format(filler)}, verbose=0) for length in (3, 9))
+    """
+    names = run(program)
+    assert codes(program) == ["KL515"] * (not np.allclose(names["short"], names["long"]))

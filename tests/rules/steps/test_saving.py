@@ -108,6 +108,10 @@ def test_loads_that_fail(program):
         "keras.saving.register_keras_serializable(name='other')(own); again(compiled(own))",
         "again(stack(layers.Lambda(lambda p: p)), safe_mode=False)",
         "compiled(own).save('m.keras'); again(compiled())",
+        "class Wide(Plain):\n    def __init__(self, n):\n        super().__init__()\n"
+        "        self.w = self.add_weight(shape=(n,))\n"
+        "    def load_own_variables(self, store):\n        pass\n"
+        "stack(Wide(2)).save_weights('m.weights.h5'); stack(Wide(3)).load_weights('m.weights.h5')",
         "stack().save('folder', zipped=False); keras.models.load_model('folder')",
         "stack().save('m.keras'); model = keras.Sequential([layers.Dense(1)])\n"
         "model(x); model.load_weights('m.keras')",
@@ -155,6 +159,11 @@ def test_keras_2_takes_its_own_function_of_the_same_name():
 def test_a_savedmodel_of_keras_2_revives_layers_but_not_a_loss():
     assert not agree(f"{OWN}again(stack(Plain()), 'a')", 2)
     assert agree(f"{OWN}again(compiled(own), 'b')", 2)
+
+
+def test_a_name_with_no_ending_is_reported_once():
+    assert [f.severity for f in findings("keras.models.load_model('served')")] == ["warning"]
+    assert codes("stack().save('served'); keras.models.load_model('served')") == ["KL604"]
 
 
 def test_a_load_in_another_run_is_a_warning():

@@ -21,6 +21,7 @@ from .gradients.tapes import is_recording
 from .layers import LayerValues, in_layer
 from .losses import loss_by_hand, loss_of
 from .rates import RATES, note_rate
+from .session import builder_of
 
 # The leading parameters that programs give by position, by class or else by module.
 _POSITIONAL = {
@@ -85,6 +86,8 @@ class ComponentValue(FactValue):
 
     def call(self, vm: Runtime, arguments: Arguments) -> object:
         if self.section == "metrics" and is_recording(vm):  # its result has no gradient
+            for tensor in () if vm.site.is_statement else vm.tensors_under(arguments.values):
+                builder_of(vm).sink("a metric", tensor, vm.span)
             return UnknownValue(harmless=True)
         if self.section == "losses":
             loss_by_hand(vm, self.component, arguments)

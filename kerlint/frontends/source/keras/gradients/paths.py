@@ -8,7 +8,7 @@ _ON_PURPOSE = frozenset({"stop_gradient", "zeros_like", "ones_like"})
 _CUTS = _ON_PURPOSE | {
     "numpy", "numpy_function", "Variable", "round", "floor", "ceil", "floor_divide", "argmax",
     "argmin", "argsort", "categorical", "count_nonzero", "equal", "not_equal", "less",
-    "less_equal", "greater", "greater_equal",
+    "less_equal", "greater", "greater_equal", "a metric",
 }  # fmt: skip
 
 

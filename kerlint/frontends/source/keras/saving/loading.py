@@ -140,7 +140,7 @@ def _note_other_format(vm: Runtime, given: str, path: str) -> None:
         span = vm.span
 
         def report() -> None:  # a save under that name has a finding of its own
-            if not any(each.startswith(path) for each in files.history):
+            if not files.may_be_written(path):
                 vm.emit(NotAModelFile(given, span, is_saved_model=False))
 
         vm.at_end.append(report)

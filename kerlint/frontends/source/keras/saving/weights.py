@@ -47,6 +47,8 @@ def _shapes(graph: Graph | None) -> list[tuple[Layer, Shape]]:
     """Of each weight; none unless all are known."""
     if graph is None or not graph.certain or not all(e.weights_known for e in graph.layers):
         return []
+    if any(each.kind == "custom" and each.weights for each in graph.layers):
+        return []  # its `load_own_variables` may resize what it is given
     every = [(layer, weight.shape) for layer in graph.layers for weight in layer.weights]
     known = [
         (layer, shape)

@@ -3,7 +3,7 @@
 from kerlint.model.columns import Order
 from kerlint.model.copying import replace
 from kerlint.model.data import Array, Range
-from kerlint.model.shape import Shape
+from kerlint.model.shape import Shape, differ
 from kerlint.model.unknown import UNKNOWN, Maybe, Unknown
 
 from ...python.runtime import Runtime
@@ -150,7 +150,21 @@ def _pad(op: str, vm: Runtime, given: Arguments) -> object:
     with_zeros = given.get(None, "constant_values", 0) == 0 and array.encoding == "pixels"
     result = replace(algebra.plain(array), shape=shape, first_axis=UNKNOWN, join=None)
     starts_at_zero = not isinstance(array.values, Unknown) and array.values.low == 0
-    return like(vm, value, result if with_zeros and starts_at_zero else algebra.forgotten(result))
+    result = result if with_zeros and starts_at_zero else algebra.forgotten(result)
+    filler = given.get(None, "constant_values", 0)
+    constant = given.get(2, "mode", "constant") == "constant"
+    if constant and isinstance(filler, (int, float)) and _has_more_steps(array.shape, shape):
+        result = replace(result, filler=(filler, vm.span))
+    return like(vm, value, result)
+
+
+def _has_more_steps(before: Maybe[Shape], after: Maybe[Shape]) -> bool:
+    """A batch of sequences has grown along its second axis alone."""
+    if isinstance(before, Unknown) or isinstance(after, Unknown):
+        return False
+    return [
+        axis for axis, sizes in enumerate(zip(before, after, strict=False)) if differ(*sizes)
+    ] == [1]
 
 
 @function("numpy.delete")

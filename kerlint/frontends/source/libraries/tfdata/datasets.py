@@ -187,8 +187,13 @@ class Dataset(BatchSource):
             shape = (
                 array.shape if isinstance(array.shape, Unknown) else (UNKNOWN,) * len(array.shape)
             )
-            return Array(shape, array.dtype, span=array.span)
+            return Array(shape, array.dtype, span=array.span, filler=filler)
 
+        # Of a tuple of them, the first is for the inputs, which are all that is masked.
+        value = (
+            next(iter(padding_values), None) if type(padding_values) is tuple else padding_values
+        )
+        filler = (value, vm.span) if isinstance(value, (int, float)) else None
         ragged = replace(self, element=each_array(vm, self.element, padded))
         return ragged.then_batch(vm, batch_size, drop_remainder)
 

@@ -52,6 +52,13 @@ def binding(vm: Interpreter, node: nodes.FunctionDef | nodes.ClassDef) -> object
     return Postponed(vm, node)
 
 
+def anonymous(vm: Interpreter, node: nodes.Lambda) -> Function:
+    value = function(vm, node)
+    if vm.frame.unit.path == vm.path:
+        vm.unreached.define(vm, value)
+    return value
+
+
 def _defined(vm: Interpreter, node: nodes.FunctionDef | nodes.ClassDef) -> object:
     value = _class(vm, node) if isinstance(node, nodes.ClassDef) else function(vm, node)
     namespace = vm.frame.namespace

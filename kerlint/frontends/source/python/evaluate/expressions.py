@@ -194,7 +194,7 @@ HANDLERS.update({
     nodes.NamedExpr: _named,
     nodes.Yield: _yield,
     nodes.YieldFrom: _yield,
-    nodes.Lambda: definitions.function,
+    nodes.Lambda: definitions.anonymous,
     nodes.ListComp: comprehensions.listed,
     nodes.GeneratorExp: comprehensions.listed,
     nodes.DictComp: comprehensions.mapped,
