@@ -113,7 +113,9 @@ def positions(array: Array, shape: Maybe[Shape], axis: object, span: Span) -> Ar
     width = known[-1] if known else array.classes if encoded else UNKNOWN
     if not isinstance(width, int):
         return replace(result, encoding="ids") if encoded else result
-    full = encoded and array.mixed and fair_sample(array.rows, width)
+    marked = (isinstance(c.values, Range) and c.values.attained[1] == 1 for c in array.columns)
+    drawn = array.mixed and fair_sample(array.rows, width)
+    full = encoded and (drawn or (array.aligned and all(marked)))
     values = Range(0, width - 1, full)
     return replace(result, values=values, encoding="ids", classes=width if full else UNKNOWN)
 
@@ -155,7 +157,7 @@ def restated(array: Array, kept: Sequence[Column]) -> Array:
         (only,) = kept
         return replace(
             array,
-            values=only.values,
+            values=_values_of(only),
             encoding=only.encoding,
             classes=only.classes,
             highest=only.highest,
@@ -163,7 +165,7 @@ def restated(array: Array, kept: Sequence[Column]) -> Array:
         )
     if array.encoding == "one-hot":
         return array
-    values, cells = hull([each.values for each in kept]), [c.cells for c in kept if c.cells]
+    values, cells = hull(list(map(_values_of, kept))), [c.cells for c in kept if c.cells]
     encoding: Maybe[Encoding] = UNKNOWN
     if all(each.encoding == "continuous" for each in kept):
         encoding = "continuous"
@@ -171,6 +173,13 @@ def restated(array: Array, kept: Sequence[Column]) -> Array:
         encoding = cells[0].marks_with(cells[1:])
     classes = len(kept) if encoding == "one-hot" else UNKNOWN
     return replace(array, values=values, encoding=encoding, classes=classes, highest=None)
+
+
+def _values_of(column: Column) -> Maybe[Range]:
+    """A column's range leaves out its NaN, which an array may later cast to any whole number."""
+    if column.non_finite and isinstance(column.values, Range):
+        return Range(-math.inf, math.inf, False, column.values.attained)
+    return column.values
 
 
 def _unpaired(array: Array, change: Callable[[Column], Column]) -> Array:

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
 
-from kerlint.model.columns import Column, Lineage
+from kerlint.model.columns import Column, Lineage, shown
 from kerlint.model.copying import replace
 from kerlint.model.data import Array
 from kerlint.model.records import dataclass
@@ -16,11 +16,11 @@ from ...python.values.base import AbstractSequence, Arguments, Elements, Handler
 from ...python.values.unknowns import UnknownValue
 from ...syntax.idioms import is_only_read
 from .. import registry
-from ..arrays import algebra, columns
+from ..arrays import algebra, columns, turns
 from ..arrays.describing import Items
 from ..arrays.values import number, shape_seen
 from ..arrays.views import View
-from ..files.access import note_written
+from ..files.access import DataAccess, note_written
 from . import frames
 
 METHOD = "pandas.DataFrame."
@@ -164,6 +164,15 @@ class Table(View):
         span = self.array.span
         return Table(vm, frames.unknown_series(span) if self.is_series else frames.unknown(span))
 
+    def expect(self, vm: Runtime, names: Sequence[object]) -> None:
+        """The program fails without these columns, so a file that lacks one is another file."""
+        array = self.array
+        file = next((each.file for each in array.columns if each.file), None)
+        absent = [name for name in names if frames.find(array, name) is None]
+        if file and absent and frames.names_of(array) is not None:
+            vm.service(DataAccess).note_unread(f"{file} has no column {shown(absent[0])} here")
+            self.learn(vm, self.unknown(vm).array, object())
+
     def length(self, vm: Runtime) -> Maybe[int]:
         rows = self.array.rows
         return rows if isinstance(rows, int) else self.counted_rows
@@ -180,6 +189,8 @@ class Table(View):
         names = None if self.is_series else frames.names_of(self.array)
         if names is not None:
             return tuple(names)
+        if self.is_series and (cells := turns.in_turn(self.array.columns[0])):
+            return cells
         count = self.length(vm) if self.is_series else frames.width_of(self.array)
         return AbstractSequence(UnknownValue(harmless=True), UNKNOWN if count is None else count)
 
@@ -214,10 +225,11 @@ class Table(View):
             return labels.Labels.of(self.array)
         if model := registry.model_of(METHOD + name):
             return Handler(lambda vm, given: self._call(vm, name, model, given))
-        if name not in _PROPERTIES and not self.is_series and is_only_read(vm.site, name):
+        own = name in _PROPERTIES and (name != "name" or self.contains(vm, name) is not True)
+        if not own and not self.is_series and is_only_read(vm.site, name):
             is_column = self.contains(vm, name) is not False
             return self.item(vm, name) if is_column else UnknownValue(harmless=True)
-        if name in _PROPERTIES:
+        if own:
             return UnknownValue(harmless=True)
         return Handler(lambda vm, given: self._call_unknown(vm, name, given))
 
