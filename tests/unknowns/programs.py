@@ -55,6 +55,8 @@ words.sequences_to_matrix([[1], [2]])
 preprocessing.MultiLabelBinarizer().fit_transform([[1, 2], [2, 3]])
 np.zeros(model_selection.LeaveOneOut().get_n_splits(x))
 metrics.accuracy_score(y, y)
+model_selection.cross_val_score(estimator, x, y)
+model_selection.GridSearchCV(estimator, {"units": [2, 4]}).fit(x, y)
 compute_class_weight("balanced", classes=np.unique(y), y=y)
 """.strip().splitlines()
 OTHER_FEEDS = """
