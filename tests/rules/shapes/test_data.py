@@ -154,17 +154,19 @@ def test_a_tokenizer_may_keep_more_words_than_there_are_rows():
 
 
 def test_a_slice_of_columns_counts_once_the_file_is_known_to_be_that_wide():
-    check(
+    sure, assumed = check(
         """
         table = np.loadtxt("wells.csv", delimiter=",")
         x = table[:, 0:8]
         y = table[:, 8]
         Sequential([Dense(1, input_dim=9)]).fit(x, y)  # expect: KL305
         Sequential([Dense(1, input_dim=8)]).fit(x, y)
-        Sequential([Dense(1, input_dim=30)]).fit(table[:, 1:99], y)
+        Sequential([Dense(1, input_dim=30)]).fit(table[:, 1:99], y)  # expect: KL305
         """,
         "KL3",
     )
+    assert (sure.severity, assumed.severity) == ("error", "warning")
+    assert "assumes that the table has at least 99 columns" in assumed.message
 
 
 def test_an_input_shape_that_counts_the_samples():
