@@ -133,6 +133,14 @@ class Preparation:
     own: bool = False  # it was fitted on these very rows
     names: frozenset[object] | None = None  # of the columns, if it was not applied to all
     classes: Hashable = None  # those that an encoder has found in each column, if they are known
+    fitted_rows: Hashable = None  # as `Lineage.rows`
+
+
+@dataclass(frozen=True, eq=False)
+class Reading:
+    """The rows that one call has read from a file."""
+
+    path: str | None
 
 
 @dataclass(frozen=True)
@@ -143,6 +151,10 @@ class Lineage:
     rows: Hashable  # equal only for the same rows in the same order
     steps: tuple[Preparation, ...] = ()
     loaded: bool = False  # the root is a file
+
+    @staticmethod
+    def of_file(path: object) -> Lineage:
+        return Lineage(object(), Reading(path if isinstance(path, str) else None), loaded=True)
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from kerlint.model.columns import Preparation
+from kerlint.model.columns import Preparation, Reading
 from kerlint.model.data import Array
 from kerlint.model.span import Span
 from kerlint.model.unknown import Unknown
@@ -78,8 +78,24 @@ def _may_differ(first: Preparation, second: Preparation) -> bool:
         return False
     if first.classes and second.classes:
         return first.classes != second.classes
+    if _may_be_same_rows(first.fitted_rows, second.fitted_rows):
+        return False
     # With a class less, one-hot rows are narrower, which Keras refuses at once.
     return first.how not in _ONE_HOT
+
+
+def _may_be_same_rows(first: object, second: object) -> bool:
+    """A file that is read twice may give the same rows twice."""
+    ours, theirs = _reading(first), _reading(second)
+    if ours and theirs and ours is not theirs:
+        return ours.path is not None and ours.path == theirs.path
+    return first is not None and first == second
+
+
+def _reading(rows: object) -> Reading | None:
+    while isinstance(rows, tuple):  # the rows that these were chosen from, and the choice
+        rows = rows[0]
+    return rows if isinstance(rows, Reading) else None
 
 
 def _refitted(held: HeldOut, what: str, step: Preparation, earlier: Preparation) -> Hit:

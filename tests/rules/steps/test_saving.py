@@ -215,3 +215,9 @@ def test_a_file_that_is_there_needs_its_custom_objects():
 def test_a_file_that_cannot_be_read_is_an_unknown_model(content):
     Path("m.keras").write_bytes(content)
     assert codes("keras.models.load_model('m.keras').fit_generator(x)") == ["KL602"]
+
+
+def test_a_file_that_the_program_copies_into_place_is_there():
+    program = "import shutil\nstack().save('m.h5')\n%s\nkeras.models.load_model('m.keras')"
+    assert codes(program % "") == ["KL606"]
+    assert codes(program % "shutil.copy('earlier.keras', 'm.keras')") == []

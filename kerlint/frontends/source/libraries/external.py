@@ -91,6 +91,8 @@ class External(Foreign):
         if model := registry.model_of(self.name):
             return model.call(vm, arguments)
         note_written(vm, self.name, arguments)
+        if "out" in arguments.keywords:  # NumPy writes its result there
+            vm.taint(arguments.keywords["out"])
         if not is_library(self.name):
             note_handed_over(vm, arguments)
         reason = f"{self.name}(), which kerlint does not know"

@@ -56,6 +56,15 @@ def is_quotient(site: Site | None) -> bool:
     return bool(_operators(_sources(site.node if site else None)) & {"/", "//"})
 
 
+def is_in_condition(site: Site) -> bool:
+    """Whether the expression is part of the test of an `if` statement."""
+    node = site.node
+    statement = node.statement() if node else None
+    if node is None or not isinstance(statement, nodes.If):
+        return False
+    return statement.test is node or bool(statement.test.parent_of(node))
+
+
 def _measured(node: nodes.NodeNG) -> nodes.NodeNG | None:
     """The `x` of `len(x)` or of `x.shape[0]`."""
     if isinstance(node, nodes.Call) and variable_name(node.func) == "len":

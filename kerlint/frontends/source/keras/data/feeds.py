@@ -21,7 +21,7 @@ from ...python.runtime import Runtime
 from ...python.values.base import AbstractSequence, Raised, Value
 from ...python.values.dicts import DictValue
 from ...python.values.functions import Generator
-from ...python.values.lists import ListValue
+from ...python.values.lists import ListValue, StandIns
 from ...python.values.unknowns import Undefined, UnknownInteger, narrowed
 from ...syntax import idioms
 from ...syntax.site import fingerprint
@@ -79,7 +79,8 @@ def _note_wording(vm: Runtime, feed: Feed, x: object, y: object) -> None:
     targets = fingerprint(vm.site.argument(1, "y"))
     # A variable that is never assigned gives a new value each time that it is read.
     undefined = isinstance(x, Undefined) and isinstance(y, Undefined)
-    if (x is y and x is not UNKNOWN) or (undefined and fingerprint(inputs) == targets):
+    same = x is y and x is not UNKNOWN and x not in vm.service(StandIns)
+    if same or (undefined and fingerprint(inputs) == targets):
         vm.emit(InputsAsTargets(vm.span))
     if isinstance(_first(feed.x).shape, Unknown):
         for span in idioms.shape_declarations(inputs):

@@ -16,6 +16,7 @@ from kerlint.model.span import Span
 from kerlint.model.training import Compile, Run
 from kerlint.model.unknown import Unknown
 
+from ...libraries.files.access import DataAccess
 from ...python.runtime import Runtime
 from ...python.values.base import Arguments, Value
 from ...python.values.classes import Objects
@@ -147,7 +148,10 @@ def note_read(vm: Runtime, function: str, given: object) -> None:
         return
     stem = _ENDING.sub("", path)
     twins = [(p, s) for p, s in files.saved.items() if _ENDING.sub("", p) == stem]
-    if twins and isinstance(twin := twins[-1][1], Saved) and not vm.import_path.data_file(path):
+    there = twins and (
+        vm.import_path.data_file(path) or vm.service(DataAccess).may_be_written(path)
+    )
+    if twins and isinstance(twin := twins[-1][1], Saved) and not there:
         vm.emit(WrongFileLoaded(function, path, twins[-1][0], vm.span, twin.span))
     else:
         files.loaded.add(path)

@@ -83,8 +83,9 @@ def one_hot(ids: Array, width: Maybe[int], dtype: Maybe[str], span: Span) -> Arr
     """It counts as mixed only if the ids fill its width."""
     shape = UNKNOWN if isinstance(ids.shape, Unknown) else (*ids.shape, width)
     mixed = ids.mixed and isinstance(width, int) and exact_ends(ids) == (0, width - 1)
+    values = Range(1, 1) if width == 1 else UNIT
     hot = Array(
-        shape, dtype, UNIT, "one-hot", width, span, (), ids.join, ids.first_axis, mixed, ids.trail
+        shape, dtype, values, "one-hot", width, span, (), ids.join, ids.first_axis, mixed, ids.trail
     )
     if ids.column is None and ids.order is None:
         return hot
@@ -263,6 +264,8 @@ def row_of(array: Array) -> Array:
     if shape == () and array.dtype in ("object", UNKNOWN) and isinstance(array.values, Unknown):
         shape = UNKNOWN  # a cell may hold a list
     result = replace(array, shape=shape, first_axis=UNKNOWN, join=None)
+    if array.dtype == "object" and array.columns and shape in ((), UNKNOWN):
+        result = replace(result, dtype=UNKNOWN)  # a cell has a type of its own
     if array.columns or array.order:  # a loop may use each row with any other
         kept = tuple(replace(each, cells=None, order=None) for each in array.columns)
         result = replace(result, columns=kept, order=None)

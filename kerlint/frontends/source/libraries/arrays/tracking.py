@@ -7,7 +7,7 @@ from typing import Literal
 
 from kerlint.model.columns import Column, Lineage, NonFinite, Preparation
 from kerlint.model.copying import replace
-from kerlint.model.data import Array
+from kerlint.model.data import Array, Range
 from kerlint.model.span import Span
 from kerlint.model.unknown import UNKNOWN, Unknown
 
@@ -38,7 +38,8 @@ def operated(operator: str, first: Array, second: Array, result: Array, span: Sp
     # A number, or one for each column, such as their means.
     uniform = _rank(other) < _rank(main) or (other.rows == 1 and main.rows != 1)
     lineage = renewed(main.lineage)
-    if uniform and operator in _STEPS and (main is first or operator in "+*"):
+    nudged = operator in ("*", "/") and _is_near_one(other)
+    if uniform and operator in _STEPS and (main is first or operator in "+*") and not nudged:
         step = Preparation(f"'{operator}'", _STEPS[operator], span)
         lineage = prepared(main.lineage, step)
     result = replace(result, lineage=lineage)
@@ -48,6 +49,12 @@ def operated(operator: str, first: Array, second: Array, result: Array, span: Sp
         return result
     kept = tuple(replace(columns.changed(each), non_finite=_nan_of(each)) for each in main.columns)
     return replace(result, columns=kept)
+
+
+def _is_near_one(factor: Array) -> bool:
+    """Such a factor casts, masks or perturbs the data, and leaves it in its units."""
+    values = factor.values
+    return isinstance(values, Range) and 0.5 < max(abs(values.low), abs(values.high)) < 2
 
 
 def _rank(array: Array) -> int:

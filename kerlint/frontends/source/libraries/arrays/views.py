@@ -9,6 +9,7 @@ from kerlint.model.columns import Column, OtherColumns
 from kerlint.model.data import Array
 
 from ...python.runtime import Runtime
+from ...syntax.idioms import is_in_condition
 from .describing import ArrayLike
 
 V = TypeVar("V", bound="View")
@@ -58,6 +59,15 @@ class View(ArrayLike):
             theirs = _origins(view.array.columns) if origins else None
             if view is not self and not (origins and theirs and origins.isdisjoint(theirs)):
                 view.blur(vm, origins, moved_only)
+
+
+def note_tested_for_gaps(vm: Runtime, value: object) -> None:
+    """Data that an `if` tests for NaN may be used only where it has none."""
+    if isinstance(value, View) and is_in_condition(vm.site):
+        faulty = [each for each in value.array.columns if each.non_finite]
+        if faulty:
+            value.changed(vm, faulty)
+            value.blur(vm, _origins(faulty), moved_only=False)
 
 
 def _origins(columns: Iterable[Column]) -> frozenset[object] | None:

@@ -155,6 +155,9 @@ class DataAccess:
             )
         return found[0]
 
+    def may_be_written(self, path: str) -> bool:
+        return any(self._may_be_written(place, "file") for place in self._places(path) or [path])
+
     def _may_be_written(self, place: str, kind: str) -> bool:
         from kerlint.workspace.data import is_within
 

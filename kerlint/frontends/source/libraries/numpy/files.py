@@ -46,10 +46,10 @@ class Numbers(ArrayValue):
         return part.view(vm, replace(part.array, shape=(part.array.rows, column_count(vm, key[1]))))
 
 
-def _of_file(vm: Runtime, contents: Contents | None) -> Array:
+def _of_file(vm: Runtime, contents: Contents | None, path: object = None) -> Array:
     if contents is None:
         return Array(span=vm.span, highest=Highest(UnknownInteger()))
-    lineage = Lineage(object(), object(), loaded=True)
+    lineage = Lineage.of_file(path)
     array = Array(contents.shape, contents.dtype, span=vm.span, lineage=lineage)
     array = algebra.restated(array, contents.columns)
     if array.aligned:
@@ -64,9 +64,8 @@ def _of_file(vm: Runtime, contents: Contents | None) -> Array:
     "genfromtxt": ("genfromtxt", "dtype comments delimiter skip_header skip_footer"),
 })  # fmt: skip
 def _read_numbers(reader: tuple[str, str], vm: Runtime, given: Arguments) -> object:
-    return Numbers(
-        vm, _of_file(vm, read_text_table(vm, reader[0], "fname", reader[1].split(), given))
-    )
+    contents = read_text_table(vm, reader[0], "fname", reader[1].split(), given)
+    return Numbers(vm, _of_file(vm, contents, given.get(0, "fname")))
 
 
 @handler("numpy.load")
@@ -77,7 +76,7 @@ def _load(vm: Runtime, given: Arguments) -> object:
     contents = access.read(path, read_array, with_name=True)
     if isinstance(contents, Archive):
         return _Archive(path, contents.names)
-    return ArrayValue(vm, _of_file(vm, contents))
+    return ArrayValue(vm, _of_file(vm, contents, path))
 
 
 @dataclass(eq=False)

@@ -121,6 +121,8 @@ def _as_list(vm: Runtime, a: object) -> object:
     array = described(vm, a)
     if array.shape == ():
         return made(vm, array)
+    if array.dtype == "object":  # an array that is made of the list finds its dtype anew
+        array = replace(array, dtype=UNKNOWN)
     return ListValue(vm, vm.elements(ArrayValue(vm, array, items_of(vm, a))))
 
 

@@ -18,6 +18,7 @@ from ..arrays.choices import note_argmax
 from ..arrays.describing import MOST_ITEMS, ArrayLike, described, is_unknown, items_of
 from ..arrays.samples import class_ids, has_every_class
 from ..arrays.values import ArrayValue, like, made, operate, vector
+from ..arrays.views import note_tested_for_gaps
 from ..registry import function
 
 OPERATORS = {
@@ -79,6 +80,12 @@ def _rising(name: str, vm: Runtime, given: Arguments) -> object:
     )
     plain = given.complete and not given.keywords
     return _result(vm, value, tracking.applied(name, array, result, vm.span) if plain else result)
+
+
+@family("numpy.", {name: name for name in ("isnan", "isinf", "isfinite")})
+def _is_gap(name: str, vm: Runtime, given: Arguments) -> object:
+    note_tested_for_gaps(vm, _operand(vm, given))
+    return vm.unknown_call(f"numpy.{name}(), which kerlint does not know", given, harmless=True)
 
 
 @family("numpy.", _WAVES)

@@ -19,6 +19,7 @@ from ...python.values.unknowns import UnknownString, UnknownValue, is_integer
 from ..arrays import algebra, columns, tracking
 from ..arrays.arguments import dtype_of
 from ..arrays.elements import call_back
+from ..arrays.views import note_tested_for_gaps
 from ..external import External
 from ..numpy.files import Numbers
 from ..registry import function
@@ -260,6 +261,7 @@ def _answers(vm: Runtime, func: object, values: Sequence[object]) -> list[object
 
 @methods({"isna isnull": True, "notna notnull": False})
 def _is_missing(missing: bool, vm: Runtime, table: Table, given: Arguments) -> object:
+    note_tested_for_gaps(vm, table)
     if not table.is_series:
         return _other_values(vm, table)
     cells = table.array.columns[0].cells

@@ -41,7 +41,8 @@ def _dummies(
     column: Column, prefix: object, skipped: bool, dtype: Maybe[str]
 ) -> list[Column] | None:
     found = marks(column, column.categories if column.dtype == "category" else column.levels, dtype)
-    if found is None:
+    # Texts and numbers together have no one order.
+    if found is None or len({isinstance(each, str) for each in column.levels or ()}) > 1:
         return None
     if prefix is not None:
         spelt = column.dtype == "string" or algebra.is_integer(column.dtype)

@@ -68,7 +68,7 @@ def _drop(
 def _filter(vm: Runtime, table: Table, items: object) -> object:
     """A name that is not there is passed over."""
     wanted, names = labels.names_in(vm, items), frames.names_of(table.array)
-    if table.is_series or wanted is None or names is None:
+    if table.is_series or wanted is None or names is None or len(set(wanted)) < len(wanted):
         return table.unknown(vm)
     return table.item(vm, labels.Labels(tuple(name for name in wanted if name in names)))
 

@@ -45,7 +45,7 @@ def _read(name: str, vm: Runtime, given: Arguments) -> object:
     }
     if not whole or isinstance(given.get(None, "header"), (ListValue, tuple)):
         return UnknownValue(harmless=True)
-    lineage = Lineage(object(), object(), loaded=True)
+    lineage = Lineage.of_file(given.get(0, "filepath_or_buffer"))
     if name not in _READERS:
         vm.service(DataAccess).note_unread(f"the files of {name} are not read")
     elif contents := read_text_table(vm, name, *_READERS[name], given):

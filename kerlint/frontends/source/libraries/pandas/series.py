@@ -175,6 +175,16 @@ class _DataType(Value):
         return UnknownValue(harmless=True)
 
 
+@function("pandas.api.types.is_numeric_dtype")
+def _is_numeric(vm: Runtime, arr_or_dtype: object) -> object:
+    table = arr_or_dtype.table if isinstance(arr_or_dtype, _DataType) else arr_or_dtype
+    known = isinstance(table, Table) and table.is_series
+    dtype = described(vm, table).columns[0].dtype if known else UNKNOWN
+    if isinstance(dtype, Unknown):
+        return UnknownValue(harmless=True)
+    return dtype not in columns.TEXT_DTYPES
+
+
 ACCESSORS: dict[str, Callable[[Table], object]] = {
     "cat": _Categories,
     "str": _Texts,

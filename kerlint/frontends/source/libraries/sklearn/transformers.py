@@ -96,6 +96,7 @@ class Transformer(Value):
         }
         fitting = self._fitting if learns and self.settings.complete else None
         step = Preparation(self.name, "scaler", vm.span, fitting, job.same and fitting is not None)
+        step = replace(step, fitted_rows=job.fitted.lineage and job.fitted.lineage.rows)
         if self.name.endswith(_ENCODERS):
             step = replace(step, kind="encoder", classes=_classes_in(job.fitted))
         return replace(result, lineage=tracking.prepared(lineage, step))

@@ -10,7 +10,7 @@ from ...syntax.mentions import mentions
 from .. import reflection
 from ..values.base import AbstractSequence, Handler, Lazy, Value
 from ..values.classes import Instance
-from ..values.lists import ListValue
+from ..values.lists import ListValue, StandIns
 from ..values.unknowns import Either
 from .imports import unbound
 
@@ -81,8 +81,9 @@ def _unpack(vm: Interpreter, targets: list[nodes.NodeNG], value: object) -> None
         elements = AbstractSequence(
             vm.unknown("an unpacking of the wrong number of values", elements)
         )
+    stand_ins = vm.service(StandIns)
     for index, target in enumerate(targets):
-        part = elements[index] if isinstance(elements, tuple) else elements.one()
+        part = elements[index] if isinstance(elements, tuple) else stand_ins.item_of(elements)
         if isinstance(target, nodes.Starred):
             rest = part if isinstance(elements, tuple) else ListValue(vm, AbstractSequence(part))
             assign(vm, target.value, rest)

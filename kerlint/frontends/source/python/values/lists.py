@@ -174,9 +174,23 @@ def count_of(elements: Elements) -> Maybe[int]:
     return elements.count if isinstance(elements.count, (int, Unknown)) else UNKNOWN
 
 
+class StandIns:
+    """Values that stand for each item of a sequence, so the same one need not be the same item."""
+
+    def __init__(self, vm: Runtime) -> None:
+        self._by_identity: dict[int, object] = {}
+
+    def item_of(self, elements: AbstractSequence) -> object:
+        self._by_identity[id(elements.like)] = elements.like
+        return elements.one()
+
+    def __contains__(self, value: object) -> bool:
+        return id(value) in self._by_identity
+
+
 def indexed(vm: Runtime, elements: Elements, key: object) -> object:
     if isinstance(elements, AbstractSequence):
-        return elements.one()
+        return vm.service(StandIns).item_of(elements)
     if not isinstance(key, int):
         return vm.typical(elements) if elements and isinstance(key, Unknown) else UnknownValue()
     if -len(elements) <= key < len(elements):
