@@ -304,3 +304,29 @@ def test_other_ways_to_pad(padded, filler):
     """
     names = run(program)
     assert codes(program) == ["KL515"] * (not np.allclose(names["short"], names["long"]))
+
+
+TWO = "two = range(len(np.unique(y > 0.5)))  # of a length that kerlint does not know\n"
+
+
+@pytest.mark.parametrize(
+    "program",
+    [
+        "a, b = [keras.optimizers.SGD() for _ in two]\nfit(stack(), optimizer=a)\n"
+        "fit(stack(), optimizer=b)",
+        "models = [stack() for _ in two]\nmodels[0].trainable = False\nfit(models[1])",
+        "hidden = [layers.Dense(8, 'relu') for _ in two]\nhidden[1](hidden[0](keras.Input((3,))))",
+    ],
+)
+def test_the_items_of_a_list_of_unknown_length_are_not_one_object(program):
+    works("y[:2, 0] = 0, 1\n" + TWO + program)
+
+
+def test_an_optimizer_may_serve_either_of_two_models():
+    works("""
+        shared = keras.optimizers.SGD()
+        if y.sum() > 4:
+            fit(stack(), optimizer=shared)
+        if y.sum() <= 4:
+            fit(stack(), optimizer=shared)
+    """)

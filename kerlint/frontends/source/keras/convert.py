@@ -47,6 +47,8 @@ class KerasBase(Core):
 class FactValue(Value):
     """A value that stands for an object of `kerlint.model`."""
 
+    has_history = True
+
     def fact(self) -> object:
         raise NotImplementedError
 

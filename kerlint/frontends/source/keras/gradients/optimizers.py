@@ -4,6 +4,7 @@ from kerlint.model.component import Component
 from kerlint.model.events.training import OptimizerReused
 from kerlint.model.graph import Graph
 from kerlint.model.nodes import Layer
+from kerlint.model.origin import Branch
 from kerlint.model.records import dataclass
 from kerlint.model.span import Span
 from kerlint.model.training import Loop
@@ -23,6 +24,7 @@ METHODS = ("apply_gradients", "apply", "minimize", "build")
 class _Built(Value):
     layers: frozenset[Layer]
     span: Span
+    branch: Branch
 
     def merge(self, vm: Runtime, other: object) -> object:
         same = isinstance(other, _Built) and other.layers == self.layers
@@ -60,7 +62,7 @@ def note_update(vm: Runtime, optimizer: Component, layers: tuple[Layer, ...]) ->
     optimizers = vm.service(Optimizers)
     built = optimizers.state.get(optimizer, MISSING)
     if built is None:
-        state = _Built(frozenset(layers), vm.span) if layers else UnknownValue()
+        state = _Built(frozenset(layers), vm.span, vm.facts.branch) if layers else UnknownValue()
         vm.heap.write(optimizers.state, optimizer, state)
         if renewed := _made_each_round(vm, optimizers.loops[optimizer], layers):
             vm.emit(OptimizerReused(optimizer, renewed, vm.span, vm.span))
@@ -69,7 +71,9 @@ def note_update(vm: Runtime, optimizer: Component, layers: tuple[Layer, ...]) ->
         new = tuple(e for e in layers if e not in built.layers and branch.implies(e.branch))
         # In a loop, an arm that has run in one round may be one that runs only once.
         once = built.span == vm.span and any(loop.branch is not branch for loop in vm.loops[-1:])
-        if new and not once:
+        # Two separate conditions may never both hold.
+        both_run = branch.implies(built.branch) or built.branch.implies(branch)
+        if new and both_run and not once:
             vm.emit(OptimizerReused(optimizer, new, vm.span, built.span))
 
 

@@ -81,9 +81,9 @@ def _unpack(vm: Interpreter, targets: list[nodes.NodeNG], value: object) -> None
         elements = AbstractSequence(
             vm.unknown("an unpacking of the wrong number of values", elements)
         )
-    stand_ins = vm.service(StandIns)
+    item_of = vm.service(StandIns).item_of
     for index, target in enumerate(targets):
-        part = elements[index] if isinstance(elements, tuple) else stand_ins.item_of(elements)
+        part = elements[index] if isinstance(elements, tuple) else item_of(elements, index)
         if isinstance(target, nodes.Starred):
             rest = part if isinstance(elements, tuple) else ListValue(vm, AbstractSequence(part))
             assign(vm, target.value, rest)

@@ -57,6 +57,8 @@ class Value:
     method `append`. State that changes must live in a `Store`.
     """
 
+    has_history = False  # what was done to this very object matters, as for a layer
+
     @property
     def tensors(self) -> tuple[Tensor, ...]:
         """The edge of a model's graph that it stands for, if it does."""

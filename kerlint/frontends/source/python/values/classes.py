@@ -180,6 +180,8 @@ class Class(Value):
 
 @dataclass(eq=False)
 class Instance(Value):
+    has_history = True
+
     of: Class
     attributes: Store
     span: Span

@@ -178,10 +178,15 @@ class StandIns:
     """Values that stand for each item of a sequence, so the same one need not be the same item."""
 
     def __init__(self, vm: Runtime) -> None:
-        self._by_identity: dict[int, object] = {}
+        self._vm = vm
+        self._by_identity: dict[int, tuple[object, object]] = {}  # each with its first index
 
-    def item_of(self, elements: AbstractSequence) -> object:
-        self._by_identity[id(elements.like)] = elements.like
+    def item_of(self, elements: AbstractSequence, index: object) -> object:
+        """An object that has a history of its own can stand for one of the items only."""
+        like = elements.like
+        _, first = self._by_identity.setdefault(id(like), (like, index))
+        if isinstance(like, Value) and like.has_history and type(index) is int and index != first:
+            return self._vm.unknown("another item of a list whose length is not known")
         return elements.one()
 
     def __contains__(self, value: object) -> bool:
@@ -190,7 +195,7 @@ class StandIns:
 
 def indexed(vm: Runtime, elements: Elements, key: object) -> object:
     if isinstance(elements, AbstractSequence):
-        return vm.service(StandIns).item_of(elements)
+        return vm.service(StandIns).item_of(elements, key)
     if not isinstance(key, int):
         return vm.typical(elements) if elements and isinstance(key, Unknown) else UnknownValue()
     if -len(elements) <= key < len(elements):
