@@ -2106,8 +2106,9 @@ rules:
       and pass through scikit-learn's scalers. The message names the column and counts them. Where a
       random split may leave all of them out, the finding is a warning.
 
-      Not reported: cells that are dropped, filled or imputed first, columns that are not used, and
-      data that meets a layer, a loss or a `train_step` of your own first, which may mask them.
+      Not reported: cells that are dropped, filled or imputed first, columns that are not used,
+      data that an `if` has tested for them, and data that meets a layer, a loss or a `train_step`
+      of your own first, which may mask them.
     bad: |
       import keras
       import pandas as pd
@@ -2167,7 +2168,8 @@ rules:
       them other units or other codes. KL508 covers pixels.
 
       Not reported: scaling inside the model, a scaler for each fold, an encoder that finds the same
-      classes again, and data that has passed through code that is not followed.
+      classes again, a scaler that is fitted on the same rows again, a factor between 0.5 and 2, and
+      data that has passed through code that is not followed.
     bad: |
       import keras
       import numpy as np
