@@ -46,6 +46,8 @@ cv2.imread(path, cv2.IMREAD_GRAYSCALE)
 tf.io.decode_image(path, 3, expand_animations=False)
 np.load(path)
 np.fromfile(path)
+np.isnan(x)
+pd.api.types.is_numeric_dtype(pd.Series(y))
 SMOTE().fit_resample(x, y)[1]
 ImageDataGenerator().flow(images, y).next()[0]
 pd.read_excel(path, sheet_name=0)
