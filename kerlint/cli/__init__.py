@@ -10,6 +10,7 @@ from typing import NoReturn
 
 from kerlint import __version__
 from kerlint.model.errors import KerlintError
+from kerlint.runner.garbage import collect_seldom
 
 _COMMANDS = {
     "check": "Lint .py and .ipynb files, and .keras or .h5 files that are named.",
@@ -28,7 +29,7 @@ def main(argv: Sequence[str] | None = None) -> int:
             stream.reconfigure(errors="backslashreplace")
     try:
         try:
-            return _run(list(sys.argv[1:] if argv is None else argv))
+            return _run(list(sys.argv[1:] if argv is None else argv), owns_process=argv is None)
         finally:
             sys.stdout.flush()
     except KeyboardInterrupt:
@@ -47,9 +48,11 @@ def main(argv: Sequence[str] | None = None) -> int:
         return _fail(describe_fault(error))
 
 
-def _run(words: list[str]) -> int:
+def _run(words: list[str], owns_process: bool) -> int:
     named = bool(words) and words[0] in _COMMANDS
     command = words.pop(0) if named else "check"
+    if owns_process and command == "check":
+        collect_seldom()
     parser = _Parser(
         prog=f"kerlint {command}" if named else "kerlint",
         description=_COMMANDS[command],

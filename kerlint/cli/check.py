@@ -13,7 +13,6 @@ from kerlint.model.paths import relative
 from kerlint.model.wording import plural
 from kerlint.report.progress import progress_bar
 from kerlint.runner.discovery import discover, is_forced_out
-from kerlint.runner.garbage import collect_seldom
 from kerlint.runner.many_files import lint_files
 from kerlint.runner.outcome import Outcome
 from kerlint.runner.settings import Settings
@@ -36,7 +35,6 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
-    collect_seldom()
     paths = arguments.paths or [_STDIN if arguments.stdin_filename else "."]
     stdin_name = relative(arguments.stdin_filename or "stdin")
     settings = settings_from(arguments, [stdin_name if path == _STDIN else path for path in paths])

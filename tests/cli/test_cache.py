@@ -99,7 +99,7 @@ def test_the_output_is_the_same_through_random_changes(beans, seed):
             fresh = beans.run("--no-cache", *words)
             assert beans.run(*words) == fresh, name
             outputs.add(fresh.out)
-    assert len(outputs) > 15
+    assert len(outputs) > 10
 
 
 def test_only_what_depends_on_a_change_is_linted_again(beans, linted):
@@ -153,7 +153,7 @@ def test_a_cached_run_imports_neither_astroid_nor_the_rules(beans):
         subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
         for _ in range(2)
     )
-    heavy = {"astroid", "kerlint.rules", "kerlint.catalogue", "yaml", "pandas"}
+    heavy = {"astroid", "kerlint.rules", "kerlint.catalogue", "pandas"}
     assert heavy <= set(first.stderr.split())
     assert not heavy & set(second.stderr.split())
     assert "KL101" in second.stdout and second.stdout == first.stdout

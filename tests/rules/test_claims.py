@@ -23,6 +23,7 @@ FAILURES = {
     "KL304": "total size",
     "KL305": "incompatible with the layer",
     "KL306": r"is not in \[0, 1000\)",
+    "KL307": "half tensor",
 }
 
 
@@ -63,13 +64,16 @@ MISBEHAVIOURS = {
 def run(source):
     keras.utils.set_random_seed(0)
     names = {"__name__": "example"}
-    exec(source, names)
+    try:
+        exec(source, names)
+    finally:
+        keras.mixed_precision.set_global_policy("float32")
     return names
 
 
 def test_every_error_about_a_model_has_a_claim():
     errors = {code for code, rule in CATALOGUE.items() if rule.level == "error"}
-    assert {code for code in errors if code[2] in "123"} == {*FAILURES, *MISBEHAVIOURS}
+    assert {code for code in errors if code[2] in "123"} == {*FAILURES, *MISBEHAVIOURS, "KL111"}
 
 
 @pytest.mark.parametrize("code", FAILURES)
@@ -85,3 +89,10 @@ def test_bad_example_runs_and_misbehaves(code):
     bad, good = run(CATALOGUE[code].bad), run(CATALOGUE[code].good)
     assert MISBEHAVIOURS[code](bad["model"], bad["x"], bad["y"])
     assert not MISBEHAVIOURS[code](good["model"], good["x"], good["y"])
+
+
+def test_an_argmax_of_one_unit_gives_class_0_to_a_model_that_says_1():
+    says_1 = 'Dense(1, "sigmoid", kernel_initializer="ones")'
+    rule = CATALOGUE["KL111"]
+    bad, good = (run(each.replace('Dense(1, "sigmoid")', says_1)) for each in (rule.bad, rule.good))
+    assert good["classes"].all() and not bad["classes"].any()

@@ -5,7 +5,7 @@ OUTSIDE_THE_TAPE = """
 
     model = keras.Sequential([keras.Input((4,)), keras.layers.Dense(1)])
     optimizer = keras.optimizers.SGD()
-    predictions = model(tf.ones((2, 4)), training=True)
+    predictions = eval("model")(tf.ones((2, 4)), training=True)  # so that only the run shows it
     with tf.GradientTape() as tape:
         loss = tf.reduce_mean(predictions**2)
     gradients = tape.gradient(loss, model.trainable_weights)
