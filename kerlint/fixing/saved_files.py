@@ -3,7 +3,6 @@
 import ast
 import os
 import posixpath
-import re
 from collections.abc import Iterator, Sequence
 from functools import cache
 from pathlib import Path
@@ -17,6 +16,7 @@ from .changes import edits_for
 from .editor import Unfixable, require
 from .edits import as_fix
 from .file_names import FileNames, String, as_pattern, may_name, pattern
+from .name_index import NameIndex
 
 _WEIGHTS = ".weights.h5"
 _HDF5 = (".h5", ".hdf5", ".hdf", ".keras")
@@ -32,14 +32,9 @@ class Project:
     """The files of one run. Only those that may name a saved file are parsed."""
 
     def __init__(self, paths: Sequence[str], sources: Sources) -> None:
-        self.paths, self.sources = paths, sources
+        self.sources = sources
         self.names_in = cache(lambda path: FileNames(sources.document(path)))
-        self.mentioning = cache(self._mentioning)
-
-    def _mentioning(self, ending: str) -> list[str]:
-        """Those in which a string may end so; without an ending, those that may load a file."""
-        written = rf"{re.escape(ending)}[/\\]*['\"]" if ending else "load_(?:weights|model)"
-        return [path for path in self.paths if self.sources.may_hold(path, written)]
+        self.index = NameIndex(paths, sources)
 
     def fix_for(self, remedy: Remedy) -> Fix | None:
         """For a remedy whose first change renames a file."""
@@ -70,7 +65,7 @@ class _Renaming:
             traced.append(found := list(filter(self._fits, self._endings(names, value))))
             self._chosen |= dict.fromkeys(found, names)
             require(self._old or not any(self._is_a_folder(names, e) for e in names.trail(value)))
-        for path in dict.fromkeys([self._home, *project.mentioning(self._old)]):
+        for path in dict.fromkeys([self._home, *project.index.naming(self._paths, self._old)]):
             self._choose_in(project.names_in(path))
         # A name that comes from another module can be found only by being spelt out there.
         require(all(traced) or (self._old and any(map(self._is_telling, self._chosen))))
@@ -106,7 +101,7 @@ class _Renaming:
         nested = Path(folder).is_relative_to(home) or Path(home).is_relative_to(folder)
         if not nested and not any("/" in pattern(each) for each in named):
             return False
-        others = self._project.mentioning(self._old) if self._old else self._project.paths
+        others = self._project.index.ending_in(self._old)
         beside = [path for path in others if os.path.dirname(path) == folder]
         has_one = any(self._project.sources.exists(os.path.join(folder, pattern(s))) for s in named)
         return not has_one and not any(self._writes(self._project.names_in(p)) for p in beside)

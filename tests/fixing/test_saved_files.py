@@ -94,3 +94,14 @@ def test_a_save_is_not_renamed_if_its_load_cannot_be(project):
     done = project.run(*FIX)
     assert (done.code, renamed(project)) == (1, [])
     assert "predict.py is left alone: it is read-only" in done.err
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "gb18030"])
+@pytest.mark.parametrize(
+    ("saved", "loaded"), [("'模型.h5'",) * 2, ("'run_1.h5'", "'run_%d.h5' % n")]
+)
+def test_a_load_in_another_file_is_found_however_it_is_written(project, encoding, saved, loaded):
+    load = f"{HEAD}# 读取训练好的模型的权重\nm.load_weights({loaded})\n"
+    project.write({"a.py": f"{HEAD}m.save_weights({saved})\n", "b.py": load.encode(encoding)})
+    project.run(*FIX)
+    assert (project.root / "b.py").read_text(encoding) == load.replace(".h5", ".weights.h5")

@@ -6,6 +6,7 @@ import os
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import fields, replace
 from functools import cache
+from itertools import chain
 from typing import TYPE_CHECKING, Any
 
 from kerlint.runner.cache.encoding import decode, encode
@@ -57,12 +58,13 @@ class Cache:
         self, files: Sequence[str], outcome: Outcome, stamps: Iterable[Mapping[Dependency, str]]
     ) -> None:
         if not outcome.errors:
-            rows = _rows(set().union(*(each.items() for each in stamps)))
+            rows = _rows(set(chain.from_iterable(each.items() for each in stamps)))
             stored = {"stamps": rows, "outcome": encode(outcome)}
             self._store.write((self._key, "outcome", files), stored)
             self._store.prune()
 
     def result(self, path: str) -> FileResult | None:
+        """Its `stamps` stand for its dependencies."""
         return self._results_in(os.path.dirname(path)).get(path)
 
     def keep_results(self, results: Iterable[FileResult]) -> None:
@@ -90,8 +92,7 @@ class Cache:
         stale = {row for row, (each, was) in enumerate(table) if self._stamp(each) != was}
         for rows, result in stored["results"]:
             if stale.isdisjoint(rows):
-                stamps = dict(map(table.__getitem__, rows))
-                yield replace(decode(result), dependencies=set(stamps), stamps=stamps)
+                yield replace(decode(result), stamps=dict(map(table.__getitem__, rows)))
 
 
 def _packed(results: Iterable[FileResult]) -> dict[str, object]:

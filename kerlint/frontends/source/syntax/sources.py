@@ -1,7 +1,6 @@
 """The text at the places that findings name."""
 
 import os
-import re
 from collections.abc import Mapping
 
 from kerlint.model.finding import Finding, Related
@@ -56,15 +55,14 @@ class Sources:
         lines = self._raw_lines[at.path].get(at.cell) or [1]
         return lines[min(at.line or 1, len(lines)) - 1]
 
-    def may_hold(self, path: str, pattern: str) -> bool:
-        """Whether the file has ASCII that matches. It is not decoded, which takes far longer."""
+    def stored(self, path: str) -> bytes:
+        """Empty if it cannot be read."""
         if self.workspace.kind(os.path.abspath(path)) != "file":
-            return False
+            return b""
         try:
-            stored = self.workspace.bytes_of(path, size_limit(path))
+            return self.workspace.bytes_of(path, size_limit(path))
         except OSError:
-            return False
-        return bool(re.search(pattern.encode(), stored.replace(b"\0", b"")))  # as in UTF-16
+            return b""
 
     def exists(self, path: str) -> bool:
         return self.workspace.kind(os.path.abspath(path)) is not None
