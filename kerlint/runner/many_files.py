@@ -15,7 +15,7 @@ from kerlint.runner.settings import Settings
 if TYPE_CHECKING:
     from kerlint.frontends.source.syntax.sources import Sources
     from kerlint.runner.one_file import FileResult
-    from kerlint.workspace.files import Dependency
+    from kerlint.workspace.stamps import Dependency
 
 _FILES_WORTH_A_PROCESS = 8
 _MOST_JOBS_BY_DEFAULT = 16

@@ -19,8 +19,8 @@ from kerlint.runner.garbage import Collector
 from kerlint.runner.pins import Pins
 from kerlint.runner.relevance import Relevance
 from kerlint.runner.settings import Settings
-from kerlint.workspace.files import Dependency
 from kerlint.workspace.imports import Resolver
+from kerlint.workspace.stamps import Dependency
 
 if TYPE_CHECKING:
     from kerlint.fixing.editor import Editor

@@ -7,18 +7,16 @@ from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import lru_cache
 from itertools import islice
-from typing import TYPE_CHECKING, TypeAlias, TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from kerlint.model.lazy import lazy
-from kerlint.workspace import stamps
+from kerlint.workspace.stamps import Dependency, kind_of, names_like, stamp
 from kerlint.workspace.text import read_text
 
 if TYPE_CHECKING:
     from kerlint.workspace.data import DataFiles
 
 T = TypeVar("T")
-
-Dependency: TypeAlias = stamps.Dependency
 
 
 class Workspace:
@@ -75,7 +73,7 @@ class Workspace:
         """Of an absolute path: "file", "folder", or `None` for anything else."""
         self._depend("kind", path)
         if path not in self._kinds:
-            self._kinds[path] = "file" if path in self.buffers else stamps.kind_of(path)
+            self._kinds[path] = "file" if path in self.buffers else kind_of(path)
         return self._kinds[path]
 
     def real_path(self, path: str) -> str:
@@ -85,7 +83,7 @@ class Workspace:
     def names_like(self, pattern: str, folder: str) -> list[str]:
         """Those that match a regular expression. Other files may come and go."""
         self._depend(f"names {pattern}", os.path.abspath(folder))
-        return stamps.names_like(pattern, folder)
+        return names_like(pattern, folder)
 
     def entries_in(self, folder: str, most: int) -> list[os.DirEntry[str]]:
         """Of an absolute path, in no order. Raises `OSError`."""
@@ -116,4 +114,4 @@ class Workspace:
         self._dependencies.add(dependency := (question, path))
         # Before the reading, so that a file which changes meanwhile is stale the next time.
         if self.stamps is not None and dependency not in self.stamps:
-            self.stamps[dependency] = stamps.stamp(dependency)
+            self.stamps[dependency] = stamp(dependency)

@@ -155,7 +155,7 @@ def test_a_cached_run_imports_neither_astroid_nor_the_rules(beans):
     )
     heavy = {"astroid", "kerlint.rules", "kerlint.catalogue", "pandas"}
     assert heavy <= set(first.stderr.split())
-    assert not heavy & set(second.stderr.split())
+    assert not {*heavy, "yaml"} & set(second.stderr.split())
     assert "KL101" in second.stdout and second.stdout == first.stdout
 
 
